@@ -1,0 +1,184 @@
+//! The command line.
+
+use crate::report::Report;
+use agentscroll::{Agent, Detail, History, Timestamp};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use std::path::{Path, PathBuf};
+
+/// Finds and reads the conversation history of coding agents.
+#[derive(Parser)]
+#[command(name = "agentscroll", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Totals for each agent
+    Scan {
+        /// Files or folders to read in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// One row for each session, oldest first
+    List {
+        /// Files or folders to read in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Print one JSON array of sessions without their messages
+        #[arg(long)]
+        json: bool,
+    },
+    /// One conversation
+    Show {
+        /// A file, or a key from `list`; its start is enough
+        #[arg(value_name = "PATH|KEY")]
+        session: PathBuf,
+        /// Print the session as one JSON object
+        #[arg(long)]
+        json: bool,
+        /// Also show injected context and inherited messages, and cut nothing short
+        #[arg(long)]
+        expand: bool,
+    },
+    /// Every session with its messages, oldest first
+    Export {
+        /// Files or folders to read in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Where it looked, what it found, and what it could not read
+    Doctor {
+        /// Files or folders to read in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    /// One session on each line
+    #[default]
+    Jsonl,
+    /// For people to read
+    Markdown,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Options {
+    /// Look only under this home folder, from any system, and ignore the environment
+    #[arg(long, global = true, value_name = "DIR")]
+    pub home: Option<PathBuf>,
+    /// Also search this folder, such as a portable editor's; can be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Vec<PathBuf>,
+    /// Keep to this agent; can be repeated
+    #[arg(long, global = true, value_name = "ID", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Agent::all().iter().map(Agent::id)))]
+    pub agent: Vec<String>,
+    /// Keep sessions active since a date (2026-03-01), a time, or an age (36h, 7d, 2w)
+    #[arg(long, global = true, value_name = "WHEN", value_parser = since)]
+    since: Option<Timestamp>,
+    /// Keep sessions of this folder and those under it
+    #[arg(long, global = true, value_name = "DIR")]
+    project: Option<String>,
+    /// How much to decode [default: summary for scan and list, else full]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    #[arg(value_parser = PossibleValuesParser::new(["summary", "text", "full"]).try_map(|level| level.parse::<Detail>()))]
+    pub detail: Option<Detail>,
+    /// Threads that decode [default: one for each core, up to 8]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Exit with 1 on any warning
+    #[arg(long, global = true)]
+    pub strict: bool,
+}
+
+impl Args {
+    /// Exits as for any other wrong usage.
+    pub fn refuse(message: &str) -> ! {
+        Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+    }
+}
+
+impl Command {
+    pub fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::Scan { paths, .. }
+            | Self::List { paths, .. }
+            | Self::Export { paths, .. }
+            | Self::Doctor { paths, .. } => paths,
+            Self::Show { .. } => &[],
+        }
+    }
+}
+
+impl Options {
+    pub fn history(&self, paths: &[PathBuf], report: &Report) -> History {
+        let mut history = match &self.home {
+            Some(home) => History::at(home),
+            None if paths.is_empty() => History::new(),
+            None => History::of(paths),
+        };
+        history = history.roots(&self.root).agents(&self.agent).threads(self.threads.unwrap_or(0));
+        if let Some(since) = self.since {
+            history = history.since(since);
+        }
+        if let Some(project) = &self.project {
+            history = history.project(project_folder(project));
+        }
+        if let Some(detail) = self.detail {
+            history = history.detail(detail);
+        }
+        report.track(history)
+    }
+}
+
+/// A relative path means a folder here. Any other may name one on the machine that wrote the store.
+fn project_folder(text: &str) -> String {
+    let real = Path::new(text).is_relative().then(|| Path::new(text).canonicalize().ok()).flatten();
+    real.map_or(text.to_owned(), |path| {
+        path.to_string_lossy().trim_start_matches(r"\\?\").to_owned()
+    })
+}
+
+fn since(text: &str) -> Result<Timestamp, &'static str> {
+    let exact = text.parse::<jiff::Timestamp>().ok();
+    let local = || {
+        Some(
+            text.parse::<jiff::civil::DateTime>()
+                .ok()?
+                .to_zoned_datetime(jiff::tz::TimeZone::system())
+                .ok()?
+                .timestamp(),
+        )
+    };
+    let ago = || {
+        Some(
+            jiff::ZonedDateTime::now()
+                .checked_sub(text.parse::<jiff::Span>().ok()?.abs())
+                .ok()?
+                .timestamp(),
+        )
+    };
+    let time = exact
+        .or_else(local)
+        .or_else(ago)
+        .and_then(|time| Timestamp::from_millis(time.as_millisecond()));
+    time.ok_or(
+        "expected a date (2026-03-01), a time (2026-03-01T08:00:00Z) or an age (36h, 7d, 2w)",
+    )
+}

@@ -1,0 +1,76 @@
+//! One file for each command.
+
+mod doctor;
+mod export;
+mod list;
+mod scan;
+mod show;
+
+pub use doctor::doctor;
+pub use export::export;
+pub use list::list;
+pub use scan::scan;
+pub use show::show;
+
+use crate::text;
+use agentscroll::{Chat, FileEdit, Message, Session, ToolResult};
+
+/// The facts under a session's title.
+fn session_facts(session: &Session) -> Vec<(&'static str, String)> {
+    let facts = [
+        ("Session", Some(session.key.clone())),
+        ("Project", session.project.clone()),
+        ("Branch", session.git.as_ref().and_then(|git| git.branch.clone())),
+        ("Started", session.created_at.map(|time| text::time(Some(time), text::MINUTE))),
+        ("Forked from", session.forked_from.as_ref().and_then(|fork| fork.key.clone())),
+        ("Usage", session.usage.as_ref().map(text::usage).filter(|usage| !usage.is_empty())),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name, text::line(&value?)))).collect()
+}
+
+fn title(session: &Session) -> String {
+    text::line(session.title.as_deref().unwrap_or("(untitled)"))
+}
+
+fn chat_title(chat: &Chat) -> String {
+    let names: Vec<_> = chat.agent_name.iter().chain(&chat.title).map(String::as_str).collect();
+    text::line(&format!(
+        "{}: {}",
+        chat.kind,
+        if names.is_empty() { chat.id.clone() } else { names.join(", ") }
+    ))
+}
+
+/// The facts beside a message's role.
+fn message_facts(message: &Message) -> String {
+    let facts = [
+        message.timestamp.map(|time| text::time(Some(time), text::MINUTE)),
+        message.model.clone(),
+        message
+            .status
+            .filter(|status| *status != agentscroll::MessageStatus::Complete)
+            .map(|status| status.to_string()),
+        message.superseded.then(|| "superseded".to_owned()),
+        message.inherited.then(|| "inherited".to_owned()),
+    ];
+    text::line(&facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+}
+
+fn result_label(result: &ToolResult) -> String {
+    let status = result.status.map_or("result", |status| status.as_str());
+    result
+        .exit_code
+        .filter(|code| *code != 0)
+        .map_or(status.to_owned(), |code| format!("{status}, exit {code}"))
+}
+
+fn edit_label(edit: &FileEdit) -> String {
+    let from = edit.old_path.as_ref().map_or(String::new(), |old| format!("{old} to "));
+    text::line(&format!("{} {from}{}", edit.op, edit.path))
+}
+
+fn attachment_label(attachment: &agentscroll::Attachment) -> String {
+    let name =
+        attachment.uri.as_ref().or(attachment.name.as_ref()).or(attachment.media_type.as_ref());
+    text::line(name.map_or("(unnamed)", String::as_str))
+}

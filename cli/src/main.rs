@@ -1,0 +1,71 @@
+//! The `agentscroll` command.
+
+mod args;
+mod commands;
+mod output;
+mod report;
+mod table;
+mod text;
+
+use args::{Args, Command};
+use clap::Parser;
+use report::Report;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Why a command stopped.
+enum Failure {
+    Read(agentscroll::Error),
+    Write(io::Error),
+}
+
+impl From<agentscroll::Error> for Failure {
+    fn from(error: agentscroll::Error) -> Self {
+        Self::Read(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Write(error)
+    }
+}
+
+impl From<serde_json::Error> for Failure {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Write(error.into())
+    }
+}
+
+type Outcome = Result<(), Failure>;
+
+fn main() -> ExitCode {
+    let Args { command, options } = Args::parse();
+    if options.home.is_some() && !command.paths().is_empty() {
+        Args::refuse("--home and PATH cannot be used together; --root adds a folder to a home");
+    }
+    let mut report = Report::new(command.paths());
+    let history = options.history(command.paths(), &report);
+    let outcome = match &command {
+        Command::Scan { json, .. } => commands::scan(&history, *json, &mut report),
+        Command::List { json, .. } => commands::list(&history, *json, &mut report),
+        Command::Show { session, json, expand } => {
+            commands::show(&history, &options, session, *json, *expand, &mut report)
+        }
+        Command::Export { format, .. } => commands::export(&history, *format, &mut report),
+        Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
+    };
+    report.end_progress();
+    let message = match outcome {
+        Ok(()) => return report.finish(options.strict),
+        // The reader has seen enough, as with `| head`.
+        Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
+        Err(Failure::Read(error)) => format!("{error} [{}]", error.code()),
+    };
+    writeln!(anstream::stderr(), "{} {}", text::paint(text::ERROR, "error:"), text::line(&message))
+        .ok();
+    ExitCode::FAILURE
+}

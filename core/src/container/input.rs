@@ -1,0 +1,212 @@
+use super::{Backoff, Control};
+use crate::model::{Error, ErrorCode, Origin, Result, Span};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
+/// The most that is unpacked into memory for a format that needs random access.
+const MAX_UNPACKED: u64 = 1 << 30;
+
+/// A file modified more recently than this may be in the middle of a write.
+const QUIET: Duration = Duration::from_millis(500);
+
+/// An open file, or bytes in memory. Never a memory map: the owner may truncate the file.
+#[derive(Clone)]
+pub(crate) struct Input {
+    data: Data,
+    pub origin: Arc<Origin>,
+    pub control: Arc<Control>,
+    /// The size when it was opened.
+    pub size: u64,
+    compressed: bool,
+    furthest: Arc<AtomicU64>,
+}
+
+#[derive(Clone)]
+enum Data {
+    File(Arc<File>),
+    Bytes(Arc<Vec<u8>>),
+}
+
+impl Input {
+    pub(crate) fn open(path: &Path, control: &Arc<Control>) -> Result<Self> {
+        let open = || {
+            // Opening a FIFO would block.
+            let metadata = path.metadata().map_err(|error| Error::io(&error))?;
+            if !metadata.is_file() {
+                let what = if metadata.is_dir() { "a folder" } else { "not a regular file" };
+                return Err(Error::new(ErrorCode::UnknownFormat, format!("this is {what}")));
+            }
+            let file = File::open(path).map_err(|error| Error::io(&error))?;
+            let origin = Origin { path: Some(path.to_owned()), row: None };
+            Self::new(Data::File(Arc::new(file)), metadata.len(), origin, control)
+        };
+        control.retry(ErrorCode::Locked, open).map_err(|error| error.at(path))
+    }
+
+    pub(crate) fn bytes(bytes: Vec<u8>, origin: Origin, control: &Arc<Control>) -> Result<Self> {
+        let size = bytes.len() as u64;
+        Self::new(Data::Bytes(Arc::new(bytes)), size, origin, control)
+    }
+
+    fn new(data: Data, size: u64, origin: Origin, control: &Arc<Control>) -> Result<Self> {
+        let (origin, control) = (Arc::new(origin), Arc::clone(control));
+        let mut input =
+            Self { data, origin, control, size, compressed: false, furthest: Arc::default() };
+        let mut magic = [0; 4];
+        input.read_at(0, &mut magic)?;
+        input.compressed = magic == ZSTD_MAGIC;
+        match magic {
+            [0xff, 0xfe, ..] => input.transcoded(u16::from_le_bytes),
+            [0xfe, 0xff, ..] => input.transcoded(u16::from_be_bytes),
+            _ => Ok(input),
+        }
+    }
+
+    /// No agent writes UTF-16, but PowerShell does when a user redirects a file through it.
+    fn transcoded(self, unit: fn([u8; 2]) -> u16) -> Result<Self> {
+        let bytes = self.read_all()?;
+        let units = bytes.as_chunks().0.iter().skip(1).copied().map(unit);
+        let text: String = char::decode_utf16(units).map(|c| c.unwrap_or('\u{fffd}')).collect();
+        Ok(self.holding(text.into_bytes()))
+    }
+
+    fn holding(self, bytes: Vec<u8>) -> Self {
+        let size = bytes.len() as u64;
+        Self { data: Data::Bytes(Arc::new(bytes)), size, compressed: false, ..self }
+    }
+
+    /// The same content, ready for `read_at`.
+    pub(crate) fn unpacked(&self) -> Result<Self> {
+        if self.compressed { Ok(self.clone().holding(self.read_all()?)) } else { Ok(self.clone()) }
+    }
+
+    /// The same content, for looking ahead without counting it as progress.
+    pub(crate) fn without_progress(&self) -> Self {
+        Self { furthest: Arc::new(AtomicU64::new(u64::MAX)), ..self.clone() }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.origin.path.as_deref()
+    }
+
+    pub(crate) fn error(&self, error: &io::Error) -> Error {
+        let ours = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>());
+        ours.cloned().unwrap_or_else(|| Error::io(error)).at(self.path())
+    }
+
+    /// Fills as much of `buffer` as the stored bytes allow.
+    pub(crate) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+        self.control.check()?;
+        let count = match &self.data {
+            Data::File(file) => self.control.retry(ErrorCode::Locked, || {
+                read_file_at(file, offset, buffer).map_err(|error| self.error(&error))
+            })?,
+            Data::Bytes(bytes) => {
+                let rest = usize::try_from(offset).ok().and_then(|start| bytes.get(start..));
+                rest.unwrap_or_default().read(buffer).unwrap_or(0)
+            }
+        };
+        if let Some(progress) = &self.control.progress {
+            let end = offset + count as u64;
+            let before = self.furthest.fetch_max(end, Ordering::Relaxed);
+            if end > before {
+                progress(end - before);
+            }
+        }
+        Ok(count)
+    }
+
+    /// Appends bytes that an earlier pass saw.
+    pub(crate) fn append(&self, span: Span, out: &mut Vec<u8>) -> Result<()> {
+        let start = out.len();
+        out.resize(start + span.len() as usize, 0);
+        if self.read_at(span.start, &mut out[start..])? as u64 == span.len() {
+            Ok(())
+        } else {
+            Err(Error::changed().at(self.path()))
+        }
+    }
+
+    /// The content from `offset` on, decompressed as it is read.
+    pub(crate) fn reader(&self, offset: u64) -> Result<Box<dyn Read + Send>> {
+        if !self.compressed {
+            return Ok(Box::new(Cursor { input: self.clone(), offset }));
+        }
+        #[cfg(feature = "zstd")]
+        return zstd::Decoder::new(Cursor { input: self.clone(), offset: 0 })
+            .and_then(|mut decoder| {
+                io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
+                Ok(Box::new(decoder) as Box<dyn Read + Send>)
+            })
+            .map_err(|error| self.error(&error));
+        #[cfg(not(feature = "zstd"))]
+        return Err(Error::new(
+            ErrorCode::FeatureDisabled,
+            "this file is compressed; turn on the `zstd` feature",
+        )
+        .at(self.path()));
+    }
+
+    pub(crate) fn read_all(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let outcome = self.reader(0)?.take(MAX_UNPACKED + 1).read_to_end(&mut bytes);
+        if outcome.map_err(|error| self.error(&error))? as u64 > MAX_UNPACKED {
+            let message = "this file has to be held in memory, and is over the limit of 1 GiB";
+            return Err(Error::new(ErrorCode::Io, message).at(self.path()));
+        }
+        Ok(bytes)
+    }
+
+    /// Pauses if the file's owner may still be writing. False when there is no point in waiting.
+    pub(crate) fn wait_for_writer(&self, backoff: &mut Backoff) -> bool {
+        let Data::File(file) = &self.data else { return false };
+        let modified = file.metadata().and_then(|metadata| metadata.modified());
+        let age = modified.map(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()));
+        age.is_ok_and(|age| age < QUIET) && self.control.check().is_ok() && backoff.wait()
+    }
+
+    /// The file as it is now, which may be a new one under the same name.
+    pub(crate) fn reopen(&self) -> Result<Self> {
+        match (&self.data, self.path()) {
+            (Data::File(_), Some(path)) => Self::open(path, &self.control),
+            _ => Ok(self.clone()),
+        }
+    }
+}
+
+fn read_file_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        let (rest, at) = (&mut buffer[filled..], offset + filled as u64);
+        #[cfg(unix)]
+        let outcome = std::os::unix::fs::FileExt::read_at(file, rest, at);
+        #[cfg(windows)]
+        let outcome = std::os::windows::fs::FileExt::seek_read(file, rest, at);
+        match outcome {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+struct Cursor {
+    input: Input,
+    offset: u64,
+}
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read_at(self.offset, buffer).map_err(io::Error::other)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}

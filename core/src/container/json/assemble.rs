@@ -1,0 +1,142 @@
+//! Turns an outline into a document, with the bulk left in the file.
+
+use super::document::Piece;
+use super::outline::Mark;
+use super::{Document, Fault, MAX_RECORD, Marks, Outline, Shape, Step, Stop};
+use crate::container::Input;
+use crate::model::{RawJson, Span};
+
+/// A list over this size is read element by element.
+pub(crate) const LARGE: u64 = 2 << 20;
+
+/// Neighbouring small spans share one read.
+const WINDOW: u64 = 16 << 10;
+
+pub(crate) struct Assembler<'a> {
+    pub input: &'a Input,
+    /// Without marks nothing is elided.
+    marks: Option<&'a Marks>,
+    window: Vec<u8>,
+    window_start: u64,
+}
+
+impl Document {
+    /// The whole value, with nothing elided.
+    pub(crate) fn assemble(input: &Input, outline: &Outline) -> Step<Self> {
+        let mut document = Self::default();
+        Assembler::new(input, None).load(outline, &Shape::Plain, &mut document)?;
+        Ok(document)
+    }
+}
+
+impl<'a> Assembler<'a> {
+    pub(crate) fn new(input: &'a Input, marks: Option<&'a Marks>) -> Self {
+        Self { input, marks, window: Vec::new(), window_start: 0 }
+    }
+
+    /// Makes `document` hold the value, which is then its root.
+    pub(crate) fn load(
+        &mut self,
+        outline: &Outline,
+        shape: &Shape,
+        document: &mut Document,
+    ) -> Step<()> {
+        document.restart(&self.input.origin, 0).clear();
+        document.pieces.clear();
+        self.write(outline, shape, document)?;
+        document.index_one(0..document.bytes.len()).map(drop).map_err(Stop::Damage)
+    }
+
+    /// Loads a value that was elided. If it is large and `shape` is a list, its children are.
+    pub(crate) fn fetch(&mut self, span: Span, shape: &Shape, document: &mut Document) -> Step<()> {
+        let mut outline = Outline::Stored(span);
+        let marks = self.marks;
+        if span.len() > LARGE && matches!(shape, Shape::List) {
+            outline.open(self.input)?;
+        } else {
+            self.marks = None;
+        }
+        let outcome = self.load(&outline, shape, document);
+        self.marks = marks;
+        outcome
+    }
+
+    fn write(&mut self, outline: &Outline, shape: &Shape, out: &mut Document) -> Step<()> {
+        let long = matches!(shape, Shape::List) && self.marks.is_some() && outline.size() > LARGE;
+        let child =
+            |this: &mut Self, value: &Outline, shape: &Shape, out: &mut Document| match value {
+                Outline::Stored(span) if long => {
+                    elide(*span, out);
+                    Ok(())
+                }
+                _ => this.write(value, shape, out),
+            };
+        match outline {
+            Outline::Null => out.bytes.extend(b"null"),
+            Outline::Stored(span) => self.stored(*span, out)?,
+            Outline::Object(members) => {
+                out.bytes.push(b'{');
+                for (index, (key, value)) in members.iter().enumerate() {
+                    out.bytes.extend((index > 0).then_some(b','));
+                    out.bytes.extend(RawJson::string(key).as_str().as_bytes());
+                    out.bytes.push(b':');
+                    child(self, value, shape.member(key), out)?;
+                }
+                out.bytes.push(b'}');
+            }
+            Outline::Array(elements) => {
+                out.bytes.push(b'[');
+                for (index, value) in elements.iter().enumerate() {
+                    out.bytes.extend((index > 0).then_some(b','));
+                    child(self, value, shape.element(), out)?;
+                }
+                out.bytes.push(b']');
+            }
+        }
+        Ok(())
+    }
+
+    fn stored(&mut self, span: Span, out: &mut Document) -> Step<()> {
+        let mut start = span.start;
+        for &(marked, mark) in self.marks.map_or(&[][..], |marks| marks.within(span)) {
+            self.copy(Span { start, end: marked.start }, out)?;
+            match mark {
+                Mark::Aside => elide(marked, out),
+                Mark::LongList => match Outline::Stored(marked).open(self.input)? {
+                    Outline::Stored(_) => return Err(Stop::Damage(Fault::Syntax)),
+                    open => self.write(open, &Shape::List, out)?,
+                },
+            }
+            start = marked.end.min(span.end);
+        }
+        self.copy(Span { start, end: span.end }, out)
+    }
+
+    fn copy(&mut self, span: Span, out: &mut Document) -> Step<()> {
+        if span.len() == 0 {
+            return Ok(());
+        }
+        if out.bytes.len() as u64 + span.len() > MAX_RECORD as u64 {
+            return Err(Stop::Damage(Fault::TooLarge));
+        }
+        out.pieces.push(Piece { at: out.bytes.len(), source: span, elided: false });
+        if span.start < self.window_start || span.end > self.window_start + self.window.len() as u64
+        {
+            if span.len() > WINDOW / 4 {
+                return Ok(self.input.append(span, &mut out.bytes)?);
+            }
+            let end = (span.start + WINDOW).min(self.input.size).max(span.end);
+            self.window.clear();
+            self.window_start = span.start;
+            self.input.append(Span { start: span.start, end }, &mut self.window)?;
+        }
+        let start = (span.start - self.window_start) as usize;
+        out.bytes.extend_from_slice(&self.window[start..][..span.len() as usize]);
+        Ok(())
+    }
+}
+
+fn elide(source: Span, out: &mut Document) {
+    out.pieces.push(Piece { at: out.bytes.len(), source, elided: true });
+    out.bytes.extend(b"null");
+}

@@ -1,0 +1,122 @@
+use super::tape::{Fault, Node, Tokens};
+use super::{BOM, Json, MAX_RECORD, framer};
+use crate::model::{Diagnostic, Origin, Span};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// JSON in memory, as it was written, with an index of its values. The buffers are reused.
+#[derive(Default)]
+pub(crate) struct Document {
+    pub(super) bytes: Vec<u8>,
+    pub(super) nodes: Vec<Node>,
+    masks: Vec<u64>,
+    pub(super) origin: Arc<Origin>,
+    /// Where the bytes lie in the source, in order.
+    pub(super) pieces: Vec<Piece>,
+    /// What decoding found odd, until the reader collects it.
+    notes: Mutex<Vec<Diagnostic>>,
+    noted: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    /// Its index in the document.
+    pub at: usize,
+    pub source: Span,
+    /// The document has `null` here, and the value stays in the source.
+    pub elided: bool,
+}
+
+impl Document {
+    /// Indexes exactly one value.
+    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self, Fault> {
+        Self::parse_at(bytes, &Arc::default(), 0)
+    }
+
+    pub(crate) fn parse_at(
+        bytes: Vec<u8>,
+        origin: &Arc<Origin>,
+        offset: u64,
+    ) -> Result<Self, Fault> {
+        let range = if bytes.starts_with(BOM) { BOM.len() } else { 0 }..bytes.len();
+        let mut document = Self { origin: Arc::clone(origin), ..Self::default() };
+        *document.restart(origin, offset) = bytes;
+        document.index_one(range)?;
+        Ok(document)
+    }
+
+    /// Drops the index, and lends the buffer for bytes that begin at `offset` of the source.
+    pub(crate) fn restart(&mut self, origin: &Arc<Origin>, offset: u64) -> &mut Vec<u8> {
+        self.origin = Arc::clone(origin);
+        self.nodes.clear();
+        self.pieces.clear();
+        let source = Span { start: offset, end: u64::MAX };
+        self.pieces.push(Piece { at: 0, source, elided: false });
+        &mut self.bytes
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Indexes the values in `range`, one after another. On a fault, says where that value began.
+    pub(crate) fn index_all(
+        &mut self,
+        range: Range<usize>,
+        mut found: impl FnMut(u32),
+    ) -> Result<(), (usize, Fault)> {
+        if range.len() > MAX_RECORD {
+            return Err((range.start, Fault::TooLarge));
+        }
+        framer::tokens(&self.bytes[range.clone()], &mut self.masks);
+        let mut tokens = Tokens::new(&self.bytes[..range.end], range.start, &self.masks);
+        while let Ok(start) = tokens.next() {
+            let root = self.nodes.len();
+            if let Err(fault) = tokens.value(start, &mut self.nodes) {
+                self.nodes.truncate(root);
+                return Err((start, fault));
+            }
+            found(root as u32);
+        }
+        Ok(())
+    }
+
+    /// Indexes `range`, which must hold exactly one value.
+    pub(crate) fn index_one(&mut self, range: Range<usize>) -> Result<u32, Fault> {
+        let (mut first, mut count) = (None, 0);
+        let found = |root| (first, count) = (first.or(Some(root)), count + 1);
+        self.index_all(range, found).map_err(|(_, fault)| fault)?;
+        if count > 1 { Err(Fault::Syntax) } else { first.ok_or(Fault::Torn) }
+    }
+
+    pub(crate) fn node(&self, index: u32) -> Json<'_> {
+        Json::new(self, index)
+    }
+
+    /// The first value. Something must have been indexed.
+    pub(crate) fn root(&self) -> Json<'_> {
+        self.node(0)
+    }
+
+    pub(super) fn piece(&self, at: usize) -> Option<&Piece> {
+        self.pieces[..self.pieces.partition_point(|piece| piece.at <= at)].last()
+    }
+
+    pub(super) fn note(&self, diagnostic: Diagnostic) {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        // A field that is asked for twice is still one fault.
+        if !notes.iter().rev().take(16).any(|note| *note == diagnostic) {
+            notes.push(diagnostic);
+        }
+        self.noted.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn take_notes(&self) -> Vec<Diagnostic> {
+        if !self.noted.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
+        self.noted.store(false, Ordering::Relaxed);
+        std::mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

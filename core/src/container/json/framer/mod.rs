@@ -1,0 +1,203 @@
+//! Tells strings from structure, 64 bytes at a time.
+//!
+//! The algorithms are written once, over a [`Kernel`] that only compares bytes. The processor
+//! picks the kernel at run time, and a property test holds each equal to the portable one.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+
+#[cfg(test)]
+mod tests;
+
+pub(super) const BLOCK: usize = 64;
+
+/// Comparisons that give one bit for each byte of a block.
+trait Kernel: Copy {
+    type Block: Copy;
+
+    fn load(self, bytes: &[u8; BLOCK]) -> Self::Block;
+    fn equal(self, block: Self::Block, byte: u8) -> u64;
+    /// Sets the bit that turns `[` and `]` into `{` and `}`.
+    fn fold(self, block: Self::Block) -> Self::Block;
+    /// Space and control characters, NUL among them.
+    fn blank(self, block: Self::Block) -> u64;
+
+    /// Each bit becomes the parity of the bits up to it.
+    #[inline(always)]
+    fn prefix_xor(self, bits: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, shift| bits ^ (bits << shift))
+    }
+}
+
+/// An algorithm that any kernel can run. `run` must be inlined to get the kernel's instructions.
+trait Job {
+    type Output;
+
+    fn run(self, kernel: impl Kernel) -> Self::Output;
+}
+
+fn dispatch<J: Job>(job: J) -> J::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(kernel) = avx2::Avx2::detect() {
+        return kernel.run(job);
+    }
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    if let Some(kernel) = neon::Neon::detect() {
+        return job.run(kernel);
+    }
+    job.run(portable::Portable)
+}
+
+/// What one block needs to know of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Strings {
+    /// 1 if the block's first byte is escaped.
+    escaped: u64,
+    /// All ones if the block starts inside a string.
+    inside: u64,
+}
+
+impl Strings {
+    /// The quotes that delimit strings, and the bytes from an opening quote up to its partner.
+    #[inline(always)]
+    fn next<K: Kernel>(&mut self, kernel: K, block: K::Block) -> (u64, u64) {
+        const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
+        // The subtraction runs a borrow through each run of backslashes, which leaves set the
+        // first, third, … of the run, and the byte after it if the run's length is odd.
+        let backslashes = kernel.equal(block, b'\\');
+        let fresh = backslashes & !self.escaped;
+        let codes = ((fresh << 1) | ODD).wrapping_sub(fresh) ^ ODD;
+        let escaped = codes ^ (backslashes | self.escaped);
+        self.escaped = (codes & backslashes) >> 63;
+
+        let quotes = kernel.equal(block, b'"') & !escaped;
+        let inside = kernel.prefix_xor(quotes) ^ self.inside;
+        self.inside = ((inside as i64) >> 63) as u64;
+        (quotes, inside)
+    }
+}
+
+#[inline(always)]
+fn padded(tail: &[u8]) -> [u8; BLOCK] {
+    let mut block = [b' '; BLOCK];
+    block[..tail.len()].copy_from_slice(tail);
+    block
+}
+
+/// Sets `masks` to one bit for each quote that delimits a string, and for each byte outside
+/// strings that is not blank.
+pub(super) fn tokens(bytes: &[u8], masks: &mut Vec<u64>) {
+    dispatch(Tokens { bytes, masks });
+}
+
+struct Tokens<'a> {
+    bytes: &'a [u8],
+    masks: &'a mut Vec<u64>,
+}
+
+impl Job for Tokens<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        let (blocks, tail) = self.bytes.as_chunks();
+        let tail = padded(tail);
+        let mut strings = Strings::default();
+        self.masks.resize(blocks.len() + 1, 0);
+        for (index, mask) in self.masks.iter_mut().enumerate() {
+            let block = kernel.load(blocks.get(index).unwrap_or(&tail));
+            let (quotes, inside) = strings.next(kernel, block);
+            *mask = quotes | !(inside | kernel.blank(block));
+        }
+    }
+}
+
+/// Passes over one string, object or array, whose bytes may come in pieces.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Skip {
+    strings: Strings,
+    depth: u64,
+    is_string: bool,
+    /// All ones if no line break may occur. One inside a string is always damage.
+    one_line: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Skipped {
+    /// The value ends before this index.
+    End(usize),
+    /// A line break at this index cuts the value.
+    Cut(usize),
+}
+
+impl Skip {
+    pub(super) fn new(first_byte: u8, one_line: bool) -> Self {
+        let one_line = if one_line { u64::MAX } else { 0 };
+        Self { strings: Strings::default(), depth: 0, is_string: first_byte == b'"', one_line }
+    }
+
+    /// Every piece but the last must be a whole number of blocks.
+    pub(super) fn feed(&mut self, bytes: &[u8]) -> Option<Skipped> {
+        dispatch(Feed { skip: self, bytes })
+    }
+
+    #[inline(always)]
+    fn block(&mut self, kernel: impl Kernel, bytes: &[u8; BLOCK], base: usize) -> Option<Skipped> {
+        let block = kernel.load(bytes);
+        let (quotes, inside) = self.strings.next(kernel, block);
+        let breaks = kernel.equal(block, b'\n') & (inside | self.one_line);
+        let (opens, closes) = if self.is_string {
+            (quotes & inside, quotes & !inside)
+        } else {
+            let folded = kernel.fold(block);
+            (kernel.equal(folded, b'{') & !inside, kernel.equal(folded, b'}') & !inside)
+        };
+        let closing = u64::from(closes.count_ones());
+        if closing < self.depth && breaks == 0 {
+            self.depth = self.depth + u64::from(opens.count_ones()) - closing;
+            return None;
+        }
+        let mut rest = opens | closes | breaks;
+        while rest != 0 {
+            let at = rest.trailing_zeros();
+            rest &= rest - 1;
+            if breaks >> at & 1 == 1 {
+                return Some(Skipped::Cut(base + at as usize));
+            }
+            self.depth = (self.depth + 2 * (opens >> at & 1)).saturating_sub(1);
+            if self.depth == 0 {
+                return Some(Skipped::End(base + at as usize + 1));
+            }
+        }
+        None
+    }
+}
+
+struct Feed<'a> {
+    skip: &'a mut Skip,
+    bytes: &'a [u8],
+}
+
+impl Job for Feed<'_> {
+    type Output = Option<Skipped>;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> Option<Skipped> {
+        let (blocks, tail) = self.bytes.as_chunks();
+        // A local copy stays in registers.
+        let mut skip = self.skip.clone();
+        for (index, block) in blocks.iter().enumerate() {
+            if let Some(outcome) = skip.block(kernel, block, index * BLOCK) {
+                return Some(outcome);
+            }
+        }
+        *self.skip = skip;
+        if tail.is_empty() {
+            return None;
+        }
+        self.skip.block(kernel, &padded(tail), blocks.len() * BLOCK)
+    }
+}

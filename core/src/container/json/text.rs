@@ -1,0 +1,110 @@
+//! Strings: escapes, and the repairs that JavaScript writers and torn files make necessary.
+
+use super::Json;
+use crate::model::RawJson;
+use std::borrow::Cow;
+
+/// Decodes what stands between a string's quotes. Sets `repaired` if U+FFFD had to stand in for
+/// invalid UTF-8, a lone surrogate or a bad escape.
+pub(super) fn decode<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
+    let Ok(text) = std::str::from_utf8(raw) else {
+        *repaired = true;
+        return Cow::Owned(unescape(&String::from_utf8_lossy(raw), repaired));
+    };
+    if raw.contains(&b'\\') { Cow::Owned(unescape(text, repaired)) } else { Cow::Borrowed(text) }
+}
+
+fn unescape(mut rest: &str, repaired: &mut bool) -> String {
+    let mut out = String::with_capacity(rest.len());
+    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
+        out.push_str(&rest[..at]);
+        let (decoded, len) = escape(&rest.as_bytes()[at..]);
+        *repaired |= decoded.is_none();
+        out.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+        rest = &rest[at + len..];
+    }
+    out.push_str(rest);
+    out
+}
+
+/// The character of the escape that `bytes` starts with, and the escape's length.
+#[inline]
+fn escape(bytes: &[u8]) -> (Option<char>, usize) {
+    let simple = match bytes.get(1) {
+        Some(b'n') => '\n',
+        Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
+        Some(b'r') => '\r',
+        Some(b't') => '\t',
+        Some(b'b') => '\u{8}',
+        Some(b'f') => '\u{c}',
+        _ => {
+            return match (unit(bytes), bytes.get(6..).and_then(unit)) {
+                (Some(high @ 0xd800..0xdc00), Some(low @ 0xdc00..0xe000)) => {
+                    (char::from_u32(0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00)), 12)
+                }
+                (Some(unit), _) => (char::from_u32(unit), 6),
+                (None, _) => (None, 1),
+            };
+        }
+    };
+    (Some(simple), 2)
+}
+
+fn unit(bytes: &[u8]) -> Option<u32> {
+    let digits = bytes.strip_prefix(b"\\u")?.get(..4)?;
+    digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)?))
+}
+
+/// The text, if a strict parser would take it as it is.
+fn clean(raw: &[u8]) -> Option<&str> {
+    let mut rest = raw;
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        let (decoded, len) = escape(&rest[at..]);
+        decoded?;
+        rest = &rest[at + len..];
+    }
+    // Not `any`: without an early exit the loop is vectorised.
+    let controls = raw.iter().fold(false, |found, byte| found | (*byte < b' '));
+    std::str::from_utf8(raw).ok().filter(|_| !controls)
+}
+
+fn push_string(raw: &[u8], out: &mut String, repaired: &mut bool) {
+    match clean(raw) {
+        Some(text) => out.extend(["\"", text, "\""]),
+        None => out.push_str(RawJson::string(&decode(raw, repaired)).as_str()),
+    }
+}
+
+/// Writes a value on one line, with its strings repaired and everything else as it was.
+pub(super) fn compact(json: Json<'_>, repaired: &mut bool) -> String {
+    let mut out = String::with_capacity(json.raw().len());
+    // The closing bracket of each open container, and the children it has left.
+    let mut open = Vec::new();
+    let mut value = json;
+    loop {
+        match value.raw() {
+            [first @ (b'{' | b'['), ..] => {
+                out.push(char::from(*first));
+                open.push((char::from(first + 2), value.children(), true));
+            }
+            [b'"', text @ .., b'"'] => push_string(text, &mut out, repaired),
+            scalar => out.extend(scalar.iter().copied().map(char::from)),
+        }
+        value = loop {
+            let Some((closer, children, first)) = open.last_mut() else { return out };
+            let Some(child) = children.next() else {
+                out.push(*closer);
+                open.pop();
+                continue;
+            };
+            if !std::mem::take(first) {
+                out.push(',');
+            }
+            if *closer == '}' {
+                push_string(child.raw_key(), &mut out, repaired);
+                out.push(':');
+            }
+            break child;
+        };
+    }
+}

@@ -1,0 +1,274 @@
+//! JSON Lines, and the damage that append-only logs suffer.
+
+use super::json::{BOM, Document, Fault, Json, MAX_RECORD};
+use super::{Backoff, Input};
+use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result};
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
+
+/// What comes next in a log.
+pub(crate) enum Entry<'a> {
+    Record {
+        json: Json<'a>,
+        line: u64,
+        /// Found behind a fragment, so it may be only an inner object of that fragment.
+        salvaged: bool,
+    },
+    Damage(&'a Diagnostic),
+}
+
+/// Lends the records of a log one at a time.
+pub(crate) struct Lines {
+    source: Source,
+    batch: Batch,
+    next: usize,
+}
+
+enum Source {
+    Here(Splitter),
+    /// Another thread reads and indexes ahead, and gets spent batches back.
+    Ahead(Receiver<Result<Batch>>, Sender<Batch>),
+}
+
+#[derive(Default)]
+struct Batch {
+    document: Document,
+    items: Vec<Item>,
+}
+
+enum Item {
+    Record { root: u32, line: u64, salvaged: bool },
+    Damage(Box<Diagnostic>),
+}
+
+impl Lines {
+    pub(crate) fn new(input: &Input) -> Result<Self> {
+        let mut splitter = Splitter::new(input)?;
+        let control = &input.control;
+        let source = if control.threads > 1 && input.size > 8 * control.buffer as u64 {
+            let (sender, receiver) = sync_channel(2);
+            let (spend, spent) = channel::<Batch>();
+            std::thread::spawn(move || {
+                while !splitter.done {
+                    let mut batch = spent.try_recv().unwrap_or_default();
+                    let outcome = splitter.fill(&mut batch).map(|()| batch);
+                    splitter.done |= outcome.is_err();
+                    splitter.done |= sender.send(outcome).is_err();
+                }
+            });
+            Source::Ahead(receiver, spend)
+        } else {
+            Source::Here(splitter)
+        };
+        Ok(Self { source, batch: Batch::default(), next: 0 })
+    }
+
+    /// Steps to the next entry. False at the end.
+    pub(crate) fn advance(&mut self) -> Result<bool> {
+        while self.next == self.batch.items.len() {
+            match &mut self.source {
+                Source::Here(splitter) if splitter.done => return Ok(false),
+                Source::Here(splitter) => {
+                    self.next = 0;
+                    splitter.fill(&mut self.batch)?;
+                }
+                Source::Ahead(receiver, spend) => {
+                    let Ok(batch) = receiver.recv() else { return Ok(false) };
+                    spend.send(std::mem::replace(&mut self.batch, batch?)).ok();
+                    self.next = 0;
+                }
+            }
+        }
+        self.next += 1;
+        Ok(true)
+    }
+
+    /// The entry that `advance` stepped to.
+    pub(crate) fn current(&self) -> Entry<'_> {
+        match self.batch.items[self.next - 1] {
+            Item::Record { root, line, salvaged } => {
+                Entry::Record { json: self.batch.document.node(root), line, salvaged }
+            }
+            Item::Damage(ref diagnostic) => Entry::Damage(diagnostic),
+        }
+    }
+}
+
+struct Splitter {
+    input: Input,
+    reader: Box<dyn Read + Send>,
+    /// The start of a record whose end has not been read yet.
+    carry: Vec<u8>,
+    offset: u64,
+    line: u64,
+    /// Inside a line that is over the limit.
+    discarding: bool,
+    backoff: Backoff,
+    done: bool,
+}
+
+impl Splitter {
+    fn new(input: &Input) -> Result<Self> {
+        Ok(Self {
+            reader: input.reader(0)?,
+            input: input.clone(),
+            carry: Vec::new(),
+            offset: 0,
+            line: 1,
+            discarding: false,
+            backoff: Backoff::default(),
+            done: false,
+        })
+    }
+
+    fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+        batch.items.clear();
+        let bytes = batch.document.restart(&self.input.origin, self.offset);
+        let failure = self.read(bytes)?;
+        let len = bytes.len();
+        let mut start = 0;
+        while let Some((end, breaks)) = record_end(&batch.document.bytes()[start..]) {
+            if !std::mem::take(&mut self.discarding) {
+                self.index(batch, start..start + end, false);
+            }
+            start += end + 1;
+            self.line += breaks;
+        }
+        if self.done && !self.discarding {
+            let before = batch.items.len();
+            let torn = !self.index(batch, start..len, true) || self.offset + len as u64 == 0;
+            if torn && failure.is_none() && self.input.wait_for_writer(&mut self.backoff) {
+                batch.items.truncate(before);
+                self.done = false;
+            }
+        }
+        if self.discarding || len - start > MAX_RECORD {
+            if !std::mem::replace(&mut self.discarding, true) {
+                let message = "a record is over the limit of 1 GiB";
+                self.report(batch, Diagnostic::new(DiagnosticCode::LimitExceeded, message), start);
+            }
+            start = len;
+        }
+        if let Some(failure) = failure {
+            self.report(batch, failure, len);
+        }
+        self.carry.extend_from_slice(&batch.document.bytes()[start..]);
+        self.offset += start as u64;
+        Ok(())
+    }
+
+    /// Sets `bytes` to the carry and what follows it. Compressed data that breaks off is damage,
+    /// not failure: what came before it stands.
+    fn read(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Diagnostic>> {
+        let mut filled = self.carry.len();
+        // Growing by half keeps the search for the end of a long line linear.
+        let chunk = self.input.control.buffer.min(self.input.size.max(4096) as usize + 1);
+        bytes.resize(filled + chunk.max(filled / 2), 0);
+        bytes[..filled].copy_from_slice(&self.carry);
+        self.carry.clear();
+        let mut failure = None;
+        while filled < bytes.len() && !self.done {
+            match self.reader.read(&mut bytes[filled..]) {
+                Ok(count) => (filled, self.done) = (filled + count, count == 0),
+                Err(cause) => {
+                    let error = self.input.error(&cause);
+                    if error.code() != ErrorCode::Io {
+                        return Err(error);
+                    }
+                    self.done = true;
+                    failure = Some(match cause.kind() {
+                        ErrorKind::UnexpectedEof => {
+                            Diagnostic::new(DiagnosticCode::TornTail, "the compressed data is cut")
+                        }
+                        _ => Diagnostic::from(&error),
+                    });
+                }
+            }
+        }
+        bytes.truncate(filled);
+        Ok(failure)
+    }
+
+    /// Indexes the records of one line. False if it ends inside one.
+    fn index(&self, batch: &mut Batch, mut range: Range<usize>, last: bool) -> bool {
+        let line = self.line;
+        let text = &batch.document.bytes()[range.clone()];
+        let nuls = text.first() == Some(&0) || text.trim_ascii_end().last() == Some(&0);
+        if text.starts_with(BOM) {
+            range.start += BOM.len();
+        }
+        if nuls {
+            let diagnostic = Diagnostic::new(DiagnosticCode::NulBytes, "NUL bytes between records");
+            self.report(batch, diagnostic, range.start);
+        }
+        let Batch { document, items } = batch;
+        let record = |root| items.push(Item::Record { root, line, salvaged: false });
+        let Err((start, fault)) = document.index_all(range.clone(), record) else { return true };
+        self.report(batch, fault.diagnostic(last), start);
+
+        // A writer that died mid-record leaves a fragment, and the next one appends to it.
+        let first = batch.items.len();
+        while let Some(back) = {
+            let text = &batch.document.bytes()[start + 1..range.end];
+            last_object_start(text.iter().rev().copied())
+        } {
+            let found = range.end - back as usize;
+            let Ok(root) = batch.document.index_one(found..range.end) else { break };
+            batch.items.push(Item::Record { root, line, salvaged: true });
+            range.end = found;
+        }
+        batch.items[first..].reverse();
+        fault != Fault::Torn
+    }
+
+    fn report(&self, batch: &mut Batch, diagnostic: Diagnostic, at: usize) {
+        let placed = diagnostic.at(self.input.path(), Some(self.offset + at as u64));
+        batch.items.push(Item::Damage(Box::new(placed.on_line(Some(self.line)))));
+    }
+}
+
+/// The index of the line break that ends the first record, and the number of lines it has.
+fn record_end(bytes: &[u8]) -> Option<(usize, u64)> {
+    let mut breaks = memchr::memchr_iter(b'\n', bytes);
+    let mut end = breaks.next()?;
+    let mut count = 1;
+    let first = &bytes[..end];
+    if first.strip_prefix(BOM).unwrap_or(first).trim_ascii_end() == b"{" {
+        // Indented by a tool such as jq: the record runs to the next brace in the first column.
+        while let next = *bytes.get(end + 1)?
+            && next != b'{'
+        {
+            (end, count) = (breaks.next()?, count + 1);
+            if next == b'}' {
+                break;
+            }
+        }
+    }
+    Some((end, count))
+}
+
+/// Given text from its end backwards, how far back the object that ends it begins.
+pub(crate) fn last_object_start(backwards: impl Iterator<Item = u8>) -> Option<u64> {
+    let mut bytes = (1..).zip(backwards).skip_while(|(_, byte)| *byte <= b' ').peekable();
+    bytes.next().filter(|(_, byte)| *byte == b'}')?;
+    let (mut depth, mut in_string) = (1_u64, false);
+    while let Some((distance, byte)) = bytes.next() {
+        match byte {
+            b'"' => {
+                let mut escaped = false;
+                while bytes.next_if(|(_, byte)| *byte == b'\\').is_some() {
+                    escaped = !escaped;
+                }
+                in_string ^= !escaped;
+            }
+            b'}' | b']' if !in_string => depth += 1,
+            b'{' | b'[' if !in_string => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return (byte == b'{').then_some(distance);
+        }
+    }
+    None
+}

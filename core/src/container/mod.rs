@@ -1,0 +1,22 @@
+//! Bytes to records: files, compression, JSON, JSON Lines, SQLite. Knows no agent.
+
+#[macro_use]
+pub(crate) mod json;
+
+mod control;
+mod fetch;
+mod hash;
+mod input;
+mod lines;
+pub(crate) mod parallel;
+mod probe;
+pub(crate) mod sqlite;
+
+pub use control::Cancel;
+pub(crate) use control::{Backoff, Control};
+pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
+pub(crate) use fetch::{base64_size, reference_to};
+pub(crate) use hash::{HashedMap, Hashes, hash};
+pub(crate) use input::Input;
+pub(crate) use lines::{Entry, Lines, last_object_start};
+pub(crate) use probe::Probe;

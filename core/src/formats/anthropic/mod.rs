@@ -1,0 +1,6 @@
+//! Messages of Anthropic's API, which several agents store as they are.
+
+pub(crate) mod map;
+mod schema;
+
+pub use schema::*;

@@ -1,0 +1,88 @@
+//! Which files make up a session.
+//!
+//! Beside `<session>.jsonl`, 2.0 keeps `agent-<id>.jsonl`, and 2.1 keeps the same under
+//! `<session>/subagents/`, workflows deeper still.
+
+use super::{Envelope, Record};
+use crate::container::hash;
+use crate::formats::support::{Context, Place, file_name, is_uuid, list, list_deep, stem};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The id in the name of a subagent's transcript.
+pub(super) fn agent_id(path: &Path) -> Option<&str> {
+    file_name(path).strip_prefix("agent-")?.strip_suffix(".jsonl")
+}
+
+/// Copies that the client has set aside.
+fn is_set_aside(path: &Path) -> bool {
+    file_name(path).contains(".superseded-") || file_name(path).ends_with(".filling")
+}
+
+/// The `<session>` folder above a subagent's file of the 2.1 layout.
+fn session_folder(path: &Path) -> Option<&Path> {
+    agent_id(path)?;
+    path.ancestors().take(5).find(|folder| file_name(folder) == "subagents")?.parent()
+}
+
+/// A name is trusted over the lines, which a resumed session copies with their old id.
+pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
+    let name = place.path().map(|path| stem(session_folder(path).unwrap_or(path)));
+    name.filter(|name| is_uuid(name)).map(str::to_owned).or_else(|| {
+        cx.peek::<Record, _>(place, |record| {
+            Some(Envelope::from(record.json()).session_id()?.into())
+        })
+    })
+}
+
+pub(super) fn subagents_of(path: &Path, cx: &Context) -> Vec<PathBuf> {
+    let Some(folder) = path.parent().filter(|_| agent_id(path).is_none()) else {
+        return Vec::new();
+    };
+    let mut files = list_deep(&folder.join(stem(path)).join("subagents"), 3);
+    files.extend(
+        cx.shared(folder, || list(folder)).iter().filter(|file| agent_id(file).is_some()).cloned(),
+    );
+    files.retain(|file| agent_id(file).is_some());
+    files
+}
+
+pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+    let mut units: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for file in files.into_iter().filter(|file| !is_set_aside(file)) {
+        let beside = || Some(file.with_file_name(session_id(&Place::File(file.clone()), cx)?));
+        let session = match agent_id(&file) {
+            None => Some(file.with_extension("")),
+            Some(_) => session_folder(&file).map(Path::to_owned).or_else(beside),
+        };
+        units.entry(session.unwrap_or_else(|| file.clone())).or_default().push(file);
+    }
+    let mut grouped = Vec::new();
+    for files in units.into_values() {
+        let (agents, mut mains): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| agent_id(file).is_some());
+        grouped.extend(mains.drain(mains.len().min(1)..).map(|copy| vec![copy]));
+        grouped.push([mains, agents].concat());
+    }
+    grouped
+}
+
+/// Titles by the hash of the line they end at.
+pub(super) struct Summaries(pub Vec<(u64, String)>);
+
+/// Up to 2.0, a session's title is written at the head of a later session's file.
+pub(super) fn summaries_in(folder: &Path, cx: &Context) -> Arc<Summaries> {
+    cx.shared(folder, || {
+        let mut found = Vec::new();
+        let is_main = |file: &PathBuf| file_name(file).ends_with(".jsonl") && is_uuid(stem(file));
+        for file in list(folder).into_iter().filter(is_main) {
+            cx.peek::<Record, _>(&Place::File(file), |record| {
+                let Record::Summary(line) = record else { return Some(()) };
+                found.push((hash(line.leaf_uuid()?.undecoded()), line.summary()?.into()));
+                None
+            });
+        }
+        Summaries(found)
+    })
+}

@@ -1,0 +1,87 @@
+//! Codex: a log of items and events for each thread.
+
+mod history;
+mod layout;
+mod map;
+mod schema;
+mod titles;
+
+pub use schema::*;
+
+use super::Records;
+use super::support::{Context, Family, Place, Store};
+use crate::container::Input;
+use crate::container::json::{self, Checker, Decode, Json};
+use crate::model::Result;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct Codex;
+
+const ROLLOUT: &str = "codex-rollout";
+const DOCUMENT: &str = "codex-document";
+const HISTORY: &str = "codex-history";
+
+fn is_document(input: &Input) -> Result<bool> {
+    Ok(matches!(input.first_key()?.as_deref(), Some("session" | "items")))
+}
+
+impl Family for Codex {
+    fn formats(&self) -> &'static [&'static str] {
+        &[ROLLOUT, DOCUMENT, HISTORY]
+    }
+
+    fn recognises(&self, json: Json<'_>) -> bool {
+        match Record::decode(json) {
+            None | Some(Record::BareItem(_)) => false,
+            Some(Record::Unknown(_)) => {
+                json.has("items") && json.get("session").is_some_and(|it| it.has("id"))
+            }
+            Some(Record::State(_)) => {
+                json.peek::<json::Str<'_>>("record_type").is_some_and(|it| it == "state")
+            }
+            Some(Record::Header(_)) => json.has("timestamp") && json.has("instructions"),
+            Some(Record::HistoryEntry(_)) => json.has("session_id") && json.has("text"),
+            Some(_) => json.has("payload"),
+        }
+    }
+
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::relatives(path, cx)
+    }
+
+    fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+        layout::group(files, cx)
+    }
+
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        let input = store.cx.open(first)?;
+        let is_prompt = |record: Record<'_>| Some(matches!(record, Record::HistoryEntry(_)));
+        if is_document(&input)? {
+            map::document(&input.unpacked()?, store)
+        } else if others.is_empty() && store.cx.peek::<Record, _>(first, is_prompt) == Some(true) {
+            history::read(&input, store)
+        } else {
+            map::rollouts(first, &input, others, store)
+        }
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        let input = cx.open(place)?;
+        if !is_document(&input)? {
+            return Records::<Record>::validate(&input, checker);
+        }
+        match json::Document::parse_at(input.read_all()?, &input.origin, 0) {
+            Ok(document) => checker.value::<Document<'_>>(document.root()),
+            Err(fault) => checker.found.push(fault.diagnostic(true).at(input.path(), Some(0))),
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("record", schemars::schema_for!(Record)),
+            ("document", schemars::schema_for!(Document)),
+        ]
+    }
+}

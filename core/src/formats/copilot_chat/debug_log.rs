@@ -1,0 +1,101 @@
+//! Usage for each model call, from the extension's debug log. Only a setting turns that on.
+
+use super::{DebugEntry, workspace};
+use crate::container::Input;
+use crate::formats::support::{MAIN, Sink, file_name, list};
+use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
+use std::borrow::Cow;
+use std::ops::RangeBounds;
+
+/// The calls that no message has claimed yet, by their start.
+#[derive(Default)]
+pub(super) struct ModelCalls(Vec<(Option<Timestamp>, Usage)>);
+
+impl ModelCalls {
+    /// Subagents and title requests have logs of their own in the same folder.
+    pub(super) fn beside(session: &Input, out: &mut Sink<'_>) -> Result<Self> {
+        let folder = session
+            .path()
+            .filter(|_| out.cx.companions)
+            .and_then(|file| workspace::extension_folder(file, "debug-logs"));
+        // The id comes from inside the file, so it is compared with names and never joined to a path.
+        let own = folder.and_then(|folder| {
+            list(&folder).into_iter().find(|path| file_name(path) == out.header.id)
+        });
+        let mut calls = Vec::new();
+        for path in own
+            .iter()
+            .flat_map(|folder| list(folder))
+            .filter(|path| file_name(path).ends_with(".jsonl"))
+        {
+            let outcome = out.cx.companion(&path).and_then(|input| {
+                input.map_or(Ok(()), |input| {
+                    out.records::<DebugEntry>(&input, |_, entry, _| {
+                        calls.extend(usage(entry).map(|usage| (entry.start(), usage)));
+                        Ok(())
+                    })
+                })
+            });
+            out.tolerate(outcome)?;
+        }
+        calls.sort_by_key(|(start, _)| *start);
+        Ok(Self(calls))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn claim(&mut self, period: impl RangeBounds<Timestamp>) -> Vec<Usage> {
+        let within = |(start, _): &mut (Option<Timestamp>, _)| {
+            start.is_some_and(|start| period.contains(&start))
+        };
+        self.0.extract_if(.., within).map(|(_, usage)| usage).collect()
+    }
+
+    /// Emits what is left.
+    pub(super) fn finish(self, out: &mut Sink<'_>) -> Result<()> {
+        let Some((time, _)) = self.0.last() else { return Ok(()) };
+        let mut message = Message::new(Role::System, "model-calls", *time);
+        message.usage = self.0.into_iter().map(|(_, usage)| usage).collect();
+        out.message(MAIN, message).map(drop)
+    }
+}
+
+fn usage(entry: DebugEntry<'_>) -> Option<Usage> {
+    let call =
+        entry.kind().filter(|kind| kind == "llm_request").and_then(|_| entry.attributes())?;
+    let input = call.input_tokens();
+    let tokens = Tokens {
+        input,
+        cache_read: call.cached_tokens(),
+        output: call.output_tokens(),
+        ..Tokens::default()
+    };
+    (!tokens.is_empty()).then(|| Usage {
+        model: call.model().filter(|model| model != "unknown").map(Cow::into_owned),
+        context_tokens: input,
+        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
+    })
+}
+
+/// Puts a turn's logged calls in the place of its own counts. The turn's cost stays, and so does
+/// output that a trimmed log no longer covers.
+pub(super) fn refine(turn: &mut Vec<Usage>, mut calls: Vec<Usage>) {
+    if calls.is_empty() {
+        return;
+    }
+    let logged = calls.iter().filter_map(|call| call.tokens.output).fold(0, u64::saturating_add);
+    turn.retain_mut(|usage| {
+        let output = usage
+            .tokens
+            .output
+            .and_then(|output| output.checked_sub(logged))
+            .filter(|rest| *rest > 0);
+        let costs = std::mem::take(&mut usage.tokens.costs);
+        usage.tokens = Tokens { output, costs, partial: output.is_some(), ..Tokens::default() };
+        calls.iter_mut().for_each(|call| call.provider.clone_from(&usage.provider));
+        !usage.tokens.is_empty()
+    });
+    turn.splice(..0, calls);
+}

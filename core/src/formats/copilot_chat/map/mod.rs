@@ -1,0 +1,225 @@
+//! Requests to messages. Each request maps on its own, so a large file uses all threads.
+//!
+//! A request becomes a user message, then an assistant message for each model call that used
+//! tools, with a tool message for each result, and last an assistant message that ends the turn.
+
+mod answer;
+mod edits;
+mod ending;
+pub(super) mod names;
+mod plan;
+mod prompt;
+mod prose;
+mod tools;
+mod turn;
+
+use super::debug_log::{self, ModelCalls};
+use super::loader::{Loader, Pool};
+use super::stored::{REQUEST, Stored, Turn};
+use super::{CopilotChatSession, EXPORT, Request, Resource, workspace};
+use crate::container::json::{LARGE, Shape};
+use crate::container::parallel;
+use crate::formats::support::{ChatNo, MAIN, Sink, Store, digest_at, fallback_id, is_uuid, stem};
+use crate::model::{Chat, Detail, Diagnostic, Git, Message, Result, Session, Timestamp};
+use std::borrow::Cow;
+use std::ops::{Bound, Range};
+
+/// What mapping a request gives.
+pub(super) enum Output {
+    Message(Message),
+    /// A message whose call a debug log has too.
+    Compaction(Message),
+    /// A message whose own counts a debug log may have in more detail, and when its calls ran.
+    Paid(Message, Option<(Bound<Timestamp>, Bound<Timestamp>)>),
+    /// The messages up to the matching `Leave` belong to a subagent. Its id is its call's.
+    Enter(Chat),
+    Leave,
+    ExtensionVersion(String),
+    TerminalCwd(String),
+    Diagnostics(Vec<Diagnostic>),
+}
+
+pub(super) fn session(mut stored: Stored, format: &str, store: &mut Store<'_>) -> Result<()> {
+    let mut diagnostics = std::mem::take(&mut stored.diagnostics).into_vec();
+    let turns = stored.turns()?;
+    let mut pool = Pool::default();
+    let mut loader = Loader::new(&stored, &mut pool);
+    const WANTED: [&str; 7] = [
+        "sessionId",
+        "creationDate",
+        "lastMessageDate",
+        "customTitle",
+        "computedTitle",
+        "workingDirectory",
+        "repoData",
+    ];
+    let mut header = Session::new("", "", "", Detail::Summary);
+    loader.load(&stored.header(|key| WANTED.contains(&key)), &Shape::Object(&[]), |_, json| {
+        read_header(json.into(), &mut header);
+        Ok(())
+    })?;
+    diagnostics.append(&mut loader.diagnostics);
+    let id = if header.id.is_empty() {
+        missing_id(&turns, format, &mut loader)?
+    } else {
+        header.id.clone()
+    };
+    store.session(format, &id, |out| {
+        let Session { title, cwd, git, created_at, updated_at, .. } = header;
+        out.header = Session {
+            title,
+            cwd,
+            git,
+            created_at,
+            updated_at,
+            interactive: Some(true),
+            ..out.header.clone()
+        };
+        out.source(&stored.input);
+        out.report(diagnostics);
+        let mut emitter = Emitter {
+            calls: ModelCalls::beside(&stored.input, out)?,
+            chats: Vec::new(),
+            terminal_cwd: None,
+        };
+        map_turns(&stored, &turns, &mut emitter, out)?;
+        stored.check_unchanged()?;
+        emitter.calls.finish(out)?;
+        stored
+            .input
+            .path()
+            .map_or(Ok(()), |path| workspace::describe(path, emitter.terminal_cwd.as_deref(), out))
+    })
+}
+
+fn read_header(session: CopilotChatSession<'_>, header: &mut Session) {
+    header.id = session.session_id().unwrap_or_default().into();
+    header.title = session
+        .custom_title()
+        .filter(|title| !title.is_empty())
+        .or(session.computed_title())
+        .map(Cow::into_owned);
+    header.cwd = session.working_directory().and_then(Resource::to_path);
+    header.git = session.repo_data().and_then(|repo| {
+        Git::known(repo.local_branch(), repo.local_head_commit(), repo.remote_url())
+    });
+    (header.created_at, header.updated_at) =
+        (real(session.creation_date()), real(session.last_message_date()));
+}
+
+/// The editor writes -1 for a time that it does not know.
+fn real(time: Option<Timestamp>) -> Option<Timestamp> {
+    time.filter(|time| time.as_millis() > 0)
+}
+
+/// Exports and the oldest sessions have no id, and a cut file may have lost it.
+fn missing_id(turns: &[Turn<'_>], format: &str, loader: &mut Loader<'_>) -> Result<String> {
+    let input = &loader.stored.input;
+    let name = input.path().map(stem).filter(|name| is_uuid(name) && format != EXPORT);
+    if let Some(name) = name {
+        return Ok(name.to_owned());
+    }
+    let mut first_request = None;
+    for turn in turns.iter().take(8) {
+        let hint = loader.load(turn.outline, &REQUEST, |_, json| {
+            let request = Request::from(json);
+            first_request = first_request.take().or_else(|| {
+                request.request_id().or(request.provider_request_id()).map(Cow::into_owned)
+            });
+            Ok(request
+                .result()
+                .and_then(|result| result.metadata()?.session_id())
+                .map(Cow::into_owned))
+        })?;
+        if let Some(id) = hint.flatten().filter(|id| !id.is_empty()) {
+            return Ok(id);
+        }
+    }
+    // Exports share one default name, and the rows of a database share its name.
+    let start = turns.first().and_then(|turn| turn.outline.start());
+    first_request.map_or_else(
+        || start.map_or_else(|| fallback_id(input), |start| digest_at(input, start)),
+        Ok,
+    )
+}
+
+fn map_turns(
+    stored: &Stored,
+    turns: &[Turn<'_>],
+    emitter: &mut Emitter,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let (detail, control) = (out.cx.detail, &stored.input.control);
+    let run = |batch: &Range<usize>,
+               pool: &mut Pool,
+               emit: &mut dyn FnMut(Output) -> Result<()>| {
+        let mut loader = Loader::new(stored, pool);
+        batch.clone().try_for_each(|index| turn::map(&turns[..=index], detail, &mut loader, emit))
+    };
+    // Runs of requests that are worth a thread. One whose messages are too many to hold is mapped
+    // where they can be emitted at once.
+    let mut batches: Vec<(Range<usize>, u64)> = Vec::new();
+    for (index, size) in turns.iter().map(|turn| turn.outline.size()).enumerate() {
+        match batches.last_mut() {
+            Some((batch, total)) if *total + size < 4 * control.buffer as u64 => {
+                (batch.end, *total) = (index + 1, *total + size)
+            }
+            _ => batches.push((index..index + 1, size)),
+        }
+    }
+    let mut pool = Pool::default();
+    parallel::pipe(
+        &batches,
+        control.threads,
+        |pool, (batch, size)| {
+            let mut outputs = Vec::new();
+            let mut hold = |output| {
+                outputs.push(output);
+                Ok(())
+            };
+            (control.threads > 1 && *size <= 2 * LARGE)
+                .then(|| run(batch, pool, &mut hold))
+                .map(|outcome| outcome.map(|()| outputs))
+        },
+        |(batch, _), held| match held {
+            Some(outputs) => outputs?.into_iter().try_for_each(|output| emitter.emit(output, out)),
+            None => run(batch, &mut pool, &mut |output| emitter.emit(output, out)),
+        },
+    )
+}
+
+struct Emitter {
+    calls: ModelCalls,
+    /// The subagents that have been entered.
+    chats: Vec<ChatNo>,
+    terminal_cwd: Option<String>,
+}
+
+impl Emitter {
+    fn emit(&mut self, output: Output, out: &mut Sink<'_>) -> Result<()> {
+        let chat = self.chats.last().copied().unwrap_or(MAIN);
+        match output {
+            Output::Message(message) => drop(out.message(chat, message)?),
+            Output::Compaction(mut message) => {
+                message.usage.retain(|_| self.calls.is_empty());
+                out.message(chat, message)?;
+            }
+            Output::Paid(mut message, period) => {
+                debug_log::refine(
+                    &mut message.usage,
+                    period.map(|period| self.calls.claim(period)).unwrap_or_default(),
+                );
+                out.message(chat, message)?;
+            }
+            Output::Enter(mut chat) => {
+                chat.parent = Some(out.spawned_by(Some(&chat.id)));
+                self.chats.push(out.chat(chat)?);
+            }
+            Output::Leave => drop(self.chats.pop()),
+            Output::ExtensionVersion(version) => out.header.agent_version = Some(version),
+            Output::TerminalCwd(cwd) => drop(self.terminal_cwd.get_or_insert(cwd)),
+            Output::Diagnostics(diagnostics) => out.report(diagnostics),
+        }
+        Ok(())
+    }
+}

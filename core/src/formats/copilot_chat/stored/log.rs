@@ -1,0 +1,157 @@
+//! Reads the entries of the mutation log. An entry can be a gigabyte, so its value is only walked.
+
+use super::patch::{Key, Patcher};
+use super::{SESSION, Stored, value_limit};
+use crate::container::json::{Document, Fault, Json, Outline, Shape, Step, Stop, Walker};
+use crate::container::{Input, last_object_start};
+use crate::model::{Diagnostic, DiagnosticCode, Result, Span};
+
+#[derive(Default)]
+pub(super) struct Entry {
+    pub kind: Option<i64>,
+    pub path: Option<Vec<Key>>,
+    pub length: Option<u64>,
+    pub value: Option<Outline>,
+}
+
+impl Stored {
+    pub(super) fn log(input: &Input) -> Result<Self> {
+        let mut stored = Self::new(input)?;
+        let mut walker = Walker::new(input, Span { start: 0, end: input.size });
+        let (mut scratch, mut patcher) = (Document::default(), Patcher::default());
+        let mut line = Some(1);
+        loop {
+            let (gap, mut nuls) = (walker.offset(), None);
+            let next = walker.gap(|byte| {
+                nuls = nuls.or((byte == 0).then_some(line));
+                line = line.map(|line| line + u64::from(byte == b'\n'));
+            })?;
+            if let Some(line) = nuls {
+                stored.report(
+                    Diagnostic::new(DiagnosticCode::NulBytes, "NUL bytes between records"),
+                    gap,
+                    line,
+                );
+            }
+            if next.is_none() {
+                return Ok(stored);
+            }
+            let start = walker.offset();
+            walker.one_line = !walker.is_indented()?;
+            line = line.filter(|_| walker.one_line);
+            let mut entry = Entry::default();
+            let problem = match stored.entry(&mut walker, &mut entry, &mut scratch) {
+                Ok(()) => patcher.apply(&mut stored, entry)?,
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Damage(fault)) => {
+                    patcher.lost_an_entry(&stored);
+                    Some(stored.pass_damage(&mut walker, start, fault, entry.kind == Some(0))?)
+                }
+            };
+            problem.into_iter().for_each(|problem| stored.report(problem, start, line));
+        }
+    }
+
+    fn entry(
+        &mut self,
+        walker: &mut Walker<'_>,
+        entry: &mut Entry,
+        scratch: &mut Document,
+    ) -> Step<()> {
+        let mut postponed = None;
+        let span = walker.members(|walker, key| {
+            match key {
+                "v" if entry.kind == Some(0) || (entry.kind.is_some() && entry.path.is_some()) => {
+                    return self.value(walker, entry);
+                }
+                "v" => postponed = Some(walker.skip()?),
+                "kind" | "k" | "i" => {
+                    walker.small(scratch)?;
+                    let json = scratch.root();
+                    match key {
+                        "kind" => entry.kind = json.as_i64(),
+                        "k" => entry.path = path(json),
+                        _ => entry.length = json.as_i64().and_then(|length| length.try_into().ok()),
+                    }
+                }
+                _ => drop(walker.skip()?),
+            }
+            Ok(())
+        })?;
+        if let Some(value) = postponed {
+            walker.seek(value.start);
+            self.value(walker, entry)?;
+            walker.seek(span.end);
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, walker: &mut Walker<'_>, entry: &mut Entry) -> Step<()> {
+        if entry.kind == Some(0) {
+            return self.session(walker);
+        }
+        let path = entry.path.as_deref().unwrap_or_default();
+        let shape = path.iter().fold(&SESSION, |shape, key| match key {
+            Key::Name(name) => shape.member(name),
+            Key::Index(_) => shape.element(),
+        });
+        // A pushed request is about to be patched. Opening it now saves walking it again.
+        let (shape, depth) = match (entry.kind, shape) {
+            (Some(2), Shape::Array(_)) => (shape, 3),
+            (Some(2), _) => (&Shape::List, 1),
+            _ => (shape, u8::from(path.len() == 1 && matches!(shape, Shape::Array(_)))),
+        };
+        entry.value = Some(self.marks.walk(walker, shape, depth)?);
+        Ok(())
+    }
+
+    /// Moves to the next entry after a damaged one, even one glued to it.
+    fn pass_damage(
+        &mut self,
+        walker: &mut Walker<'_>,
+        start: u64,
+        fault: Fault,
+        is_kept: bool,
+    ) -> Result<Diagnostic> {
+        let mut next = if walker.one_line {
+            value_limit(walker, start)?
+        } else {
+            walker.seek(start);
+            walker.find(b"\n{")?;
+            walker.offset()
+        };
+        self.unfinished = fault == Fault::Torn && next == walker.end();
+        while let Some(back) =
+            last_object_start(self.input.backwards(Span { start: start + 1, end: next }))
+            && self.starts_entry(next - back)?
+        {
+            next -= back;
+            self.unfinished = false;
+        }
+        self.marks.forget_from(if is_kept { next } else { start });
+        walker.seek(next);
+        Ok(fault.diagnostic(self.unfinished))
+    }
+
+    fn starts_entry(&self, offset: u64) -> Result<bool> {
+        let mut head = [0; 32];
+        self.input.read_at(offset, &mut head)?;
+        let head: Vec<u8> = head.into_iter().filter(|byte| *byte > b' ').collect();
+        Ok(matches!(
+            head.strip_prefix(b"{\"kind\":"),
+            Some([b'0'..=b'3', b',', b'"', b'k' | b'v', b'"', ..])
+        ))
+    }
+}
+
+/// No path that the editor writes is longer than 7.
+const MAX_PATH: usize = 64;
+
+fn path(json: Json<'_>) -> Option<Vec<Key>> {
+    let key = |key: Json<'_>| match key.as_str() {
+        Some(name) => Some(Key::Name(name.into())),
+        None => key.as_i64()?.try_into().ok().map(Key::Index),
+    };
+    let keys: Vec<_> = json.children().map(key).collect::<Option<_>>()?;
+    (json.is_array() && keys.len() <= MAX_PATH).then_some(keys)
+}

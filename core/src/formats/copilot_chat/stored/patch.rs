@@ -1,0 +1,203 @@
+//! Applies the entries of the mutation log to an outline.
+//!
+//! The editor gives up on a whole session at the first entry that does not fit. Here it costs only
+//! itself, and a missing parent is made.
+
+use super::Stored;
+use super::log::Entry;
+use crate::container::Input;
+use crate::container::json::Outline;
+use crate::model::{Diagnostic, DiagnosticCode, Result};
+
+pub(super) enum Key {
+    Name(Box<str>),
+    Index(u64),
+}
+
+/// How many empty elements the indexes of one log may call into being.
+const MAX_HOLES: u64 = 100_000;
+
+#[derive(Default)]
+pub(super) struct Patcher {
+    holes: u64,
+    /// The number of requests when an entry was lost, which may have added more.
+    lost_at: Option<usize>,
+}
+
+fn is_requests(key: &Key) -> bool {
+    matches!(key, Key::Name(name) if &**name == "requests")
+}
+
+impl Stored {
+    fn requests_mut(&mut self) -> Result<Option<&mut Vec<Outline>>> {
+        let Outline::Object(members) = &mut self.root else { return Ok(None) };
+        let Some((_, requests)) = members.iter_mut().find(|(key, _)| &**key == "requests") else {
+            return Ok(None);
+        };
+        Ok(if let Outline::Array(requests) = requests.open(&self.input)? {
+            Some(requests)
+        } else {
+            None
+        })
+    }
+
+    /// Sets aside the requests from `length` on. They were paid for.
+    pub(super) fn cut_requests(&mut self, length: usize) -> Result<()> {
+        let cut =
+            self.requests_mut()?.map(|requests| requests.split_off(length.min(requests.len())));
+        self.removed.extend(cut.into_iter().flatten());
+        Ok(())
+    }
+}
+
+impl Patcher {
+    pub(super) fn lost_an_entry(&mut self, stored: &Stored) {
+        self.lost_at = self.lost_at.or(Some(stored.requests().len()));
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        stored: &mut Stored,
+        entry: Entry,
+    ) -> Result<Option<Diagnostic>> {
+        let bad = |message| Some(Diagnostic::new(DiagnosticCode::BadRecord, message));
+        let (kind, path) = match (entry.kind, entry.path) {
+            (Some(0), _) => return Ok(None),
+            (Some(kind @ 1..=3), Some(path)) => (kind, path),
+            (Some(1..=3) | None, _) => return Ok(bad("a log entry has no kind or no path")),
+            (Some(kind), _) => {
+                return Ok(Some(Diagnostic::new(
+                    DiagnosticCode::UnknownRecord,
+                    format!("unknown log entry `{kind}`"),
+                )));
+            }
+        };
+        let Some((last, parents)) = path.split_last() else { return Ok(None) };
+        if kind == 2 && !matches!(entry.value, None | Some(Outline::Array(_))) {
+            return Ok(bad("a log entry appends something that is no array"));
+        }
+        let mut problem = None;
+        if matches!(stored.root, Outline::Null) {
+            problem =
+                self.lost_at.is_none().then(|| bad("the log lacks its first entry")).flatten();
+            self.lost_at = Some(0);
+        }
+        let length = entry.length.filter(|_| kind == 2);
+        let wanted = path
+            .iter()
+            .filter_map(|key| if let Key::Index(index) = key { Some(*index) } else { None });
+        if wanted.chain(length).any(|index| index > u64::from(u32::MAX)) || self.holes > MAX_HOLES {
+            return Ok(Some(over_the_limit()));
+        }
+        match (&path[..], kind) {
+            ([list], 2) if is_requests(list) => {
+                stored.cut_requests(length.map_or(usize::MAX, |length| length as usize))?
+            }
+            ([list], _) if is_requests(list) => stored.cut_requests(0)?,
+            ([list, Key::Index(index), rest @ ..], _) if is_requests(list) => {
+                let index = *index as usize;
+                if !rest.is_empty()
+                    && index >= stored.requests().len()
+                    && !self.realign(stored, index)?
+                {
+                    problem = problem.or(bad("a log entry changes a request that is missing"));
+                }
+                let replaced = stored.requests().get(index).filter(|_| rest.is_empty()).cloned();
+                stored.removed.extend(replaced);
+            }
+            _ => {}
+        }
+        let input = &stored.input;
+        let mut parent = Some(&mut stored.root);
+        for key in parents {
+            parent = parent.map_or(Ok(None), |parent| self.child(parent, key, input))?;
+        }
+        let Some(parent) = parent else { return Ok(Some(over_the_limit())) };
+        if let (Key::Name(name), 3, _) | (Key::Name(name), 1, None) = (last, kind, &entry.value) {
+            if let Outline::Object(members) = parent.open(input)? {
+                members.retain(|(key, _)| key != name);
+            }
+            return Ok(problem);
+        }
+        let Some(target) = self.child(parent, last, input)? else {
+            return Ok(Some(over_the_limit()));
+        };
+        if kind != 2 {
+            *target = entry.value.filter(|_| kind == 1).unwrap_or_default();
+            return Ok(problem);
+        }
+        let Some(elements) = self.array(target, length.unwrap_or(0), input)? else {
+            return Ok(Some(over_the_limit()));
+        };
+        elements.truncate(length.map_or(usize::MAX, |length| length as usize));
+        if let Some(Outline::Array(mut more)) = entry.value {
+            elements.append(&mut more);
+        }
+        Ok(problem)
+    }
+
+    /// Requests pushed after a lost entry may stand too early. A patch is for the newest one, so
+    /// its index tells how many are missing before them.
+    fn realign(&mut self, stored: &mut Stored, index: usize) -> Result<bool> {
+        let Some(requests) = stored.requests_mut()? else { return Ok(false) };
+        let missing = index + 1 - requests.len().min(index);
+        let at =
+            self.lost_at.take().filter(|at| *at < requests.len() && missing as u64 <= MAX_HOLES);
+        if let Some(at) = at {
+            self.holes += missing as u64;
+            requests.splice(at..at, std::iter::repeat_n(Outline::Null, missing));
+        }
+        Ok(at.is_some())
+    }
+
+    /// The elements of `outline`, at least `length` of them. `None` if that takes too many holes.
+    fn array<'a>(
+        &mut self,
+        outline: &'a mut Outline,
+        length: u64,
+        input: &Input,
+    ) -> Result<Option<&'a mut Vec<Outline>>> {
+        if !matches!(outline.open(input)?, Outline::Array(_)) {
+            *outline = Outline::Array(Vec::new());
+        }
+        let Outline::Array(elements) = outline else { return Ok(None) };
+        let holes = length.saturating_sub(elements.len() as u64);
+        if holes > MAX_HOLES {
+            return Ok(None);
+        }
+        self.holes += holes;
+        elements.extend(std::iter::repeat_n(Outline::Null, holes as usize));
+        Ok(Some(elements))
+    }
+
+    fn child<'a>(
+        &mut self,
+        parent: &'a mut Outline,
+        key: &Key,
+        input: &Input,
+    ) -> Result<Option<&'a mut Outline>> {
+        let name = match key {
+            Key::Index(index) => {
+                return Ok(self
+                    .array(parent, index + 1, input)?
+                    .map(|all| &mut all[*index as usize]));
+            }
+            Key::Name(name) => name,
+        };
+        if !matches!(parent.open(input)?, Outline::Object(_)) {
+            *parent = Outline::Object(Vec::new());
+        }
+        let Outline::Object(members) = parent else { return Ok(None) };
+        let at = members.iter().position(|(key, _)| key == name).unwrap_or(members.len());
+        if at == members.len() {
+            members.push((name.clone(), Outline::Null));
+        }
+        Ok(Some(&mut members[at].1))
+    }
+}
+
+fn over_the_limit() -> Diagnostic {
+    let message =
+        "a log entry's index lies past the end of its array by more than the limit of 100000";
+    Diagnostic::new(DiagnosticCode::LimitExceeded, message)
+}

@@ -1,0 +1,125 @@
+//! The extension's transcript, which can be the only copy of a chat.
+
+use super::debug_log::ModelCalls;
+use super::map::names::provider_id;
+use super::{TRANSCRIPT, TranscriptData, TranscriptEvent, TranscriptLine, workspace};
+use crate::container::json::{Json, List, Str};
+use crate::container::{Hashes, Input, hash};
+use crate::formats::support::{MAIN, Place, Sink, Store, fallback_id, origin_key, paths, tools};
+use crate::model::{
+    Attachment, Detail, Message, Part, RawJson, Result, Role, ToolResult, ToolStatus,
+};
+use std::borrow::Cow;
+
+pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Result<()> {
+    let id = store.cx.peek::<TranscriptEvent, _>(place, |event| {
+        Some(TranscriptLine::from(event.json()).data()?.session_id()?.into())
+    });
+    store.session(TRANSCRIPT, &id.map_or_else(|| fallback_id(input), Ok)?, |out| {
+        let mut model_calls = ModelCalls::beside(input, out)?;
+        let logs = out.header.sources.len();
+        let mut called = Hashes::default();
+        out.records::<TranscriptEvent>(input, |out, event, number| {
+            let Some(mut message) = message(event, number, &mut called, out) else { return Ok(()) };
+            if let (TranscriptEvent::AssistantMessage(_), Some(time)) = (event, message.timestamp) {
+                message.usage = model_calls.claim(..=time);
+                message.model = message.usage.last().and_then(|usage| usage.model.clone());
+            }
+            out.message(MAIN, message).map(drop)
+        })?;
+        out.header.sources.rotate_left(logs);
+        model_calls.finish(out)?;
+        input.path().map_or(Ok(()), |path| workspace::describe(path, None, out))
+    })
+}
+
+fn message(
+    event: TranscriptEvent<'_>,
+    number: u64,
+    called: &mut Hashes,
+    out: &mut Sink<'_>,
+) -> Option<Message> {
+    let line = TranscriptLine::from(event.json());
+    let data = line.data().unwrap_or(TranscriptData::from(event.json()));
+    // A call is announced by the answer, and again when it starts.
+    let mut call = |id: Option<Str<'_>>, name: Option<Str<'_>>, arguments: Option<Json<'_>>| {
+        let id = id.unwrap_or_default();
+        let input = arguments
+            .filter(|_| out.cx.detail >= Detail::Text)
+            .map_or_else(RawJson::null, Json::to_arguments);
+        (
+            called.insert(hash(provider_id(&id))),
+            Part::ToolCall(tools::call(provider_id(&id), &name.unwrap_or_default(), input)),
+        )
+    };
+    let (role, parts) = match event {
+        TranscriptEvent::UserMessage(_) => {
+            let text = data.content().and_then(|text| Part::text(text.get()));
+            (
+                Role::User,
+                text.into_iter().chain(List::each(data.attachments()).map(attachment)).collect(),
+            )
+        }
+        TranscriptEvent::AssistantMessage(_) => {
+            let reasoning = data.reasoning_text().and_then(|text| Part::reasoning(text.get()));
+            let text = data.content().and_then(|text| Part::text(text.get()));
+            let calls = List::each(data.tool_requests())
+                .map(|it| call(it.tool_call_id(), it.name(), it.arguments()).1);
+            (Role::Assistant, reasoning.into_iter().chain(text).chain(calls).collect())
+        }
+        TranscriptEvent::ToolStart(_) => {
+            let (is_new, part) = call(data.tool_call_id(), data.tool_name(), data.arguments());
+            (Role::Assistant, is_new.then(|| vec![part])?)
+        }
+        TranscriptEvent::ToolComplete(_) => {
+            let result = ToolResult {
+                call_id: provider_id(&data.tool_call_id().unwrap_or_default()).to_owned(),
+                text: data
+                    .result()
+                    .and_then(|result| result.peek::<Str<'_>>("content"))
+                    .unwrap_or_default()
+                    .into(),
+                status: data
+                    .success()
+                    .map(|success| if success { ToolStatus::Ok } else { ToolStatus::Error }),
+                ..ToolResult::default()
+            };
+            (Role::Tool, vec![Part::ToolResult(result)])
+        }
+        TranscriptEvent::SessionStart(_) => {
+            let header = &mut out.header;
+            header.created_at = header.created_at.or(data.start_time());
+            header.agent_version = data.copilot_version().map(Cow::into_owned);
+            header.cwd = data
+                .context()
+                .and_then(|context| context.peek::<Str<'_>>("cwd"))
+                .map(|cwd| paths::from_uri(&cwd));
+            header.interactive = Some(true);
+            return None;
+        }
+        TranscriptEvent::Turn(_) => return None,
+        TranscriptEvent::Unknown(_) => {
+            event.note_unknown();
+            return None;
+        }
+    };
+    let mut message = Message::new(
+        role,
+        line.id().map_or_else(|| format!("line-{number}"), Cow::into_owned),
+        line.timestamp(),
+    );
+    message.origin_key = line.id().and_then(|id| origin_key(&id, message.timestamp));
+    message.native_id = data.message_id().map(Cow::into_owned);
+    message.refs.extend(out.reference(event.json()));
+    Some(Message { parts, ..message })
+}
+
+fn attachment(json: Json<'_>) -> Part {
+    let text = |keys: [&str; 2]| keys.into_iter().find_map(|key| json.peek::<Str<'_>>(key));
+    let (name, uri) = (text(["displayName", "name"]), text(["path", "uri"]));
+    Part::Attachment(Attachment {
+        name: name.map(Cow::into_owned),
+        uri: uri.map(|uri| paths::from_uri(&uri)),
+        ..Attachment::default()
+    })
+}

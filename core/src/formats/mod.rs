@@ -1,0 +1,26 @@
+//! The vendors' own records, typed.
+//!
+//! A record is a view of JSON that a reader holds. Each accessor decodes its member when it is
+//! called, and borrows from the reader where it can. Every member is optional: one of an
+//! unexpected type reads as absent and leaves a [`Diagnostic`](crate::Diagnostic) on the reader.
+//! Kinds that are newer than this library come as `Unknown`.
+//!
+//! | Store | Reader | Record |
+//! |---|---|---|
+//! | Copilot Chat session, flat or logged | [`copilot_chat::SessionReader`] | [`copilot_chat::Request`] |
+//! | Copilot Chat transcript | [`Records`] | [`copilot_chat::TranscriptEvent`] |
+//! | Copilot Chat debug log | [`Records`] | [`copilot_chat::DebugEntry`] |
+//! | Claude Code transcript | [`Records`] | [`claude_code::Record`] |
+//! | Codex rollout | [`Records`] | [`codex::Record`] |
+
+pub mod anthropic;
+pub mod claude_code;
+pub mod codex;
+pub mod copilot_chat;
+pub mod openai_responses;
+
+mod records;
+pub(crate) mod support;
+
+pub use crate::container::json::{Json, List, Map, Native, Owned, Text};
+pub use records::Records;

@@ -1,0 +1,114 @@
+use crate::container::json::{Checker, Decode, Json, Native};
+use crate::container::{Entry, Input, Lines};
+use crate::model::{Diagnostic, Origin, Result};
+use std::marker::PhantomData;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Lends the records of a JSON Lines file, compressed or not, one at a time.
+///
+/// ```
+/// use agentscroll::formats::{Records, claude_code::Record};
+///
+/// let log = r#"{"type":"ai-title","aiTitle":"Kiln schedule"}
+/// {"type":"user","message":{"role":"user","content":"cut sh"#;
+/// let mut records = Records::<Record>::from_bytes(log)?;
+/// while let Some(record) = records.next_record()? {
+///     if let Record::Title(title) = record {
+///         assert_eq!(title.ai_title().unwrap(), "Kiln schedule");
+///     }
+/// }
+/// assert_eq!(records.take_diagnostics()[0].line, Some(2));
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+pub struct Records<T> {
+    lines: Lines,
+    /// The line of the record that was lent last.
+    lent: Option<u64>,
+    diagnostics: Vec<Diagnostic>,
+    record: PhantomData<fn() -> T>,
+}
+
+impl<T: Native> Records<T> {
+    /// Opens a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(&Input::open(path.as_ref(), &Arc::default())?)
+    }
+
+    /// Reads the content of a file from memory.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::new(&Input::bytes(bytes.into(), Origin::default(), &Arc::default())?)
+    }
+
+    pub(crate) fn new(input: &Input) -> Result<Self> {
+        let lines = Lines::new(input)?;
+        Ok(Self { lines, lent: None, diagnostics: Vec::new(), record: PhantomData })
+    }
+
+    /// The next record. What is not one is passed over, and leaves a diagnostic.
+    pub fn next_record(&mut self) -> Result<Option<T::At<'_>>> {
+        Ok(self.advance()?.then(|| self.current()).flatten().map(|(record, _)| record))
+    }
+
+    /// What was odd since the last call: damage passed over, and members of an unexpected type.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.collect_notes();
+        std::mem::take(&mut self.diagnostics)
+    }
+
+    fn collect_notes(&mut self) {
+        if let Some(line) = self.lent.take()
+            && let Entry::Record { json, .. } = self.lines.current()
+        {
+            self.diagnostics
+                .extend(json.take_notes().into_iter().map(|note| note.on_line(Some(line))));
+        }
+    }
+
+    /// Steps to the next record. False at the end.
+    pub(crate) fn advance(&mut self) -> Result<bool> {
+        loop {
+            self.collect_notes();
+            if !self.lines.advance()? {
+                return Ok(false);
+            }
+            match self.lines.current() {
+                Entry::Damage(diagnostic) => self.diagnostics.push(diagnostic.clone()),
+                Entry::Record { json, line, salvaged } => {
+                    self.lent = Some(line);
+                    if Self::accepts(json, salvaged) {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+    }
+
+    fn accepts(json: Json<'_>, salvaged: bool) -> bool {
+        if salvaged {
+            T::At::decode(json).is_some_and(|record| T::is_known(&record))
+        } else {
+            json.is_object() || json.expect::<T::At<'_>>("a record").is_some()
+        }
+    }
+
+    /// The record that `advance` stepped to, and its line.
+    pub(crate) fn current(&self) -> Option<(T::At<'_>, u64)> {
+        let Entry::Record { json, line, .. } = self.lines.current() else { return None };
+        Some((T::At::decode(json)?, line))
+    }
+
+    /// Checks every record of a file against its type.
+    pub(crate) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {
+        let mut records = Self::new(input)?;
+        while records.advance()? {
+            checker.found.append(&mut records.diagnostics);
+            if let Entry::Record { json, line, .. } = records.lines.current() {
+                checker.line = Some(line);
+                checker.value::<T::At<'_>>(json);
+            }
+        }
+        checker.found.append(&mut records.diagnostics);
+        Ok(())
+    }
+}

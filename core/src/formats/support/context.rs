@@ -1,0 +1,92 @@
+use crate::container::json::Native;
+use crate::container::{Control, Input};
+use crate::formats::Records;
+use crate::model::{Detail, Result};
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// What a format is asked to read.
+#[derive(Clone)]
+pub(crate) enum Place {
+    File(PathBuf),
+    Database(PathBuf),
+    Bytes(Input),
+}
+
+impl Place {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Bytes(_) | Self::Database(_) => None,
+        }
+    }
+
+    pub(crate) fn database(&self) -> Option<&Path> {
+        if let Self::Database(path) = self { Some(path) } else { None }
+    }
+}
+
+/// The terms of one read, and a format's only way to other files.
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub agent: &'static str,
+    pub detail: Detail,
+    /// Whether files beside the given ones may be read.
+    pub companions: bool,
+    pub control: Arc<Control>,
+    /// Where the environment has moved the agent's indexes.
+    pub index_folders: Arc<[PathBuf]>,
+    pub memo: Arc<Memo>,
+}
+
+/// What has been loaded from files that many sessions share, for the length of one call.
+#[derive(Default)]
+pub(crate) struct Memo(Mutex<HashMap<(TypeId, PathBuf), Arc<dyn Any + Send + Sync>>>);
+
+impl Context {
+    pub(crate) fn open(&self, place: &Place) -> Result<Input> {
+        match place {
+            Place::File(path) | Place::Database(path) => Input::open(path, &self.control),
+            Place::Bytes(input) => Ok(input.clone()),
+        }
+    }
+
+    /// Opens a file that may or may not be there.
+    pub(crate) fn companion(&self, path: &Path) -> Result<Option<Input>> {
+        (self.companions && path.exists()).then(|| Input::open(path, &self.control)).transpose()
+    }
+
+    /// Loads a `T` for `path` once, however many sessions and threads ask.
+    pub(crate) fn shared<T: Send + Sync + 'static>(
+        &self,
+        path: &Path,
+        load: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let cell = {
+            let mut cells = self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let new = || Arc::new(OnceLock::<Arc<T>>::new()) as Arc<dyn Any + Send + Sync>;
+            Arc::clone(cells.entry((TypeId::of::<T>(), path.to_owned())).or_insert_with(new))
+        };
+        match cell.downcast_ref::<OnceLock<Arc<T>>>() {
+            Some(cell) => Arc::clone(cell.get_or_init(|| Arc::new(load()))),
+            None => Arc::new(load()),
+        }
+    }
+
+    /// The first answer that `find` has for one of a file's first records. Faults are left for
+    /// the real read to report.
+    pub(crate) fn peek<T: Native, R>(
+        &self,
+        place: &Place,
+        mut find: impl FnMut(T::At<'_>) -> Option<R>,
+    ) -> Option<R> {
+        let cancel = self.control.cancel.clone();
+        let control = Arc::new(Control { buffer: 4 << 10, cancel, ..Control::default() });
+        let mut input = Self { control: Arc::clone(&control), ..self.clone() }.open(place).ok()?;
+        input.control = control;
+        let mut records = Records::<T>::new(&input).ok()?;
+        (0..64).map_while(|_| records.next_record().ok().flatten().map(&mut find)).flatten().next()
+    }
+}

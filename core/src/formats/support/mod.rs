@@ -1,0 +1,94 @@
+//! What every format is written against.
+
+mod context;
+mod diagnostics;
+mod ids;
+pub(crate) mod patch;
+pub(crate) mod paths;
+mod sink;
+pub(crate) mod tools;
+
+pub(crate) use context::{Context, Place};
+pub(crate) use diagnostics::Diagnostics;
+pub(crate) use ids::{MessageNo, is_uuid, origin_key};
+pub(crate) use sink::{ChatNo, Consumer, MAIN, Sink, Store, Verdict};
+
+use crate::container::Input;
+use crate::container::json::{Checker, Json};
+use crate::model::Result;
+use std::path::{Path, PathBuf};
+
+/// The formats of one vendor, and of those who copied it.
+pub(crate) trait Family: Sync {
+    /// The values of `Session::format`. Of two copies of a session, the earlier format wins.
+    fn formats(&self) -> &'static [&'static str];
+
+    /// Whether one of the first records of a file, perhaps cut short, is of this family.
+    fn recognises(&self, record: Json<'_>) -> bool;
+
+    /// Whether a database is of this family.
+    fn recognises_database(&self, _path: &Path, _cx: &Context) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The other files of the session that a file holds.
+    fn relatives(&self, _path: &Path, _cx: &Context) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Sorts files into units that `read` takes together, each with its main file first.
+    fn group(&self, files: Vec<PathBuf>, _cx: &Context) -> Vec<Vec<PathBuf>> {
+        files.into_iter().map(|file| vec![file]).collect()
+    }
+
+    /// Turns a unit into events: the one mapping of this family. `others` follow the first file.
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()>;
+
+    /// Checks every field of a file against its type.
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()>;
+
+    /// The JSON Schema of each native record, by file name.
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)>;
+}
+
+/// The names in a folder, sorted. A folder that is not there has none.
+pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The files under a folder, to a depth that also ends a loop of links.
+pub(crate) fn list_deep(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let expand = |path: PathBuf| match depth {
+        1.. if path.extension().is_none() && path.is_dir() => list_deep(&path, depth - 1),
+        _ => vec![path],
+    };
+    list(folder).into_iter().flat_map(expand).collect()
+}
+
+pub(crate) fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// The file's name up to its first dot.
+pub(crate) fn stem(path: &Path) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
+/// An id for a session whose content names none: its file's name, or a digest of its start.
+pub(crate) fn fallback_id(input: &Input) -> Result<String> {
+    if let Some(stem) = input.path().map(stem).filter(|stem| !stem.is_empty()) {
+        return Ok(stem.to_owned());
+    }
+    digest_at(input, 0)
+}
+
+/// A digest of a few bytes, which an append leaves as they are.
+pub(crate) fn digest_at(input: &Input, offset: u64) -> Result<String> {
+    let mut head = [0; 1024];
+    input.read_at(offset, &mut head)?;
+    Ok(format!("{:016x}", crate::container::hash(head)))
+}

@@ -1,0 +1,389 @@
+//! Where a mapping puts what it finds. The rules that hold for every format are kept here:
+//! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
+
+use super::ids::{IdList, Unique};
+use super::{Context, Diagnostics, MessageNo};
+use crate::container::json::{Document, Json, Native, Owned};
+use crate::container::{HashedMap, Hashes, Input, hash};
+use crate::formats::Records;
+use crate::model::{
+    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Fork,
+    Message, Part, Ref, Result, Role, Session, SourceFile, Timestamp, ToolCategory,
+};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Folds events.
+pub(crate) trait Consumer {
+    /// Whether a session is wanted, and what is known of it from other reads.
+    fn select(&mut self, _key: &str) -> Option<Arc<Verdict>> {
+        Some(Arc::default())
+    }
+
+    fn event(&mut self, event: Event) -> Result<()>;
+}
+
+/// What only a look at the whole session, or at other files, can tell.
+#[derive(Clone, Default)]
+pub(crate) struct Verdict {
+    /// Hashes of the origin keys that belong to other sessions.
+    pub inherited: Hashes,
+    /// Hashes of message ids.
+    pub superseded: Hashes,
+    pub forked_from: Option<String>,
+    /// Other copies of the session.
+    pub copies: Vec<SourceFile>,
+    /// Why a copy that should have won did not.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Verdict {
+    /// Adds to a header what it lacks of this.
+    pub(crate) fn complete(&self, header: &mut Session) {
+        if header.forked_from.is_none() && self.forked_from.is_some() {
+            header.forked_from = Some(Fork { key: self.forked_from.clone(), message_id: None });
+        }
+        for copy in &self.copies {
+            if header.sources.iter().all(|source| source.path != copy.path) {
+                header.sources.push(copy.clone());
+            }
+        }
+        for diagnostic in &self.diagnostics {
+            if !header.diagnostics.contains(diagnostic) {
+                header.diagnostics.push(diagnostic.clone());
+            }
+        }
+    }
+}
+
+/// A unit of files, which holds any number of sessions.
+pub(crate) struct Store<'a> {
+    pub cx: &'a Context,
+    consumer: &'a mut dyn Consumer,
+    carried: Diagnostics,
+}
+
+impl<'a> Store<'a> {
+    pub(crate) fn new(cx: &'a Context, consumer: &'a mut dyn Consumer) -> Self {
+        Self { cx, consumer, carried: Diagnostics::default() }
+    }
+
+    /// Keeps diagnostics for the next session, which is read from another file because of them.
+    pub(crate) fn carry(&mut self, diagnostics: Diagnostics) {
+        self.carried = diagnostics;
+    }
+
+    /// Emits one session. It is ended even if `body` fails, so that consumers stay in step.
+    pub(crate) fn session(
+        &mut self,
+        format: &str,
+        id: &str,
+        body: impl FnOnce(&mut Sink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let header = Session::new(self.cx.agent, id, format, self.cx.detail);
+        let Some(verdict) = self.consumer.select(&header.key) else { return Ok(()) };
+        let mut sink = Sink::new(self.cx, self.consumer, header, verdict);
+        sink.diagnostics = std::mem::take(&mut self.carried);
+        let outcome = body(&mut sink);
+        match &outcome {
+            Err(error) if error.code() == ErrorCode::Cancelled => return outcome,
+            Err(error) => sink.report([error.into()]),
+            Ok(()) => {}
+        }
+        sink.end().and(outcome)
+    }
+
+    /// Reports what belongs to no session.
+    pub(crate) fn report(&mut self, diagnostics: Vec<Diagnostic>) -> Result<()> {
+        let event = |diagnostic| Event::Diagnostic { session: None, diagnostic };
+        diagnostics.into_iter().try_for_each(|diagnostic| self.consumer.event(event(diagnostic)))
+    }
+}
+
+/// A chat's position in its session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChatNo(u32);
+
+pub(crate) const MAIN: ChatNo = ChatNo(0);
+
+/// One session being emitted.
+pub(crate) struct Sink<'a> {
+    pub cx: &'a Context,
+    /// For the mapping to fill in, at any time.
+    pub header: Session,
+    consumer: &'a mut dyn Consumer,
+    verdict: Arc<Verdict>,
+    key: Arc<str>,
+    /// Empty until the session has started.
+    chat_ids: Vec<Arc<str>>,
+    unique_chats: Unique,
+    unique_messages: Unique,
+    unique_calls: Unique,
+    message_ids: IdList,
+    origins: HashedMap<ChatNo>,
+    spawns: HashedMap<ChatParent>,
+    live_prompts: Vec<MessageNo>,
+    first_prompt: Option<String>,
+    first_time: Option<Timestamp>,
+    diagnostics: Diagnostics,
+}
+
+impl<'a> Sink<'a> {
+    fn new(
+        cx: &'a Context,
+        consumer: &'a mut dyn Consumer,
+        header: Session,
+        verdict: Arc<Verdict>,
+    ) -> Self {
+        Self {
+            key: header.key.as_str().into(),
+            cx,
+            header,
+            consumer,
+            verdict,
+            chat_ids: Vec::new(),
+            unique_chats: Unique::default(),
+            unique_messages: Unique::default(),
+            unique_calls: Unique::default(),
+            message_ids: IdList::default(),
+            origins: HashedMap::default(),
+            spawns: HashedMap::default(),
+            live_prompts: Vec::new(),
+            first_prompt: None,
+            first_time: None,
+            diagnostics: Diagnostics::default(),
+        }
+    }
+
+    /// Whether parts of this level are kept. A mapping need not decode the others.
+    pub(crate) fn wants(&self, detail: Detail) -> bool {
+        self.cx.detail >= detail
+    }
+
+    pub(crate) fn reference(&self, json: Json<'_>) -> Option<Ref> {
+        self.wants(Detail::Text).then(|| json.reference())?
+    }
+
+    pub(crate) fn source(&mut self, input: &Input) {
+        let source =
+            input.path().map(|path| SourceFile { path: path.to_owned(), size: input.size });
+        self.header.sources.extend(source);
+    }
+
+    pub(crate) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.diagnostics.extend(diagnostics);
+    }
+
+    /// Turns the failure of a companion file into a diagnostic, so that the session goes on.
+    pub(crate) fn tolerate<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Ok(value) => return Ok(Some(value)),
+            Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
+            Err(error) => self.report([(&error).into()]),
+        }
+        Ok(None)
+    }
+
+    /// A small JSON file beside the session, if it is there and sound.
+    pub(crate) fn document<T: Native>(&mut self, path: &Path) -> Result<Option<Owned<T>>> {
+        let input = self.cx.companion(path);
+        let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
+        let Some(bytes) = self.tolerate(input.read_all())? else { return Ok(None) };
+        let problem = match Document::parse_at(bytes, &input.origin, 0).map(Owned::checked) {
+            Ok(Ok(document)) => return Ok(Some(document)),
+            Ok(Err(error)) => Diagnostic::new(DiagnosticCode::BadRecord, error.message()),
+            Err(fault) => fault.diagnostic(true),
+        };
+        self.report([problem.at(Some(path), Some(0))]);
+        Ok(None)
+    }
+
+    /// Gives each record of a log and its line to `map`, and reports what is wrong with the log.
+    pub(crate) fn records<T: Native>(
+        &mut self,
+        input: &Input,
+        mut map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
+    ) -> Result<()> {
+        self.source(input);
+        let mut records = Records::<T>::new(input)?;
+        while records.advance()? {
+            if let Some((record, line)) = records.current() {
+                map(self, record, line)?;
+            }
+            self.report(records.take_diagnostics());
+        }
+        self.report(records.take_diagnostics());
+        Ok(())
+    }
+
+    fn start(&mut self) -> Result<()> {
+        if self.chat_ids.is_empty() {
+            let header = Box::new(self.header.clone());
+            self.consumer.event(Event::SessionStart { session: Arc::clone(&self.key), header })?;
+            self.start_chat(Chat::new(ChatKind::Main, "main"))?;
+        }
+        Ok(())
+    }
+
+    fn start_chat(&mut self, mut chat: Chat) -> Result<ChatNo> {
+        chat.id = self.unique_chats.claim(&chat.id).unwrap_or(chat.id);
+        let id: Arc<str> = chat.id.as_str().into();
+        self.chat_ids.push(Arc::clone(&id));
+        self.header.chats.push(chat.clone());
+        let session = Arc::clone(&self.key);
+        self.consumer.event(Event::ChatStart { session, chat: id, header: Box::new(chat) })?;
+        Ok(ChatNo(self.chat_ids.len() as u32 - 1))
+    }
+
+    /// Starts a chat beside the main one.
+    pub(crate) fn chat(&mut self, chat: Chat) -> Result<ChatNo> {
+        self.start()?;
+        self.start_chat(chat)
+    }
+
+    /// A chat that `chat` gave, for what is learnt later.
+    pub(crate) fn chat_mut(&mut self, ChatNo(number): ChatNo) -> &mut Chat {
+        &mut self.header.chats[number as usize]
+    }
+
+    /// Where an emitted call of category `agent` stands, by the vendor's id. If it is not known,
+    /// the main chat.
+    pub(crate) fn spawned_by(&self, call_id: Option<&str>) -> ChatParent {
+        let known = call_id.and_then(|id| self.spawns.get(&hash(id)));
+        known
+            .cloned()
+            .unwrap_or_else(|| ChatParent { chat_id: "main".to_owned(), ..ChatParent::default() })
+    }
+
+    pub(crate) fn id_of(&self, message: MessageNo) -> &str {
+        self.message_ids.get(message)
+    }
+
+    /// Emits a finished message, whose ids are still the vendor's.
+    ///
+    /// A mapping must emit the same messages at every detail level, and always include the text
+    /// of prompts and the calls that start subagents.
+    pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
+        self.start()?;
+        message.id = self.unique_messages.claim(&message.id).unwrap_or(message.id);
+        let number = self.message_ids.push(&message.id);
+        if let Some(origin) = message.origin_key.as_ref().map(hash) {
+            let first_chat = *self.origins.entry(origin).or_insert(chat);
+            message.inherited |= first_chat != chat || self.verdict.inherited.contains(&origin);
+        }
+        let superseded = &self.verdict.superseded;
+        message.superseded |= !superseded.is_empty() && superseded.contains(&hash(&message.id));
+        self.rename_calls(chat, &mut message);
+        self.count(chat, number, &message);
+        match self.cx.detail {
+            Detail::Summary => (message.parts, message.refs) = (Vec::new(), Vec::new()),
+            Detail::Text => message.parts.retain(|part| {
+                matches!(part, Part::Text { .. } | Part::Reasoning { .. } | Part::ToolCall(_))
+            }),
+            Detail::Full => {}
+        }
+        let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
+        self.consumer.event(Event::Message { session, chat, message })?;
+        Ok(number)
+    }
+
+    fn rename_calls(&mut self, chat: ChatNo, message: &mut Message) {
+        let answer = |calls: &Unique, id: &mut String| {
+            if id.is_empty() {
+                id.push_str("call");
+            }
+            if let Some(latest) = calls.latest(id) {
+                *id = latest;
+            }
+        };
+        for part in &mut message.parts {
+            match part {
+                Part::ToolCall(call) => {
+                    let vendors = hash(&call.id);
+                    if call.id.is_empty() {
+                        call.id.push_str("call");
+                    }
+                    if let Some(unique) = self.unique_calls.claim(&call.id) {
+                        call.native_id.get_or_insert(std::mem::replace(&mut call.id, unique));
+                    }
+                    if call.category == ToolCategory::Agent && !message.inherited {
+                        let parent = ChatParent {
+                            chat_id: self.chat_ids[chat.0 as usize].to_string(),
+                            message_id: Some(message.id.clone()),
+                            tool_call_id: Some(call.id.clone()),
+                            selection: None,
+                        };
+                        self.spawns.insert(vendors, parent);
+                    }
+                }
+                Part::ToolResult(result) => answer(&self.unique_calls, &mut result.call_id),
+                Part::FileEdit(edit) => {
+                    edit.call_id.iter_mut().for_each(|id| answer(&self.unique_calls, id))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn count(&mut self, chat: ChatNo, number: MessageNo, message: &Message) {
+        self.header.updated_at = self.header.updated_at.max(message.timestamp);
+        self.first_time = self.first_time.or(message.timestamp);
+        if chat == MAIN
+            && message.role == Role::User
+            && let Some(text) = message.parts.iter().find_map(Part::as_text)
+        {
+            self.first_prompt.get_or_insert_with(|| title_from(text));
+            self.live_prompts.extend(message.is_live().then_some(number));
+        }
+        if !message.inherited {
+            self.header.counts.messages += 1;
+            for usage in &message.usage {
+                *self.header.usage.get_or_insert_default() += &usage.tokens;
+            }
+        }
+    }
+
+    /// Flags emitted messages of one chat.
+    pub(crate) fn supersede(&mut self, chat: ChatNo, mut messages: Vec<MessageNo>) -> Result<()> {
+        messages.sort_unstable();
+        messages.dedup();
+        self.live_prompts.retain(|prompt| messages.binary_search(prompt).is_err());
+        let ids = messages.iter().map(|number| self.id_of(*number));
+        let ids = ids.filter(|id| !self.verdict.superseded.contains(&hash(id)));
+        let ids: Vec<_> = ids.map(str::to_owned).collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
+        self.consumer.event(Event::Superseded { session, chat, ids })
+    }
+
+    fn end(mut self) -> Result<()> {
+        self.start()?;
+        let Self { mut header, verdict, key: session, diagnostics, consumer, .. } = self;
+        header.title = header.title.filter(|title| !title.trim().is_empty()).or(self.first_prompt);
+        header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
+        header.project = header.project.or_else(|| header.cwd.clone());
+        if header.folders.is_empty() {
+            header.folders.extend(header.cwd.clone());
+        }
+        header.created_at = header.created_at.or(self.first_time);
+        header.updated_at = header.updated_at.max(header.created_at);
+        header.counts.prompts = self.live_prompts.len() as u64;
+        header.diagnostics = diagnostics.into_vec();
+        verdict.complete(&mut header);
+        for diagnostic in header.diagnostics.iter().cloned() {
+            consumer
+                .event(Event::Diagnostic { session: Some(Arc::clone(&session)), diagnostic })?;
+        }
+        consumer.event(Event::SessionEnd { session, header: Box::new(header) })
+    }
+}
+
+fn title_from(prompt: &str) -> String {
+    let line = prompt.trim_start().lines().next().unwrap_or_default().trim_end();
+    match line.char_indices().nth(120) {
+        Some((end, _)) => format!("{}…", line[..end].trim_end()),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,295 @@
+//! Finds sources, detects their format, and folds their events. Knows no vendor's field.
+
+mod detect;
+mod discover;
+mod fold;
+mod progress;
+mod reader;
+mod report;
+mod stream;
+mod survey;
+mod unit;
+mod walk;
+
+pub use progress::Progress;
+pub use reader::{
+    Reader, read, read_all, read_all_bytes, read_bytes, stream, stream_bytes, validate,
+    validate_bytes,
+};
+pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
+pub use stream::{Messages, Sessions, Stream};
+
+use crate::agents::Machine;
+use crate::container::Cancel;
+use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Result, Session, Timestamp};
+use fold::Collector;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+use survey::Survey;
+
+/// All the history on a machine, in a home folder, or under some paths.
+///
+/// Copies of a session are merged, and what a fork has copied from another session is marked
+/// `inherited`, so that each model call counts once. A source that fails is reported, and the
+/// others go on. Nothing is cached: each call sees the files as they are then.
+///
+/// ```
+/// use agentscroll::History;
+///
+/// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+/// let history = History::at(home).agents(["codex"]);
+/// for session in history.list()?.sessions {
+///     println!("{} {:?}", session.key, session.title);
+/// }
+/// assert!(history.scan()?.totals.prompts > 0);
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct History {
+    scope: Scope,
+    roots: Vec<PathBuf>,
+    agents: Vec<String>,
+    since: Option<Timestamp>,
+    project: Option<String>,
+    detail: Option<Detail>,
+    include_empty: bool,
+    reader: Reader,
+    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+#[derive(Clone, Debug)]
+enum Scope {
+    Machine,
+    Home(PathBuf),
+    Paths(Vec<PathBuf>),
+}
+
+impl History {
+    /// This machine's history, where each agent and its environment variables put it.
+    pub fn new() -> Self {
+        Self {
+            scope: Scope::Machine,
+            roots: Vec::new(),
+            agents: Vec::new(),
+            since: None,
+            project: None,
+            detail: None,
+            include_empty: false,
+            reader: Reader::new(),
+            progress: None,
+        }
+    }
+
+    /// The history under one home folder, in the layouts of Linux, macOS and Windows alike. The
+    /// environment is ignored, so a home copied from another machine reads the same.
+    pub fn at(home: impl Into<PathBuf>) -> Self {
+        Self { scope: Scope::Home(home.into()), ..Self::new() }
+    }
+
+    /// Only these files with their companions, and the history files found under these folders.
+    pub fn of(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { scope: Scope::Paths(paths.into_iter().map(Into::into).collect()), ..Self::new() }
+    }
+
+    /// Also searches these folders, such as a portable editor's.
+    #[must_use]
+    pub fn roots(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.roots.extend(folders.into_iter().map(Into::into));
+        self
+    }
+
+    /// Keeps to the agents with these ids.
+    #[must_use]
+    pub fn agents(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.agents.extend(ids.into_iter().map(Into::into));
+        self
+    }
+
+    /// Keeps sessions updated at or after `time`, and undated ones.
+    #[must_use]
+    pub fn since(self, time: Timestamp) -> Self {
+        Self { since: Some(time), ..self }
+    }
+
+    /// Keeps sessions whose project or working directory is this folder or lies under it.
+    #[must_use]
+    pub fn project(self, folder: impl Into<String>) -> Self {
+        Self { project: Some(folder.into()), ..self }
+    }
+
+    /// Sets how much is read. By default `scan` and `list` read summaries, and the rest everything.
+    #[must_use]
+    pub fn detail(self, detail: Detail) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+
+    /// Also gives sessions that have no message.
+    #[must_use]
+    pub fn include_empty(self, include_empty: bool) -> Self {
+        Self { include_empty, ..self }
+    }
+
+    /// See [`Reader::threads`].
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { reader: self.reader.threads(threads), ..self }
+    }
+
+    /// See [`Reader::cancel_on`].
+    #[must_use]
+    pub fn cancel_on(self, cancel: Cancel) -> Self {
+        Self { reader: self.reader.cancel_on(cancel), ..self }
+    }
+
+    /// Calls `report` as reading advances, one call at a time, from any thread.
+    #[must_use]
+    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// The files that were found, without reading their conversations.
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        let found = discover::find(self)?;
+        let files = found
+            .units
+            .iter()
+            .flat_map(|unit| unit.files.iter().map(|file| Source::new(unit.agent, file)));
+        Ok(files.collect())
+    }
+
+    /// The header of each session, oldest first. Its chats have no messages.
+    pub fn list(&self) -> Result<Listing> {
+        let survey = Survey::counted(self, Detail::Summary)?;
+        Ok(Listing {
+            diagnostics: survey.diagnostics,
+            sessions: survey.entries.into_iter().map(|entry| entry.header).collect(),
+        })
+    }
+
+    /// Totals, overall and for each agent.
+    pub fn scan(&self) -> Result<Scan> {
+        let start = Instant::now();
+        Ok(Scan::new(&Survey::counted(self, Detail::Summary)?, start))
+    }
+
+    /// Where it looked, what it found, and everything that was odd. By default every part is decoded.
+    pub fn diagnose(&self) -> Result<Diagnosis> {
+        let start = Instant::now();
+        Ok(Diagnosis::new(Survey::counted(self, Detail::Full)?, start))
+    }
+
+    /// The places that are searched, and what is in each. No conversation is read.
+    pub fn locations(&self) -> Result<Vec<Location>> {
+        Ok(discover::find(self)?.locations)
+    }
+
+    /// The session with this key, or with a key that starts so if there is only one.
+    pub fn get(&self, key: &str) -> Result<Session> {
+        let agent = key
+            .split_once(':')
+            .map(|(agent, _)| agent.to_owned())
+            .filter(|_| self.agents.is_empty());
+        let history = Self { include_empty: true, ..self.clone() }.agents(agent);
+        let mut survey = Survey::planned(&history, 1)?;
+        let exact = survey.entries.iter().any(|entry| entry.header.key == key);
+        survey.entries.retain(|entry| match &entry.header {
+            header if exact => header.key == key,
+            header => header.key.starts_with(key) || header.id.starts_with(key),
+        });
+        if let count @ 2.. = survey.entries.len() {
+            return Err(Error::new(
+                ErrorCode::ManySessions,
+                format!("{count} sessions have a key that starts with `{key}`"),
+            ));
+        }
+        let mut found = None;
+        let mut collector = Collector::new(|session| {
+            found = Some(session);
+            Ok(())
+        });
+        survey.replay(&history, &mut collector, |_, error| Err(error))?;
+        found.ok_or_else(|| {
+            Error::new(ErrorCode::NoSession, format!("no session has the key `{key}`"))
+        })
+    }
+
+    /// Each session with its messages, one at a time, oldest first.
+    ///
+    /// A source that fails gives an `Err` item, and the iteration goes on.
+    pub fn sessions(&self) -> Sessions {
+        let history = self.clone();
+        Sessions::new(move |send, cancel| {
+            let history = history.cancel_on(cancel);
+            let survey = Survey::planned(&history, 2)?;
+            survey.failures.iter().try_for_each(|error| send(Err(error.clone())))?;
+            survey.replay(&history, &mut Collector::new(|session| send(Ok(session))), |_, error| {
+                send(Err(error))
+            })
+        })
+    }
+
+    /// The events of all sessions, oldest first, in bounded memory. Messages come with their flags
+    /// final. A source that fails gives a diagnostic.
+    pub fn stream(&self) -> Stream {
+        let history = self.clone();
+        Stream::new(move |consumer, cancel, _| {
+            let history = history.clone().cancel_on(cancel);
+            let survey = Survey::planned(&history, 2)?;
+            let loose = |diagnostic| Event::Diagnostic { session: None, diagnostic };
+            survey
+                .diagnostics
+                .iter()
+                .try_for_each(|diagnostic| consumer.event(loose(diagnostic.clone())))?;
+            survey.replay(&history, consumer, |consumer, error| {
+                consumer.event(loose(Diagnostic::from(&error)))
+            })
+        })
+    }
+
+    fn machine(&self) -> Result<Option<Machine>> {
+        Ok(match &self.scope {
+            Scope::Machine => Some(Machine::current()),
+            Scope::Home(home) => {
+                home.read_dir().map_err(|error| Error::io(&error).at(home.as_path()))?;
+                Some(Machine::with_home(unit::absolute(home)))
+            }
+            Scope::Paths(_) => None,
+        })
+    }
+
+    fn keeps(&self, session: &Session) -> bool {
+        let mut folders = session.project.iter().chain(&session.cwd).chain(&session.folders);
+        self.since.zip(session.updated_at).is_none_or(|(since, updated)| updated >= since)
+            && self
+                .project
+                .as_ref()
+                .is_none_or(|project| folders.any(|folder| lies_under(folder, project)))
+    }
+}
+
+/// Either may be a Windows path, whatever system this is.
+fn lies_under(path: &str, folder: &str) -> bool {
+    let names = |path: &str| -> Vec<String> {
+        let is_windows = path.contains('\\') || path.get(1..2) == Some(":");
+        let path = if is_windows { path.to_lowercase() } else { path.to_owned() };
+        path.split(['/', '\\']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    };
+    names(path).starts_with(&names(folder))
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { scope, roots, agents, since, project, .. } = self;
+        let mut fields = f.debug_struct("History");
+        fields.field("scope", scope).field("roots", roots).field("agents", agents);
+        fields.field("since", since).field("project", project).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,237 @@
+//! The first pass over a history: reads every source, and decides what each session counts as.
+
+use super::History;
+use super::discover::{self, Found};
+use super::fold::{Chosen, Digest, Digester};
+use super::progress::Tracker;
+use super::unit::Unit;
+use crate::container::{Control, parallel};
+use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
+use crate::model::{Detail, Diagnostic, Error, ErrorCode, Result, Session};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+pub(super) struct Survey {
+    pub found: Found,
+    /// The sessions that pass the filters, oldest first.
+    pub entries: Vec<Entry>,
+    /// What belongs to none of the entries, the failures among it.
+    pub diagnostics: Vec<Diagnostic>,
+    pub failures: Vec<Error>,
+    tracker: Tracker,
+}
+
+pub(super) struct Entry {
+    pub header: Session,
+    pub unit: usize,
+    is_empty: bool,
+    verdict: Verdict,
+}
+
+impl Survey {
+    /// For callers who will `replay`. The counts still include what other files show to be copies.
+    pub(super) fn planned(history: &History, passes: u64) -> Result<Self> {
+        Self::new(history, Detail::Summary, passes)
+    }
+
+    /// For callers who want only the headers, with their counts final.
+    pub(super) fn counted(history: &History, default: Detail) -> Result<Self> {
+        let detail = history.detail.unwrap_or(default);
+        let mut survey = Self::new(history, detail, 1)?;
+        // Few sessions are forks, so reading them again is cheaper than keeping every message's usage.
+        let forks: Vec<_> = survey
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| !entry.verdict.inherited.is_empty())
+            .collect();
+        let recount = |(index, entry): &(usize, &Entry)| {
+            let mut digester = Digester::default();
+            let verdicts =
+                HashMap::from([(entry.header.key.clone(), Arc::new(entry.verdict.clone()))]);
+            let unit = &survey.found.units[entry.unit];
+            let outcome = unit.read(
+                &survey.context(unit, detail, 1, None),
+                &mut Chosen { verdicts, inner: &mut digester },
+            );
+            outcome.map(|()| (*index, digester.sessions.pop()))
+        };
+        for outcome in parallel::map(&forks, history.reader.thread_count(), recount) {
+            match outcome {
+                Ok((index, Some(digest))) => survey.entries[index].header = digest.header,
+                Ok((_, None)) => {}
+                Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
+                Err(error) => survey.diagnostics.push((&error).into()),
+            }
+        }
+        for Entry { header, verdict, .. } in &mut survey.entries {
+            verdict.complete(header);
+        }
+        Ok(survey)
+    }
+
+    fn new(history: &History, detail: Detail, passes: u64) -> Result<Self> {
+        let mut found = discover::find(history)?;
+        let failures = std::mem::take(&mut found.failures);
+        let tracker = Tracker::new(history.progress.clone(), &found.units, passes);
+        let mut survey =
+            Self { found, entries: Vec::new(), diagnostics: Vec::new(), failures, tracker };
+        let mut loose = Diagnostics::default();
+        let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
+        for (unit, outcome) in survey.read_all(detail, history.reader.thread_count()) {
+            match outcome {
+                Ok(digester) => {
+                    loose.extend(digester.loose);
+                    for digest in digester.sessions {
+                        copies.entry(digest.header.key.clone()).or_default().push((unit, digest));
+                    }
+                }
+                Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
+                Err(error) => survey.failures.push(error),
+            }
+        }
+        let mut sessions: Vec<_> =
+            copies.into_values().filter_map(|copies| merge(copies, &survey.found.units)).collect();
+        sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
+        mark_inherited(&mut sessions);
+        for (entry, _) in sessions {
+            if entry.is_empty && !history.include_empty {
+                loose.extend(entry.header.diagnostics.into_iter().chain(entry.verdict.diagnostics));
+            } else if history.keeps(&entry.header) {
+                survey.entries.push(entry);
+            }
+        }
+        survey.diagnostics =
+            survey.failures.iter().map(Diagnostic::from).chain(loose.into_vec()).collect();
+        Ok(survey)
+    }
+
+    fn read_all(&self, detail: Detail, threads: usize) -> Vec<(usize, Result<Digester>)> {
+        let mut units: Vec<_> = self.found.units.iter().enumerate().collect();
+        // The largest go first, so that no thread is left with one at the end.
+        units.sort_by_key(|(_, unit)| Reverse(unit.size()));
+        let share = units.iter().map(|(_, unit)| unit.size()).sum::<u64>() / threads as u64;
+        let mut results = parallel::map(&units, threads, |&(index, unit)| {
+            let outcome = self.tracker.unit(unit, |progress| {
+                let cx = self.context(
+                    unit,
+                    detail,
+                    if unit.size() > share { threads } else { 1 },
+                    progress,
+                );
+                cx.control.retry(ErrorCode::SourceChanged, || {
+                    let mut digester = Digester::default();
+                    unit.read(&cx, &mut digester).map(|()| digester)
+                })
+            });
+            (index, outcome)
+        });
+        results.sort_by_key(|(index, _)| *index);
+        results
+    }
+
+    fn context(
+        &self,
+        unit: &Unit,
+        detail: Detail,
+        threads: usize,
+        progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    ) -> Context {
+        let base = &self.found.contexts[unit.agent.id()];
+        Context {
+            detail,
+            control: Arc::new(Control { threads, progress, ..(*base.control).clone() }),
+            ..base.clone()
+        }
+    }
+
+    /// Reads the entries in full. The sessions of one store come together.
+    pub(super) fn replay(
+        self,
+        history: &History,
+        consumer: &mut dyn Consumer,
+        mut failed: impl FnMut(&mut dyn Consumer, Error) -> Result<()>,
+    ) -> Result<()> {
+        let mut verdicts: HashMap<usize, HashMap<_, _>> = HashMap::new();
+        for entry in &self.entries {
+            verdicts
+                .entry(entry.unit)
+                .or_default()
+                .insert(entry.header.key.clone(), Arc::new(entry.verdict.clone()));
+        }
+        let (detail, threads) = (history.detail.unwrap_or_default(), history.reader.thread_count());
+        for entry in &self.entries {
+            let Some(verdicts) = verdicts.remove(&entry.unit) else { continue };
+            let unit = &self.found.units[entry.unit];
+            let mut chosen = Chosen { verdicts, inner: consumer };
+            match self.tracker.unit(unit, |progress| {
+                unit.read(&self.context(unit, detail, threads, progress), &mut chosen)
+            }) {
+                Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
+                Err(error) => failed(consumer, error)?,
+                Ok(()) => {}
+            }
+        }
+        self.tracker.add(u64::MAX / 2, u64::MAX / 2);
+        Ok(())
+    }
+}
+
+/// An original comes before its forks, which share its first time.
+fn age(session: &Session) -> impl Ord {
+    (session.created_at, session.forked_from.is_some(), session.updated_at, &session.key)
+}
+
+/// Of the copies of one session: one with messages, in the best format, with the latest activity.
+fn merge(mut copies: Vec<(usize, Digest)>, units: &[Unit]) -> Option<(Entry, [Vec<u64>; 2])> {
+    let rank = |unit: usize, header: &Session| {
+        units[unit].agent.family.formats().iter().position(|format| *format == header.format)
+    };
+    copies.sort_by_key(|(unit, digest)| {
+        let header = &digest.header;
+        (
+            digest.is_empty,
+            rank(*unit, header),
+            Reverse((header.updated_at, header.counts.messages, header.diagnostics.len())),
+        )
+    });
+    let mut copies = copies.into_iter();
+    let (unit, Digest { header, is_empty, origins, superseded }) = copies.next()?;
+    let mut verdict = Verdict { superseded, ..Verdict::default() };
+    for (other, copy) in copies {
+        let should_have_won = copy.is_empty && rank(other, &copy.header) <= rank(unit, &header);
+        verdict.diagnostics.extend(copy.header.diagnostics.into_iter().filter(|_| should_have_won));
+        verdict.copies.extend(copy.header.sources);
+    }
+    Some((Entry { header, unit, is_empty, verdict }, origins))
+}
+
+/// Each origin key belongs to the oldest session that has it in its main chat, or else at all.
+fn mark_inherited(sessions: &mut [(Entry, [Vec<u64>; 2])]) {
+    let mut claims =
+        Vec::with_capacity(sessions.iter().flat_map(|(_, origins)| origins).map(Vec::len).sum());
+    for (index, (_, origins)) in sessions.iter_mut().enumerate() {
+        for (aside, origins) in [false, true].into_iter().zip(std::mem::take(origins)) {
+            claims.extend(origins.into_iter().map(|origin| (origin, aside, index as u32)));
+        }
+    }
+    claims.sort_unstable();
+    let mut parents = BTreeMap::new();
+    for claimants in claims.chunk_by(|a, b| a.0 == b.0) {
+        let (_, _, owner) = claimants[0];
+        for &(origin, aside, copier) in claimants.iter().filter(|(_, _, copier)| *copier != owner) {
+            sessions[copier as usize].0.verdict.inherited.insert(origin);
+            if !aside {
+                parents
+                    .entry(copier)
+                    .and_modify(|parent| *parent = owner.max(*parent))
+                    .or_insert(owner);
+            }
+        }
+    }
+    for (fork, parent) in parents {
+        sessions[fork as usize].0.verdict.forked_from =
+            Some(sessions[parent as usize].0.header.key.clone());
+    }
+}

@@ -1,0 +1,185 @@
+//! Looks for files. A folder that cannot be listed is reported, and the search goes on.
+
+use crate::agents::alternatives;
+use crate::container::Control;
+use crate::model::{Error, ErrorCode, Result};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Deeper than any store, and an end to loops of links.
+const MAX_DEPTH: usize = 12;
+
+pub(super) struct Walk<'a> {
+    control: &'a Control,
+    /// Patterns share their first folders.
+    listings: HashMap<PathBuf, Rc<[Entry]>>,
+    pub failures: Vec<Error>,
+}
+
+struct Entry {
+    name: String,
+    path: PathBuf,
+    is_folder: bool,
+    is_link: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(control: &'a Control) -> Self {
+        Self { control, listings: HashMap::new(), failures: Vec::new() }
+    }
+
+    fn list(&mut self, folder: &Path) -> Result<Rc<[Entry]>> {
+        if let Some(entries) = self.listings.get(folder) {
+            return Ok(Rc::clone(entries));
+        }
+        self.control.check()?;
+        let entry = |entry: std::fs::DirEntry| {
+            let (path, kind) = (entry.path(), entry.file_type().ok());
+            let is_link = kind.is_some_and(|kind| kind.is_symlink());
+            let is_folder =
+                if is_link { path.is_dir() } else { kind.is_some_and(|kind| kind.is_dir()) };
+            Entry {
+                name: entry.file_name().to_string_lossy().into_owned(),
+                path,
+                is_folder,
+                is_link,
+            }
+        };
+        let entries =
+            folder.read_dir().and_then(|entries| entries.map(|one| one.map(entry)).collect());
+        let entries: Rc<[Entry]> = entries.unwrap_or_else(|error| {
+            let error = Error::io(&error).at(folder);
+            self.failures.extend((error.code() != ErrorCode::NotFound).then_some(error));
+            Rc::default()
+        });
+        self.listings.insert(folder.to_owned(), Rc::clone(&entries));
+        Ok(entries)
+    }
+
+    /// The files under `root` that fit one of an agent's patterns.
+    pub(super) fn matching(&mut self, root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for pattern in patterns.iter().flat_map(|pattern| alternatives(pattern)) {
+            self.descend(root, &pattern.split('/').collect::<Vec<_>>(), 0, &mut files)?;
+        }
+        self.listings.clear();
+        Ok(files)
+    }
+
+    fn descend(
+        &mut self,
+        folder: &Path,
+        pattern: &[&str],
+        depth: usize,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<()> {
+        let Some((&first, rest)) = pattern.split_first().filter(|_| depth < MAX_DEPTH) else {
+            return Ok(());
+        };
+        if first == "**" {
+            self.descend(folder, rest, depth, files)?;
+        }
+        for entry in self.list(folder)?.iter() {
+            if first == "**" && entry.is_folder && !(entry.is_link && leads_back(&entry.path)) {
+                self.descend(&entry.path, pattern, depth + 1, files)?;
+            } else if first != "**" && fits(&entry.name, first) {
+                if entry.is_folder {
+                    self.descend(&entry.path, rest, depth + 1, files)?;
+                } else if rest.is_empty() {
+                    files.push(entry.path.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The files under any folder that could be history, to be told by their content.
+    pub(super) fn candidates(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
+        let (mut files, mut folders, mut seen) =
+            (Vec::new(), vec![(root.to_owned(), 0)], HashSet::new());
+        while let Some((folder, depth)) = folders.pop() {
+            if !seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.clone())) {
+                continue;
+            }
+            for entry in self.list(&folder)?.iter() {
+                if !entry.is_folder {
+                    files.extend(may_be_history(&entry.name).then(|| entry.path.clone()));
+                } else if depth < MAX_DEPTH && !matches!(&*entry.name, ".git" | "node_modules") {
+                    folders.push((entry.path.clone(), depth + 1));
+                }
+            }
+            self.listings.clear();
+        }
+        Ok(files)
+    }
+}
+
+/// Whether a link points at a folder above itself.
+fn leads_back(link: &Path) -> bool {
+    let (target, here) = (link.canonicalize(), link.parent().map(Path::canonicalize));
+    matches!((target, here), (Ok(target), Some(Ok(here))) if here.starts_with(&target))
+}
+
+fn fits(name: &str, pattern: &str) -> bool {
+    let (start, end) = pattern.split_once('*').unwrap_or((pattern, ""));
+    let (name, start, end) = (name.as_bytes(), start.as_bytes(), end.as_bytes());
+    let long_enough = if pattern.contains('*') {
+        name.len() >= start.len() + end.len()
+    } else {
+        name.len() == start.len()
+    };
+    long_enough
+        && name[..start.len()].eq_ignore_ascii_case(start)
+        && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
+}
+
+/// Files that are named like settings or credentials are not even opened.
+fn may_be_history(name: &str) -> bool {
+    const PRIVATE: [&str; 11] = [
+        "auth",
+        "config",
+        "cookies",
+        "credentials",
+        "creds",
+        "hosts",
+        "keys",
+        "mcp",
+        "secrets",
+        "settings",
+        "token",
+    ];
+    let name = name.to_ascii_lowercase();
+    let last_word = name
+        .split('.')
+        .next()
+        .and_then(|stem| stem.rsplit(['-', '_', ' ']).next())
+        .unwrap_or_default();
+    let private = last_word.is_empty()
+        || PRIVATE.iter().any(|word| last_word.trim_end_matches('s') == word.trim_end_matches('s'));
+    [".jsonl", ".jsonl.zst", ".vscdb"].iter().any(|end| name.ends_with(end))
+        || (name.ends_with(".json") && !private)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_be_history;
+
+    #[test]
+    fn names_of_settings_and_credentials_are_passed_over() {
+        for name in [
+            "auth.json",
+            ".credentials.json",
+            ".claude.json",
+            "oauth_creds.json",
+            "settings.local.json",
+            "mcp.json",
+            "a.txt",
+        ] {
+            assert!(!may_be_history(name), "{name}");
+        }
+        for name in ["chat.json", "CHAT.JSON", "auth bug.json", "a.jsonl.zst", "state.vscdb"] {
+            assert!(may_be_history(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Finds and reads the conversation history of coding agents, exactly and in bounded memory.
+//!
+//! ```
+//! use agentscroll::{History, Role};
+//!
+//! # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+//! // `History::new()` reads the history of this machine.
+//! for session in History::at(home).sessions() {
+//!     let session = session?;
+//!     let prompts = session.messages().iter().filter(|it| it.role == Role::User && it.is_live());
+//!     prompts.for_each(|prompt| println!("{}: {}", session.agent, prompt.text()));
+//! }
+//! # Ok::<(), agentscroll::Error>(())
+//! ```
+//!
+//! There are two levels.
+//!
+//! **The unified model** is the same for every [`Agent`]: a [`Session`] has [`Chat`]s of
+//! [`Message`]s, which have [`Part`]s and [`Usage`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | read one file | [`read`], [`read_all`], or a [`Reader`] for options |
+//! | read one of any size | [`stream`], which gives [`Event`]s |
+//! | read a machine or a home folder | [`History`] |
+//! | see the record behind a message | [`raw`], [`attachment_bytes`] |
+//! | check a file against its format | [`validate`] |
+//!
+//! **The native records** of each vendor are in [`formats`].
+//!
+//! Damage inside a file is never an [`Error`]: what can be read is read, and a [`Diagnostic`] says
+//! what could not, and where.
+//!
+//! # Features
+//!
+//! - `sqlite` (default): stores and indexes kept in SQLite.
+//! - `zstd` (default): compressed stores.
+//! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
+
+#[macro_use]
+mod model;
+#[macro_use]
+mod container;
+mod agents;
+pub mod formats;
+mod history;
+#[cfg(feature = "schema")]
+mod schema;
+
+pub use agents::Agent;
+pub use container::{Cancel, attachment_bytes, attachment_bytes_in, raw, raw_in};
+pub use history::*;
+pub use model::*;
+#[cfg(feature = "schema")]
+pub use schema::json_schemas;

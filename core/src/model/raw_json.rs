@@ -1,0 +1,91 @@
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::fmt;
+
+/// A JSON value kept as compact, valid text, so that only those who look into it pay for parsing.
+///
+/// ```
+/// let input: agentscroll::RawJson = serde_json::from_str(r#"{"command": "ls"}"#)?;
+/// assert_eq!(input.as_str(), r#"{"command":"ls"}"#);
+/// assert_eq!(input.parse::<serde_json::Value>()?["command"], "ls");
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct RawJson(String);
+
+impl RawJson {
+    /// `text` must be valid JSON on one line.
+    pub(crate) fn from_valid(text: String) -> Self {
+        Self(text)
+    }
+
+    pub(crate) fn null() -> Self {
+        Self("null".to_owned())
+    }
+
+    pub(crate) fn string(text: &str) -> Self {
+        Self(Value::from(text).to_string())
+    }
+
+    /// An object with one member.
+    pub(crate) fn member(key: &str, value: &Self) -> Self {
+        Self(format!("{{{}:{value}}}", Self::string(key)))
+    }
+
+    /// The JSON text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Parses the value into a type of yours, or into a [`serde_json::Value`].
+    pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(&self.0)
+    }
+}
+
+/// Values are equal whatever the order of their keys or the spelling of their strings.
+impl PartialEq for RawJson {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+            || matches!((self.parse::<Value>(), other.parse::<Value>()), (Ok(a), Ok(b)) if a == b)
+    }
+}
+
+impl fmt::Debug for RawJson {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Display for RawJson {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Serialize for RawJson {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let raw: &RawValue = serde_json::from_str(&self.0).map_err(serde::ser::Error::custom)?;
+        raw.serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for RawJson {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        // `RawValue` cannot be read inside a tagged enum, which `Part` is.
+        Ok(Self(Value::deserialize(input)?.to_string()))
+    }
+}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for RawJson {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Json".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "description": "Any JSON value." })
+    }
+}

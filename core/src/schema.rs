@@ -1,0 +1,46 @@
+//! JSON Schema, generated from the types.
+
+use crate::{Agent, Event, Scan, Session};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde_json::{Value, json};
+
+/// The JSON Schema of the unified model and of each native format, by relative file name.
+pub fn json_schemas() -> Vec<(String, Value)> {
+    let unified = [
+        ("session", output::<Session>()),
+        ("event", output::<Event>()),
+        ("scan", output::<Scan>()),
+    ];
+    let unified =
+        unified.into_iter().map(|(name, schema)| (format!("unified/{name}-v1.json"), schema));
+    let native = Agent::all().iter().flat_map(|agent| {
+        agent
+            .family
+            .schemas()
+            .into_iter()
+            .map(|(name, schema)| (format!("{}/{name}.json", agent.id()), schema))
+    });
+    unified.chain(native).map(|(name, schema)| (name, schema.to_value())).collect()
+}
+
+fn output<T: JsonSchema>() -> Schema {
+    let settings =
+        SchemaSettings::default().for_serialize().with_transform(RecursiveTransform(open_union));
+    settings.into_generator().into_root_schema_for::<T>()
+}
+
+/// Later versions add kinds of parts and events, which must pass an older schema.
+fn open_union(schema: &mut Schema) {
+    let Some(Value::Array(variants)) = schema.get_mut("oneOf") else { return };
+    let known: Vec<_> =
+        variants.iter().filter_map(|variant| variant.pointer("/properties/type/const")).collect();
+    let later = json!({
+        "description": "A kind from a later version.",
+        "type": "object",
+        "properties": { "type": { "type": "string", "not": { "enum": known } } },
+        "required": ["type"],
+    });
+    variants.push(later);
+}
