@@ -34,7 +34,7 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     threads.into_iter().try_for_each(|(id, prompts)| {
         store.session(HISTORY, &id, |out| {
             out.source(input);
-            prompts.into_iter().try_for_each(|prompt| out.message(MAIN, prompt).map(drop))
+            prompts.into_iter().try_for_each(|prompt| out.message(MAIN, prompt))
         })
     })
 }

@@ -58,7 +58,7 @@ impl ModelCalls {
         let Some((time, _)) = self.0.last() else { return Ok(()) };
         let mut message = Message::new(Role::System, "model-calls", *time);
         message.usage = self.0.into_iter().map(|(_, usage)| usage).collect();
-        out.message(MAIN, message).map(drop)
+        out.message(MAIN, message)
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Resul
                 message.usage = model_calls.claim(..=time);
                 message.model = message.usage.last().and_then(|usage| usage.model.clone());
             }
-            out.message(MAIN, message).map(drop)
+            out.message(MAIN, message)
         })?;
         out.header.sources.rotate_left(logs);
         model_calls.finish(out)?;

@@ -1,7 +1,7 @@
 use crate::container::{HashedMap, hash};
 use crate::model::Timestamp;
 
-/// A message's position among all that its session has emitted.
+/// A message's position among the tracked ones of its session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct MessageNo(pub(super) u32);
 
@@ -30,7 +30,7 @@ impl Unique {
     }
 }
 
-/// The ids of all emitted messages, in one allocation.
+/// The ids of the tracked messages, in one allocation.
 #[derive(Default)]
 pub(super) struct IdList {
     text: String,

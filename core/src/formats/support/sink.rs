@@ -122,7 +122,7 @@ pub(crate) struct Sink<'a> {
     message_ids: IdList,
     origins: HashedMap<ChatNo>,
     spawns: HashedMap<ChatParent>,
-    live_prompts: Vec<MessageNo>,
+    tracked_prompts: Vec<MessageNo>,
     first_prompt: Option<String>,
     first_time: Option<Timestamp>,
     diagnostics: Diagnostics,
@@ -148,7 +148,7 @@ impl<'a> Sink<'a> {
             message_ids: IdList::default(),
             origins: HashedMap::default(),
             spawns: HashedMap::default(),
-            live_prompts: Vec::new(),
+            tracked_prompts: Vec::new(),
             first_prompt: None,
             first_time: None,
             diagnostics: Diagnostics::default(),
@@ -263,18 +263,35 @@ impl<'a> Sink<'a> {
     ///
     /// A mapping must emit the same messages at every detail level, and always include the text
     /// of prompts and the calls that start subagents.
-    pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
-        self.start()?;
+    pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<()> {
+        message.id = self.unique_messages.claim(&message.id).unwrap_or(message.id);
+        self.emit(chat, message).map(drop)
+    }
+
+    /// `message`, for one that later records may name, supersede, or copy into another chat. Its id
+    /// and origin stay in memory.
+    pub(crate) fn tracked(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
         message.id = self.unique_messages.claim(&message.id).unwrap_or(message.id);
         let number = self.message_ids.push(&message.id);
         if let Some(origin) = message.origin_key.as_ref().map(hash) {
-            let first_chat = *self.origins.entry(origin).or_insert(chat);
-            message.inherited |= first_chat != chat || self.verdict.inherited.contains(&origin);
+            message.inherited |= *self.origins.entry(origin).or_insert(chat) != chat;
         }
+        if self.emit(chat, message)? {
+            self.tracked_prompts.push(number);
+        }
+        Ok(number)
+    }
+
+    /// True if the message counts as a prompt.
+    fn emit(&mut self, chat: ChatNo, mut message: Message) -> Result<bool> {
+        self.start()?;
+        let copies = &self.verdict.inherited;
+        message.inherited |= !copies.is_empty()
+            && message.origin_key.as_ref().is_some_and(|key| copies.contains(&hash(key)));
         let superseded = &self.verdict.superseded;
         message.superseded |= !superseded.is_empty() && superseded.contains(&hash(&message.id));
         self.rename_calls(chat, &mut message);
-        self.count(chat, number, &message);
+        let is_prompt = self.count(chat, &message);
         match self.cx.detail {
             Detail::Summary => (message.parts, message.refs) = (Vec::new(), Vec::new()),
             Detail::Text => message.parts.retain(|part| {
@@ -284,7 +301,7 @@ impl<'a> Sink<'a> {
         }
         let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
         self.consumer.event(Event::Message { session, chat, message })?;
-        Ok(number)
+        Ok(is_prompt)
     }
 
     fn rename_calls(&mut self, chat: ChatNo, message: &mut Message) {
@@ -325,29 +342,35 @@ impl<'a> Sink<'a> {
         }
     }
 
-    fn count(&mut self, chat: ChatNo, number: MessageNo, message: &Message) {
+    fn count(&mut self, chat: ChatNo, message: &Message) -> bool {
         self.header.updated_at = self.header.updated_at.max(message.timestamp);
         self.first_time = self.first_time.or(message.timestamp);
-        if chat == MAIN
-            && message.role == Role::User
-            && let Some(text) = message.parts.iter().find_map(Part::as_text)
-        {
+        let typed = message
+            .parts
+            .iter()
+            .find_map(Part::as_text)
+            .filter(|_| chat == MAIN && message.role == Role::User);
+        if let Some(text) = typed {
             self.first_prompt.get_or_insert_with(|| title_from(text));
-            self.live_prompts.extend(message.is_live().then_some(number));
         }
+        let is_prompt = typed.is_some() && message.is_live();
+        self.header.counts.prompts += u64::from(is_prompt);
         if !message.inherited {
             self.header.counts.messages += 1;
             for usage in &message.usage {
                 *self.header.usage.get_or_insert_default() += &usage.tokens;
             }
         }
+        is_prompt
     }
 
-    /// Flags emitted messages of one chat.
+    /// Flags tracked messages of one chat.
     pub(crate) fn supersede(&mut self, chat: ChatNo, mut messages: Vec<MessageNo>) -> Result<()> {
         messages.sort_unstable();
         messages.dedup();
-        self.live_prompts.retain(|prompt| messages.binary_search(prompt).is_err());
+        let undone =
+            self.tracked_prompts.extract_if(.., |prompt| messages.binary_search(prompt).is_ok());
+        self.header.counts.prompts -= undone.count() as u64;
         let ids = messages.iter().map(|number| self.id_of(*number));
         let ids = ids.filter(|id| !self.verdict.superseded.contains(&hash(id)));
         let ids: Vec<_> = ids.map(str::to_owned).collect();
@@ -369,7 +392,6 @@ impl<'a> Sink<'a> {
         }
         header.created_at = header.created_at.or(self.first_time);
         header.updated_at = header.updated_at.max(header.created_at);
-        header.counts.prompts = self.live_prompts.len() as u64;
         header.diagnostics = diagnostics.into_vec();
         verdict.complete(&mut header);
         for diagnostic in header.diagnostics.iter().cloned() {

@@ -99,7 +99,7 @@ impl Lane {
             self.emitted[..after].last().filter(|(node, _)| *node == parent)
         });
         message.parent_id = above.map(|(_, number)| out.id_of(*number).to_owned());
-        self.emitted.push((node, out.message(self.chat, message)?));
+        self.emitted.push((node, out.tracked(self.chat, message)?));
         Ok(())
     }
 }

@@ -199,7 +199,7 @@ impl Emitter {
     fn emit(&mut self, output: Output, out: &mut Sink<'_>) -> Result<()> {
         let chat = self.chats.last().copied().unwrap_or(MAIN);
         match output {
-            Output::Message(message) => drop(out.message(chat, message)?),
+            Output::Message(message) => out.message(chat, message)?,
             Output::Compaction(mut message) => {
                 message.usage.retain(|_| self.calls.is_empty());
                 out.message(chat, message)?;

@@ -283,7 +283,7 @@ impl<'a> Thread<'a> {
     }
 
     fn emit(&mut self, spot: Spot, message: Message, out: &mut Sink<'_>) -> Result<()> {
-        self.emitted.push((spot, out.message(self.chat, message)?));
+        self.emitted.push((spot, out.tracked(self.chat, message)?));
         Ok(())
     }
 
