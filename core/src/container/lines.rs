@@ -272,3 +272,24 @@ pub(crate) fn last_object_start(backwards: impl Iterator<Item = u8>) -> Option<u
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    #[test]
+    fn a_torn_tail_of_a_fresh_file_waits_for_its_end() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"{}\n{\"a\":").unwrap();
+        let mut lines =
+            Lines::new(&Input::open(file.path(), &Default::default()).unwrap()).unwrap();
+        let mut next = || match lines.advance().unwrap().then(|| lines.current())? {
+            Entry::Record { json, .. } => Some(format!("{json:?}")),
+            Entry::Damage(diagnostic) => Some(diagnostic.to_string()),
+        };
+        assert_eq!(next().unwrap(), "{}");
+        file.write_all(b"1}\n").unwrap();
+        assert_eq!((next().unwrap(), next()), (r#"{"a":1}"#.to_owned(), None));
+    }
+}

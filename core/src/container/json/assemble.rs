@@ -4,7 +4,7 @@ use super::document::Piece;
 use super::outline::Mark;
 use super::{Document, Fault, MAX_RECORD, Marks, Outline, Shape, Step, Stop};
 use crate::container::Input;
-use crate::model::{RawJson, Span};
+use crate::model::Span;
 
 /// A list over this size is read element by element.
 pub(crate) const LARGE: u64 = 2 << 20;
@@ -78,7 +78,8 @@ impl<'a> Assembler<'a> {
                 out.bytes.push(b'{');
                 for (index, (key, value)) in members.iter().enumerate() {
                     out.bytes.extend((index > 0).then_some(b','));
-                    out.bytes.extend(RawJson::string(key).as_str().as_bytes());
+                    // Writing to a `Vec` cannot fail.
+                    serde_json::to_writer(&mut out.bytes, key).ok();
                     out.bytes.push(b':');
                     child(self, value, shape.member(key), out)?;
                 }

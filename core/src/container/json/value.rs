@@ -27,12 +27,25 @@ impl<'a> Json<'a> {
     }
 
     /// The member of an object with this key.
-    #[inline]
+    // Inlined, the comparison with a literal key is a few instructions and not a call.
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
-        let wanted = |child: &Self| {
-            child.node.key_len as usize == key.len() && child.raw_key() == key.as_bytes()
-        };
-        if self.is_object() { self.children().find(wanted) } else { None }
+        let Document { bytes, nodes, .. } = self.document;
+        let (nodes, mut index) = (&nodes[..self.node.next as usize], self.index + 1);
+        while let Some(node) = nodes.get(index as usize) {
+            if node.key_len as usize == key.len()
+                && bytes[node.key as usize..].starts_with(key.as_bytes())
+            {
+                // An element of an array has an empty key.
+                return (!key.is_empty() || self.is_object()).then_some(Self {
+                    document: self.document,
+                    node,
+                    index,
+                });
+            }
+            index = node.next;
+        }
+        None
     }
 
     /// The elements of an array, or the values of an object.

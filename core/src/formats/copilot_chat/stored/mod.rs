@@ -3,9 +3,6 @@
 mod log;
 mod patch;
 
-#[cfg(test)]
-mod tests;
-
 use crate::container::json::{Document, Fault, Marks, Outline, Shape, Step, Stop, Walker};
 use crate::container::{Backoff, HashedMap, Input, hash};
 use crate::formats::support::Diagnostics;

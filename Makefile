@@ -1,0 +1,15 @@
+.PHONY: test lint schemas
+
+# Every test, the examples in the docs among them.
+test:
+	cargo test --locked --all-features
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
+	cargo clippy --locked -p agentscroll --no-default-features --all-targets -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
+
+schemas:
+	rm -rf schemas
+	cargo run -p agentscroll --features schema --example schemas -- schemas
