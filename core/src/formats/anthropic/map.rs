@@ -94,7 +94,7 @@ pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>
 }
 
 /// A cited answer comes in many blocks that make up one text.
-fn push_text(text: Option<Cow<'_, str>>, parts: &mut Vec<Part>) {
+pub(crate) fn push_text(text: Option<Cow<'_, str>>, parts: &mut Vec<Part>) {
     match (text, parts.last_mut()) {
         (Some(text), Some(Part::Text { text: before })) => before.push_str(&text),
         (text, _) => parts.extend(text.and_then(Part::text)),

@@ -6,7 +6,7 @@
 use super::{Envelope, Record};
 use crate::container::hash;
 use crate::formats::support::{Context, Place, file_name, is_uuid, list, list_deep, stem};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +17,8 @@ pub(super) fn agent_id(path: &Path) -> Option<&str> {
 
 /// Copies that the client has set aside.
 fn is_set_aside(path: &Path) -> bool {
-    file_name(path).contains(".superseded-") || file_name(path).ends_with(".filling")
+    let mut names = [Some(path), session_folder(path)].into_iter().flatten().map(file_name);
+    names.any(|name| name.contains(".superseded-") || name.ends_with(".filling"))
 }
 
 /// The `<session>` folder above a subagent's file of the 2.1 layout.
@@ -48,24 +49,46 @@ pub(super) fn subagents_of(path: &Path, cx: &Context) -> Vec<PathBuf> {
     files
 }
 
+/// Sorts files into sessions, each with its main file first.
 pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+    let (agents, mains): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .filter(|file| !is_set_aside(file))
+        .partition(|file| agent_id(file).is_some());
+    // Sessions go by the path of their main file, without its extension.
     let mut units: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-    for file in files.into_iter().filter(|file| !is_set_aside(file)) {
+    let mut in_store = HashMap::new();
+    let mut copies = Vec::new();
+    for file in mains {
+        let session = file.with_extension("");
+        if units.contains_key(&session) {
+            copies.push(vec![file]);
+            continue;
+        }
+        in_store.extend(without_project(&session).map(|name| (name, session.clone())));
+        units.insert(session, vec![file]);
+    }
+    for file in agents {
         let beside = || Some(file.with_file_name(session_id(&Place::File(file.clone()), cx)?));
-        let session = match agent_id(&file) {
-            None => Some(file.with_extension("")),
-            Some(_) => session_folder(&file).map(Path::to_owned).or_else(beside),
-        };
-        units.entry(session.unwrap_or_else(|| file.clone())).or_default().push(file);
+        let mut session = session_folder(&file)
+            .map(Path::to_owned)
+            .or_else(beside)
+            .unwrap_or_else(|| file.clone());
+        // A session that changes its folder can leave subagents under another project.
+        if !units.contains_key(&session)
+            && let Some(moved) = without_project(&session).and_then(|name| in_store.get(&name))
+        {
+            session.clone_from(moved);
+        }
+        units.entry(session).or_default().push(file);
     }
-    let mut grouped = Vec::new();
-    for files in units.into_values() {
-        let (agents, mut mains): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| agent_id(file).is_some());
-        grouped.extend(mains.drain(mains.len().min(1)..).map(|copy| vec![copy]));
-        grouped.push([mains, agents].concat());
-    }
-    grouped
+    units.into_values().chain(copies).collect()
+}
+
+/// `projects/<session>` for `projects/<slug>/<session>`.
+fn without_project(session: &Path) -> Option<PathBuf> {
+    let name = Some(file_name(session)).filter(|name| is_uuid(name))?;
+    Some(session.parent()?.parent()?.join(name))
 }
 
 /// Titles by the hash of the line they end at.

@@ -3,7 +3,7 @@
 use super::tree::Tree;
 use crate::container::hash;
 use crate::formats::claude_code::layout::Summaries;
-use crate::formats::claude_code::{Envelope, Record};
+use crate::formats::claude_code::{Envelope, ForkedFrom, Record};
 use crate::formats::support::{MAIN, Sink};
 use crate::model::{Cost, Fork, Git, Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::borrow::Cow;
@@ -18,13 +18,18 @@ pub(super) struct Header {
     /// The last running cost of each run, by its start.
     costs: BTreeMap<Option<Timestamp>, f64>,
     has_main_line: bool,
+    /// A line of the main chat has had this session's id.
+    has_own_line: bool,
 }
 
 impl Header {
     /// Takes in a line from outside the tree.
     pub(super) fn metadata(&mut self, record: Record<'_>, out: &mut Sink<'_>) {
         let set = |slot: &mut Option<String>, value: Option<Cow<'_, str>>| {
-            *slot = value.map(Cow::into_owned).or(slot.take());
+            // An empty value takes an earlier one back.
+            if let Some(value) = value {
+                *slot = (!value.trim().is_empty()).then(|| value.into_owned());
+            }
         };
         match record {
             Record::Title(line) => {
@@ -67,14 +72,25 @@ impl Header {
             header.interactive = Some(!entrypoint.starts_with("sdk") && !background);
             header.client = Some(entrypoint.into());
         }
-        // A resume in 1.0 starts a new file with the old lines, old session id and all.
+        self.has_main_line |= main;
+        // A resume in 1.0 starts a new file with the old lines, old session ids and all.
         if main
-            && !std::mem::replace(&mut self.has_main_line, true)
-            && let Some(other) = line.session_id().filter(|id| *id != header.id)
+            && !self.has_own_line
+            && let Some(id) = line.session_id()
         {
-            header.forked_from =
-                Some(Fork { key: Some(format!("{}:{other}", header.agent)), message_id: None });
+            self.has_own_line = id == header.id;
+            if !self.has_own_line && line.forked_from().is_none() {
+                header.forked_from =
+                    Some(Fork { key: Some(format!("{}:{id}", header.agent)), message_id: None });
+            }
         }
+    }
+
+    /// Takes in a line that an explicit fork copied. The last one is where the fork branches off.
+    pub(super) fn forked(original: ForkedFrom<'_>, out: &mut Sink<'_>) {
+        let key = original.session_id().map(|id| format!("{}:{id}", out.header.agent));
+        let message_id = original.message_uuid().map(Cow::into_owned);
+        out.header.forked_from = Some(Fork { key, message_id });
     }
 
     pub(super) fn lacks_title(&self) -> bool {
@@ -99,8 +115,9 @@ impl Header {
             .find_map(|marker| Some(folder?.split_once(marker)?.0.to_owned()));
         header.project = repository.or(header.project.take());
 
-        // The tokens of these totals are on the messages already.
-        for (start, amount) in self.costs {
+        // The tokens of these totals are on the messages already. A run that cost nothing must not
+        // make an empty session look used.
+        for (start, amount) in self.costs.into_iter().filter(|(_, amount)| *amount > 0.0) {
             let id = format!("cost-{}", start.map_or(0, Timestamp::as_millis));
             let mut message = Message::new(Role::System, &id, out.header.updated_at);
             message.origin_key = start.map(|_| id);

@@ -10,6 +10,8 @@ pub(super) struct Lane {
     pub last: Option<NodeNo>,
     /// What the first held message waits for. The others wait behind it, to keep their order.
     pub waiting: Option<Waiting>,
+    /// The client has said that the next command is not meant for the model.
+    pub after_caveat: bool,
     held: Vec<Held>,
     /// The messages by the line that began them, in order.
     pub emitted: Vec<(NodeNo, MessageNo)>,
@@ -22,9 +24,17 @@ pub(super) enum Waiting {
     /// More lines of the response whose id has this hash.
     Response(Option<u64>),
     /// Whether this slash command starts a turn, or is the client's own business.
-    Command(String),
+    Command(Command),
     /// The summary that follows a compaction boundary.
     Summary,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Command {
+    typed: String,
+    after_caveat: bool,
+    /// The client has shown its output. Only a response can still make it a turn.
+    printed: bool,
 }
 
 pub(super) struct Held {
@@ -35,8 +45,15 @@ pub(super) struct Held {
 
 impl Lane {
     pub(super) fn new(chat: ChatNo) -> Self {
-        let (held, emitted) = (Vec::new(), Vec::new());
-        Self { chat, last: None, waiting: None, held, emitted, counted: HashedMap::default() }
+        Self {
+            chat,
+            last: None,
+            waiting: None,
+            after_caveat: false,
+            held: Vec::new(),
+            emitted: Vec::new(),
+            counted: HashedMap::default(),
+        }
     }
 
     /// The message that waits.
@@ -57,14 +74,45 @@ impl Lane {
         self.emit(held, out)
     }
 
+    /// What a prompt waits for, if it is a slash command.
+    pub(super) fn wait_for_command(&mut self, typed: Option<String>) -> Option<Waiting> {
+        let after_caveat = std::mem::take(&mut self.after_caveat);
+        Some(Waiting::Command(Command { typed: typed?, after_caveat, printed: false }))
+    }
+
     /// Makes the waiting slash command a typed prompt. Otherwise it stays context.
     pub(super) fn command_starts_turn(&mut self) {
-        if let Some(Waiting::Command(typed)) = &self.waiting
+        if let Some(Waiting::Command(command)) = &self.waiting
             && let Some(Held { message, .. }) = self.held.first_mut()
         {
-            let is_wrapper = |part: &Part| matches!(part, Part::Context { label: Some(label), .. } if label.starts_with("command-"));
-            message.parts.retain(|part| !is_wrapper(part));
-            message.parts.extend(Part::text(typed.as_str()));
+            message.parts.retain(|part| !is_command_wrapper(part));
+            message.parts.extend(Part::text(command.typed.as_str()));
+        }
+    }
+
+    /// What a command expands to follows it directly, and shows that it went to the model.
+    pub(super) fn command_expanded(&mut self, out: &mut Sink<'_>) -> Result<()> {
+        if matches!(self.waiting, Some(Waiting::Command(Command { printed: false, .. }))) {
+            self.command_starts_turn();
+            self.flush(out)?;
+        }
+        Ok(())
+    }
+
+    /// A command can print something and then ask the model, but not one behind a caveat.
+    pub(super) fn command_printed(&mut self, out: &mut Sink<'_>) -> Result<()> {
+        match &mut self.waiting {
+            Some(Waiting::Command(command)) if !command.after_caveat => command.printed = true,
+            _ => self.drop_command(out)?,
+        }
+        Ok(())
+    }
+
+    /// Leaves a waiting command as context, since whatever comes next has another cause.
+    pub(super) fn drop_command(&mut self, out: &mut Sink<'_>) -> Result<()> {
+        match self.waiting {
+            Some(Waiting::Command(_)) => self.flush(out),
+            _ => Ok(()),
         }
     }
 
@@ -93,13 +141,20 @@ impl Lane {
     }
 
     fn emit(&mut self, Held { node, parent, mut message }: Held, out: &mut Sink<'_>) -> Result<()> {
-        let at = parent
-            .map(|parent| (parent, self.emitted.partition_point(|(node, _)| *node <= parent)));
-        let above = at.and_then(|(parent, after)| {
-            self.emitted[..after].last().filter(|(node, _)| *node == parent)
-        });
-        message.parent_id = above.map(|(_, number)| out.id_of(*number).to_owned());
+        let parent = parent.and_then(|parent| self.begun_by(parent));
+        message.parent_id = parent.map(|number| out.id_of(number).to_owned());
         self.emitted.push((node, out.tracked(self.chat, message)?));
         Ok(())
     }
+
+    /// The last emitted message that this line began.
+    fn begun_by(&self, line: NodeNo) -> Option<MessageNo> {
+        let end = self.emitted.partition_point(|(node, _)| *node <= line);
+        let (node, message) = self.emitted[..end].last()?;
+        (*node == line).then_some(*message)
+    }
+}
+
+fn is_command_wrapper(part: &Part) -> bool {
+    matches!(part, Part::Context { label: Some(label), .. } if label.starts_with("command-"))
 }

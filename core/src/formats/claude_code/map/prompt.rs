@@ -1,5 +1,6 @@
 //! Separates what the person typed from what the client wrapped around it.
 
+use crate::container::json::Text;
 use crate::formats::anthropic::{Block, Content, map::push_parts};
 use crate::model::{Detail, Part};
 
@@ -29,46 +30,74 @@ const WRAPPERS: &[&str] = &[
     "user-prompt-submit-hook",
 ];
 
+/// What a line of the client tells about the lines around it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Signal {
+    #[default]
+    None,
+    /// The person stopped the turn.
+    Interruption,
+    /// The next command is the client's own business.
+    Caveat,
+    /// The output of a command that the client ran itself.
+    LocalOutput,
+    /// News from a task or another agent, which starts a turn of its own.
+    Notification,
+}
+
 /// The content of a user line, without its tool results.
 #[derive(Default)]
 pub(super) struct Prompt {
     pub parts: Vec<Part>,
     /// Whether the person sent it: words, a command or only an image.
     pub by_person: bool,
-    pub interrupts: bool,
-    /// Whether it is the output of a command that the client ran itself.
-    pub local_output: bool,
+    pub signal: Signal,
     name: Option<String>,
     arguments: String,
 }
 
 impl Prompt {
-    /// `injected` labels a line that is the client's whatever it says.
-    pub(super) fn new(content: Content<'_>, injected: Option<&str>, detail: Detail) -> Self {
+    /// The sender of an injected line that names none.
+    pub(super) const META: &'static str = "meta";
+
+    /// A line with a `sender` is not the person's, whatever it says.
+    pub(super) fn new(content: Content<'_>, sender: Option<&str>, detail: Detail) -> Self {
         let mut prompt = Self::default();
-        let text = |prompt: &mut Self, text: crate::formats::Text<'_>| match injected {
-            None => prompt.split(&text.get()),
-            Some(_) if detail == Detail::Full => {
-                prompt.parts.extend(Part::context(text.get(), injected))
-            }
-            Some(_) => {}
-        };
-        if let Content::Text(bare) = content {
-            text(&mut prompt, bare);
+        if let Content::Text(text) = content {
+            prompt.add(text, sender, detail);
         }
+        let mut after_result = false;
         for block in content.blocks() {
             match block {
                 Block::Text(block) => {
-                    block.text().into_iter().for_each(|inner| text(&mut prompt, inner))
+                    let Some(text) = block.text() else { continue };
+                    // The client's acknowledgement of a tool search.
+                    let filler = after_result && text.undecoded() == b"Tool loaded.";
+                    prompt.add(text, sender.or(filler.then_some(Self::META)), detail);
                 }
-                Block::ToolResult(_) => {}
+                Block::ToolResult(_) => after_result = true,
                 _ => {
-                    prompt.by_person |= injected.is_none();
+                    prompt.by_person |= sender.is_none();
                     push_parts(block, detail, &mut prompt.parts);
                 }
             }
         }
         prompt
+    }
+
+    fn add(&mut self, text: Text<'_>, sender: Option<&str>, detail: Detail) {
+        let Some(sender) = sender else { return self.split(&text.get()) };
+        let opens = |start: &str| text.undecoded().starts_with(start.as_bytes());
+        if sender != Self::META {
+            self.signal = Signal::Notification;
+        } else if opens("<local-command-caveat>") || opens("Caveat:") {
+            self.signal = Signal::Caveat;
+        } else if opens("<local-command-std") {
+            self.signal = Signal::LocalOutput;
+        }
+        if detail == Detail::Full {
+            self.parts.extend(Part::context(text.get(), Some(sender)));
+        }
     }
 
     /// A slash command as it was typed.
@@ -79,7 +108,7 @@ impl Prompt {
 
     fn split(&mut self, text: &str) {
         if text.starts_with("[Request interrupted by user") {
-            self.interrupts = true;
+            self.signal = Signal::Interruption;
             return self.parts.extend(Part::context(text, Some("interrupted")));
         }
         let mut rest = text;
@@ -87,13 +116,19 @@ impl Prompt {
             match tag {
                 "command-name" => self.name = Some(inner.trim().to_owned()),
                 "command-args" => inner.trim().clone_into(&mut self.arguments),
-                "local-command-stdout" | "local-command-stderr" => self.local_output = true,
+                "local-command-stdout" | "local-command-stderr" => {
+                    self.signal = Signal::LocalOutput
+                }
+                "local-command-caveat" => self.signal = Signal::Caveat,
+                "bash-notification" | "task-notification" | "teammate-message" | "tick" => {
+                    self.signal = Signal::Notification;
+                }
                 _ => {}
             }
             self.by_person |= matches!(tag, "command-name" | "bash-input");
             self.parts.extend(Part::context(whole, Some(tag)));
             rest = rest.trim_start()[whole.len()..].trim_start();
-            if tag == "task-notification" {
+            if matches!(tag, "bash-notification" | "task-notification") {
                 // The client follows it with advice for the model.
                 return self.parts.extend(Part::context(rest, Some(tag)));
             }
@@ -105,9 +140,18 @@ impl Prompt {
             trailing.extend(Part::context(rest[start..].trim(), Some("system-reminder")));
             rest = rest[..start].trim_end();
         }
-        let typed = Part::text(rest);
-        self.by_person |= typed.is_some();
-        self.parts.extend(typed.into_iter().chain(trailing.into_iter().rev()));
+        self.typed(rest);
+        self.parts.extend(trailing.into_iter().rev());
+    }
+
+    /// The person's words make one part, whatever blocks they come in.
+    fn typed(&mut self, words: &str) {
+        let Some(part) = Part::text(words) else { return };
+        self.by_person = true;
+        match self.parts.iter_mut().find(|part| part.as_text().is_some()) {
+            Some(Part::Text { text }) => text.extend(["\n", words]),
+            _ => self.parts.push(part),
+        }
     }
 }
 

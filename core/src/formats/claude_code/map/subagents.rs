@@ -22,6 +22,7 @@ struct Call {
     prompt: Option<u64>,
     description: Option<String>,
     agent_type: Option<String>,
+    /// Its agent is known, so an equal prompt must not claim it.
     taken: bool,
 }
 
@@ -48,13 +49,20 @@ impl Subagents {
         });
     }
 
-    pub(super) fn result(&mut self, line: User<'_>, content: Content<'_>) -> Option<()> {
-        self.calls.first()?;
-        let twin = line.tool_use_result()?;
-        let name = twin.peek::<Str<'_>>("agentId").or_else(|| twin.peek("runId"))?;
-        let Block::ToolResult(result) = content.blocks().next()? else { return None };
-        self.launched.entry(name.into()).or_insert(result.tool_use_id()?.into());
-        Some(())
+    /// Notes which agent or workflow run a result says that its call launched.
+    pub(super) fn result(&mut self, line: User<'_>, content: Content<'_>) {
+        if self.calls.is_empty() {
+            return;
+        }
+        if let Some(twin) = line.tool_use_result()
+            && let Some(name) = twin.peek::<Str<'_>>("agentId").or_else(|| twin.peek("runId"))
+            && let Some(Block::ToolResult(result)) = content.blocks().next()
+            && let Some(id) = result.tool_use_id()
+            && let Some(call) = self.calls.iter_mut().rfind(|call| call.id == id)
+        {
+            call.taken = true;
+            self.launched.entry(name.into()).or_insert(id.into());
+        }
     }
 
     /// Starts the chat that a line with this prompt opens.
@@ -90,11 +98,12 @@ impl Subagents {
         Ok(number)
     }
 
+    /// Finds the call of a chat among those seen so far.
     fn resolve(&mut self, clues: &mut Clues, chat: &mut Chat) {
         let launched = || clues.names.iter().find_map(|name| self.launched.get(name)).cloned();
-        let known = clues.call_id.take().or_else(launched);
+        clues.call_id = clues.call_id.take().or_else(launched);
         // In 1.0, equal prompts are the only link.
-        let fits = |call: &&mut Call| match &known {
+        let fits = |call: &&mut Call| match &clues.call_id {
             Some(id) => call.id == *id,
             None => !call.taken && call.prompt.is_some() && call.prompt == clues.prompt,
         };

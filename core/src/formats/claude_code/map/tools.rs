@@ -12,7 +12,12 @@ use std::borrow::Cow;
 pub(super) struct Edits(HashedMap<Vec<FileEdit>>);
 
 impl Edits {
-    pub(super) fn call(&mut self, call: ToolUse<'_>) -> Option<()> {
+    pub(super) fn call(&mut self, call: ToolUse<'_>) {
+        self.0.extend(Self::asked_by(call));
+    }
+
+    /// The hash of a call's id, and its edits.
+    fn asked_by(call: ToolUse<'_>) -> Option<(u64, Vec<FileEdit>)> {
         let (name, input, id) = (call.name()?, call.input()?, call.id()?);
         let text = |json: Json<'_>, key| json.peek::<Str<'_>>(key).map(Cow::into_owned);
         let edit = |change: Json<'_>, new| FileEdit {
@@ -33,8 +38,7 @@ impl Edits {
             "NotebookEdit" => vec![edit(input, "new_source")],
             _ => return None,
         };
-        self.0.insert(hash(&*id), edits);
-        Some(())
+        Some((hash(&*id), edits))
     }
 
     /// Completes the results among the parts of a user line.
@@ -85,12 +89,17 @@ fn refine(result: &mut ToolResult, line: User<'_>, twin: Option<Json<'_>>) {
     } else if refused || line.tool_denial_kind().is_some() {
         result.status = Some(ToolStatus::Denied);
     }
-    code.into_iter().for_each(|code| result.exited(code));
+    if let Some(code) = code {
+        result.exited(code);
+    }
 }
 
 fn describe(edit: &mut FileEdit, result: &ToolResult, twin: Option<ToolUseResult<'_>>) {
     let kind = twin.and_then(ToolUseResult::kind);
-    if kind.map_or_else(|| result.text.starts_with("File created"), |kind| kind == "create") {
+    let created =
+        kind.map_or_else(|| result.text.starts_with("File created"), |kind| kind == "create");
+    // An edit that replaces nothing is how `Edit` makes a file.
+    if created || edit.old.as_deref() == Some("") {
         edit.op = EditOp::Create;
     }
     let hunks = List::each(twin.and_then(ToolUseResult::structured_patch));

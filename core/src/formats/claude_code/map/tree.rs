@@ -44,47 +44,59 @@ impl Tree {
         number
     }
 
+    /// Withdraws the message that a line went into. A line that went into none withdraws nothing.
+    pub(super) fn retract(&mut self, line: NodeNo) {
+        let Node { message, kind, .. } = self.nodes[line as usize];
+        if let Some(first) = message.filter(|first| *first == line || kind == Kind::Reply) {
+            self.nodes[first as usize].retracted = true;
+        }
+    }
+
     /// For each node, whether it was rewound or withdrawn.
     ///
     /// Parallel calls and progress lines also leave the chain, so only a prompt starts an abandoned
     /// branch, and only where the live chain goes on with another prompt.
     pub(super) fn superseded(&self, lanes: usize) -> Vec<bool> {
-        #[derive(Clone, Copy, PartialEq)]
-        enum State {
-            Live { before_prompt: bool },
-            Aside { before_prompt: bool },
-            Abandoned,
-        }
         let mut states = vec![None; self.nodes.len()];
-        let mut roots = vec![None; lanes];
+        // For each lane, the state of the place above its first lines.
+        let mut tops = vec![None; lanes];
         for (leaf, node) in self.nodes.iter().enumerate().rev() {
-            if node.kind == Kind::Other || roots[node.lane as usize].is_some() {
-                continue;
+            let top = &mut tops[node.lane as usize];
+            if node.kind != Kind::Other && top.is_none() {
+                *top = Some(self.keep_chain(leaf as NodeNo, &mut states));
             }
-            let (mut next, mut before_prompt) = (Some(leaf as NodeNo), false);
-            while let Some(at) = next.map(|at| at as usize).filter(|at| states[*at].is_none()) {
-                states[at] = Some(State::Live { before_prompt });
-                let Node { kind, parent, .. } = self.nodes[at];
-                before_prompt = kind == Kind::Prompt || (before_prompt && kind == Kind::Other);
-                next = parent;
-            }
-            roots[node.lane as usize] = Some(State::Live { before_prompt });
         }
         for (at, node) in self.nodes.iter().enumerate() {
-            let above =
-                node.parent.map_or(roots[node.lane as usize], |parent| states[parent as usize]);
-            states[at] = states[at].or(above.map(|above| match above {
-                State::Live { before_prompt } | State::Aside { before_prompt } => {
-                    if before_prompt && node.kind == Kind::Prompt {
-                        State::Abandoned
-                    } else {
-                        State::Aside { before_prompt }
-                    }
-                }
-                State::Abandoned => State::Abandoned,
-            }));
+            let above = node.parent.map_or(tops[node.lane as usize], |up| states[up as usize]);
+            states[at] = states[at].or(match above {
+                Some(State::BeforePrompt) if node.kind == Kind::Prompt => Some(State::Abandoned),
+                above => above,
+            });
         }
         let nodes = self.nodes.iter().zip(states);
         nodes.map(|(node, state)| node.retracted || state == Some(State::Abandoned)).collect()
     }
+
+    /// Marks the chain from `leaf` up as live, and gives the state of the place above it.
+    fn keep_chain(&self, leaf: NodeNo, states: &mut [Option<State>]) -> State {
+        let mut state = State::Kept;
+        for at in std::iter::successors(Some(leaf), |at| self.nodes[*at as usize].parent) {
+            states[at as usize] = Some(state);
+            state = match self.nodes[at as usize].kind {
+                Kind::Prompt => State::BeforePrompt,
+                Kind::Reply => State::Kept,
+                Kind::Other => state,
+            };
+        }
+        state
+    }
+}
+
+/// A line off the live chain takes the state of its parent.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Kept,
+    /// Kept, and the live chain goes on from here with a prompt.
+    BeforePrompt,
+    Abandoned,
 }
