@@ -5,7 +5,7 @@ use crate::text::{self, ERROR, WARNING, paint};
 use agentscroll::{Diagnostic, History, Location, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -120,13 +120,31 @@ pub fn describe(diagnostic: &Diagnostic) -> String {
     format!("{label} {} [{code}]", text::line(&diagnostic.to_string()))
 }
 
+/// One on each line. Neighbours that differ in one name share a line: `.config/{Code,VSCodium}/User`.
 pub fn places<'a>(locations: impl IntoIterator<Item = &'a Location>) -> String {
-    let row = |location: &Location| {
+    let mut rows: Vec<(&str, Vec<Vec<String>>)> = Vec::new();
+    for location in locations {
+        let (agent, path) =
+            (location.agent.as_deref().unwrap_or(""), text::line(&location.path.to_string_lossy()));
+        let names: Vec<_> = path.split(MAIN_SEPARATOR).map(|name| vec![name.to_owned()]).collect();
+        let last =
+            rows.last_mut().filter(|(owner, row)| *owner == agent && row.len() == names.len());
+        let mut different: Vec<_> =
+            last.into_iter().flat_map(|(_, row)| row).zip(&names).filter(|(a, b)| a != b).collect();
+        match &mut different[..] {
+            [(choices, name)] => choices.extend_from_slice(name),
+            _ => rows.push((agent, names)),
+        }
+    }
+    let name = |choices: &Vec<String>| match &choices[..] {
+        [only] => only.clone(),
+        _ => format!("{{{}}}", choices.join(",")),
+    };
+    let line = |(agent, names): &(&str, Vec<_>)| {
         format!(
-            "  {:<14}{}",
-            location.agent.as_deref().unwrap_or(""),
-            text::line(&location.path.to_string_lossy())
+            "  {agent:<14}{}",
+            names.iter().map(name).collect::<Vec<_>>().join(MAIN_SEPARATOR_STR)
         )
     };
-    locations.into_iter().map(row).collect::<Vec<_>>().join("\n")
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

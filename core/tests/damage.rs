@@ -126,6 +126,12 @@ fn requests_around_damage_are_kept() {
             ("a quote lost", with(&b.replace(r#""re b""#, r#""re b"#)), all, &[(BadRecord, None)]),
             ("a bracket lost", with(&b.replace("}]", "}")), all, &[(BadRecord, None)]),
             ("bad syntax inside", with(&b.replace(r#""re b""#, "nope")), all, &[(BadRecord, None)]),
+            (
+                "something before the start",
+                format!("// saved\n{}", with(&b)),
+                all,
+                &[(BadRecord, None)],
+            ),
             ("something after the end", with(&b) + "}", all, &[(BadRecord, None)]),
             (
                 "log: BOM, CRLF, blank lines",

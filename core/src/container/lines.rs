@@ -6,6 +6,7 @@ use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result};
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
+use std::thread::JoinHandle;
 
 /// What comes next in a log.
 pub(crate) enum Entry<'a> {
@@ -28,7 +29,7 @@ pub(crate) struct Lines {
 enum Source {
     Here(Splitter),
     /// Another thread reads and indexes ahead, and gets spent batches back.
-    Ahead(Receiver<Result<Batch>>, Sender<Batch>),
+    Ahead(Receiver<Result<Batch>>, Sender<Batch>, Option<JoinHandle<()>>),
 }
 
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl Lines {
         let source = if control.threads > 1 && input.size > 8 * control.buffer as u64 {
             let (sender, receiver) = sync_channel(2);
             let (spend, spent) = channel::<Batch>();
-            std::thread::spawn(move || {
+            let thread = std::thread::spawn(move || {
                 while !splitter.done {
                     let mut batch = spent.try_recv().unwrap_or_default();
                     let outcome = splitter.fill(&mut batch).map(|()| batch);
@@ -57,7 +58,7 @@ impl Lines {
                     splitter.done |= sender.send(outcome).is_err();
                 }
             });
-            Source::Ahead(receiver, spend)
+            Source::Ahead(receiver, spend, Some(thread))
         } else {
             Source::Here(splitter)
         };
@@ -73,8 +74,14 @@ impl Lines {
                     self.next = 0;
                     splitter.fill(&mut self.batch)?;
                 }
-                Source::Ahead(receiver, spend) => {
-                    let Ok(batch) = receiver.recv() else { return Ok(false) };
+                Source::Ahead(receiver, spend, thread) => {
+                    let Ok(batch) = receiver.recv() else {
+                        // A panic must not pass for the end of the file.
+                        if let Some(Err(panic)) = thread.take().map(JoinHandle::join) {
+                            std::panic::resume_unwind(panic);
+                        }
+                        return Ok(false);
+                    };
                     spend.send(std::mem::replace(&mut self.batch, batch?)).ok();
                     self.next = 0;
                 }

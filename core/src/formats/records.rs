@@ -1,3 +1,4 @@
+use super::support::Diagnostics;
 use crate::container::json::{Checker, Decode, Json, Native};
 use crate::container::{Entry, Input, Lines};
 use crate::model::{Diagnostic, Origin, Result};
@@ -25,7 +26,7 @@ pub struct Records<T> {
     lines: Lines,
     /// The line of the record that was lent last.
     lent: Option<u64>,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Diagnostics,
     record: PhantomData<fn() -> T>,
 }
 
@@ -42,18 +43,21 @@ impl<T: Native> Records<T> {
 
     pub(crate) fn new(input: &Input) -> Result<Self> {
         let lines = Lines::new(input)?;
-        Ok(Self { lines, lent: None, diagnostics: Vec::new(), record: PhantomData })
+        Ok(Self { lines, lent: None, diagnostics: Diagnostics::default(), record: PhantomData })
     }
 
     /// The next record. What is not one is passed over, and leaves a diagnostic.
     pub fn next_record(&mut self) -> Result<Option<T::At<'_>>> {
-        Ok(self.advance()?.then(|| self.current()).flatten().map(|(record, _)| record))
+        Ok(match self.advance()?.then(|| self.lines.current()) {
+            Some(Entry::Record { json, .. }) => T::At::decode(json),
+            _ => None,
+        })
     }
 
     /// What was odd since the last call: damage passed over, and members of an unexpected type.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.collect_notes();
-        std::mem::take(&mut self.diagnostics)
+        std::mem::take(&mut self.diagnostics).into_vec()
     }
 
     fn collect_notes(&mut self) {
@@ -66,7 +70,7 @@ impl<T: Native> Records<T> {
     }
 
     /// Steps to the next record. False at the end.
-    pub(crate) fn advance(&mut self) -> Result<bool> {
+    fn advance(&mut self) -> Result<bool> {
         loop {
             self.collect_notes();
             if !self.lines.advance()? {
@@ -92,23 +96,17 @@ impl<T: Native> Records<T> {
         }
     }
 
-    /// The record that `advance` stepped to, and its line.
-    pub(crate) fn current(&self) -> Option<(T::At<'_>, u64)> {
-        let Entry::Record { json, line, .. } = self.lines.current() else { return None };
-        Some((T::At::decode(json)?, line))
-    }
-
     /// Checks every record of a file against its type.
     pub(crate) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {
         let mut records = Self::new(input)?;
         while records.advance()? {
-            checker.found.append(&mut records.diagnostics);
+            checker.found.extend(std::mem::take(&mut records.diagnostics).into_vec());
             if let Entry::Record { json, line, .. } = records.lines.current() {
                 checker.line = Some(line);
                 checker.value::<T::At<'_>>(json);
             }
         }
-        checker.found.append(&mut records.diagnostics);
+        checker.found.extend(records.take_diagnostics());
         Ok(())
     }
 }

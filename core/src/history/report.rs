@@ -103,7 +103,9 @@ impl Source {
 impl Totals {
     fn new(survey: &Survey, wanted: impl Fn(&str) -> bool) -> Self {
         let mut totals = Self::default();
-        for unit in survey.found.units.iter().filter(|unit| wanted(unit.agent.id())) {
+        let units =
+            survey.found.units.iter().enumerate().filter(|(index, _)| !survey.idle.contains(index));
+        for (_, unit) in units.filter(|(_, unit)| wanted(unit.agent.id())) {
             totals.files += unit.files.len() as u64;
             totals.bytes += unit.size();
         }

@@ -9,7 +9,7 @@ use crate::container::{Control, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Result, Session};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) struct Survey {
@@ -19,6 +19,8 @@ pub(super) struct Survey {
     /// What belongs to none of the entries, the failures among it.
     pub diagnostics: Vec<Diagnostic>,
     pub failures: Vec<Error>,
+    /// Databases without a session. An editor has one for each workspace, and few hold chats.
+    pub idle: HashSet<usize>,
     tracker: Tracker,
 }
 
@@ -75,14 +77,25 @@ impl Survey {
         let mut found = discover::find(history)?;
         let failures = std::mem::take(&mut found.failures);
         let tracker = Tracker::new(history.progress.clone(), &found.units, passes);
-        let mut survey =
-            Self { found, entries: Vec::new(), diagnostics: Vec::new(), failures, tracker };
+        let mut survey = Self {
+            found,
+            entries: Vec::new(),
+            diagnostics: Vec::new(),
+            failures,
+            idle: HashSet::new(),
+            tracker,
+        };
         let mut loose = Diagnostics::default();
         let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
         for (unit, outcome) in survey.read_all(detail, history.reader.thread_count()) {
             match outcome {
                 Ok(digester) => {
                     loose.extend(digester.loose);
+                    if digester.sessions.is_empty()
+                        && survey.found.units[unit].first.database().is_some()
+                    {
+                        survey.idle.insert(unit);
+                    }
                     for digest in digester.sessions {
                         copies.entry(digest.header.key.clone()).or_default().push((unit, digest));
                     }

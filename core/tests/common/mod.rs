@@ -75,7 +75,9 @@ fn part(part: &Part) -> String {
             let name = it.uri.as_ref().or(it.name.as_ref()).or(it.media_type.as_ref());
             format!("attachment {}", name.map_or("-", String::as_str))
         }
-        Part::Compaction { summary, .. } => format!("compaction {}", summary.as_deref().unwrap_or("-")),
+        Part::Compaction { summary, .. } => {
+            format!("compaction {}", summary.as_deref().unwrap_or("-"))
+        }
         Part::Other { kind, .. } => format!("other {kind}"),
         other => panic!("a new kind of part: {other:?}"),
     }

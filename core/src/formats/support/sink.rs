@@ -198,7 +198,8 @@ impl<'a> Sink<'a> {
         Ok(None)
     }
 
-    /// Gives each record of a log and its line to `map`, and reports what is wrong with the log.
+    /// Gives each record of a log and its number, from 1, to `map`, and reports what is wrong with
+    /// the log. Unlike a line, the number survives blank lines and indentation.
     pub(crate) fn records<T: Native>(
         &mut self,
         input: &Input,
@@ -206,10 +207,9 @@ impl<'a> Sink<'a> {
     ) -> Result<()> {
         self.source(input);
         let mut records = Records::<T>::new(input)?;
-        while records.advance()? {
-            if let Some((record, line)) = records.current() {
-                map(self, record, line)?;
-            }
+        for number in 1.. {
+            let Some(record) = records.next_record()? else { break };
+            map(self, record, number)?;
             self.report(records.take_diagnostics());
         }
         self.report(records.take_diagnostics());

@@ -79,8 +79,16 @@ impl Stored {
     pub(super) fn flat(input: &Input, span: Span) -> Result<Self> {
         let mut stored = Self::new(input)?;
         let mut walker = Walker::new(input, span);
-        if walker.gap(drop)?.is_none() {
-            return Ok(stored);
+        match walker.gap(drop)? {
+            None => return Ok(stored),
+            Some(b'{') => {}
+            // A note or a code fence above the document need not cost it.
+            Some(_) => {
+                stored.report(Fault::Syntax.diagnostic(false), walker.offset(), None);
+                if !walker.find(b"\n{")? {
+                    return Ok(stored);
+                }
+            }
         }
         let fault = match stored.session(&mut walker) {
             Ok(()) => walker.gap(drop)?.map(|_| Fault::Syntax),
