@@ -1,11 +1,12 @@
 //! `history.jsonl`: only prompts, and all that is left of a thread whose rollout is gone.
 
-use super::{HISTORY, Record};
+use super::{HISTORY, Record, titles};
 use crate::container::Input;
 use crate::formats::Records;
 use crate::formats::support::{Diagnostics, MAIN, Store};
 use crate::model::{Message, Part, Result, Role, Timestamp};
 use std::collections::BTreeMap;
+use std::path::Path;
 
 pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let mut threads: BTreeMap<String, Vec<Message>> = BTreeMap::new();
@@ -14,8 +15,9 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     while let Some(record) = records.next_record()? {
         match record {
             Record::HistoryEntry(entry) if entry.json().has("session_id") => {
-                let prompts =
-                    threads.entry(entry.session_id().unwrap_or_default().into()).or_default();
+                let prompts = threads
+                    .entry(entry.session_id().unwrap_or_default().into())
+                    .or_default();
                 let time = entry
                     .ts()
                     .and_then(|seconds| Timestamp::from_millis(seconds.checked_mul(1000)?));
@@ -34,7 +36,12 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     threads.into_iter().try_for_each(|(id, prompts)| {
         store.session(HISTORY, &id, |out| {
             out.source(input);
-            prompts.into_iter().try_for_each(|prompt| out.message(MAIN, prompt))
+            if let Some(root) = input.path().and_then(Path::parent) {
+                titles::apply(root, out);
+            }
+            prompts
+                .into_iter()
+                .try_for_each(|prompt| out.message(MAIN, prompt))
         })
     })
 }

@@ -44,6 +44,9 @@ tagged! {
         PatchEnd(Outcome<'a>) = "patch_apply_end",
         McpCallEnd(Outcome<'a>) = "mcp_tool_call_end",
         Spawn(Spawn<'a>) = "collab_agent_spawn_end" | "sub_agent_activity",
+        /// The events from here to `ReviewEnded` are the reviewer's.
+        ReviewStarted(Json<'a>) = "entered_review_mode",
+        ReviewEnded(Json<'a>) = "exited_review_mode",
         RolledBack(RolledBack<'a>) = "thread_rolled_back",
         Named(ThreadName<'a>) = "thread_name_updated",
         SettingsApplied(SettingsApplied<'a>) = "thread_settings_applied",
@@ -51,8 +54,8 @@ tagged! {
         /// Progress, and twins of items.
         Status(Json<'a>) = "agent_reasoning_section_break" | "background_event" | "collab_agent_interaction_end"
             | "collab_close_end" | "collab_resume_end" | "collab_waiting_end" | "context_compacted"
-            | "dynamic_tool_call_request" | "dynamic_tool_call_response" | "entered_review_mode"
-            | "exec_command_begin" | "exited_review_mode" | "guardian_assessment" | "image_generation_end"
+            | "dynamic_tool_call_request" | "dynamic_tool_call_response"
+            | "exec_command_begin" | "guardian_assessment" | "image_generation_end"
             | "item_started" | "mcp_tool_call_begin" | "patch_apply_begin" | "plan_update"
             | "stream_error" | "thread_goal_updated" | "turn_diff" | "undo_completed"
             | "view_image_tool_call" | "warning" | "web_search_begin" | "web_search_end",
@@ -67,9 +70,11 @@ tagged! {
         FileChange(Outcome<'a>) = "FileChange",
         ToolCall(Outcome<'a>) = "McpToolCall" | "DynamicToolCall",
         Spawn(Spawn<'a>) = "SubAgentActivity" | "CollabAgentToolCall",
+        ReviewStarted(Json<'a>) = "EnteredReviewMode",
+        ReviewEnded(Json<'a>) = "ExitedReviewMode",
         /// Progress, and twins of items.
-        Status(Json<'a>) = "ContextCompaction" | "EnteredReviewMode" | "ExitedReviewMode" | "Extension"
-            | "HookPrompt" | "ImageGeneration" | "ImageView" | "Plan" | "WebSearch",
+        Status(Json<'a>) = "ContextCompaction" | "Extension" | "HookPrompt" | "ImageGeneration"
+            | "ImageView" | "Plan" | "WebSearch",
     }
 }
 
@@ -240,6 +245,7 @@ record! {
         text: Text<'a>,
         content: Content<'a>,
         summary_text: List<'a, Text<'a>>,
+        raw_content: List<'a, Text<'a>>,
         local_images: List<'a, Str<'a>>,
     }
 

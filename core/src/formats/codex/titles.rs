@@ -3,68 +3,109 @@
 use super::ThreadName;
 use crate::container::sqlite::{self, Select};
 use crate::formats::Records;
-use crate::formats::support::{Context, file_name, list};
+use crate::formats::support::{Context, Sink, file_name, list};
 use crate::model::{Diagnostic, ErrorCode, Result};
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 #[derive(Default)]
-pub(super) struct Titles {
+struct Titles {
     /// From `session_index.jsonl`, which outranks a name in the rollout.
-    pub indexed: HashMap<String, String>,
+    indexed: HashMap<String, String>,
     /// From the state database, which does not.
-    pub stored: HashMap<String, String>,
-    pub problems: Vec<Diagnostic>,
+    stored: HashMap<String, String>,
+    problems: Vec<Diagnostic>,
 }
 
-pub(super) fn of_store(root: &Path, cx: &Context) -> Arc<Titles> {
-    cx.shared(root, || {
-        let mut titles = Titles::default();
-        let outcomes = [titles.read_index(root, cx), titles.read_database(root, cx)];
-        let errors = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
-        titles.problems.extend(
-            errors
-                .filter(|error| error.code() != ErrorCode::FeatureDisabled)
-                .map(Diagnostic::aside),
-        );
-        titles
-    })
+/// A longer `title` in the database is a prompt, which the session's own fallback shortens.
+const MAX_NAME: usize = 120;
+
+/// Gives a session the name that the store at `root` has for it.
+pub(super) fn apply(root: &Path, out: &mut Sink<'_>) {
+    if !out.cx.companions {
+        return;
+    }
+    let titles = out.cx.shared(root, || Titles::load(root, out.cx));
+    let name = |names: &HashMap<String, String>| names.get(&out.header.id).cloned();
+    let (indexed, stored) = (name(&titles.indexed), name(&titles.stored));
+    out.header.title = indexed.or(out.header.title.take()).or(stored);
+    out.report(titles.problems.iter().cloned());
 }
 
 impl Titles {
+    fn load(root: &Path, cx: &Context) -> Self {
+        let mut titles = Self::default();
+        let outcomes = [titles.read_index(root, cx), titles.read_database(root, cx)];
+        let errors = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+        let errors = errors.filter(|error| error.code() != ErrorCode::FeatureDisabled);
+        titles.problems.extend(errors.map(Diagnostic::aside));
+        titles
+    }
+
     fn read_index(&mut self, root: &Path, cx: &Context) -> Result<()> {
-        let Some(input) = cx.companion(&root.join("session_index.jsonl"))? else { return Ok(()) };
+        let Some(input) = cx.companion(&root.join("session_index.jsonl"))? else {
+            return Ok(());
+        };
         let mut records = Records::<ThreadName>::new(&input)?;
         while let Some(line) = records.next_record()? {
             self.indexed.extend(
-                line.id().zip(line.thread_name()).map(|(id, name)| (id.into(), name.into())),
+                line.id()
+                    .zip(line.thread_name())
+                    .map(|(id, name)| (id.into(), name.into())),
             );
         }
-        self.problems.extend(records.take_diagnostics().into_iter().take(1));
+        self.problems
+            .extend(records.take_diagnostics().into_iter().take(1));
         Ok(())
     }
 
     fn read_database(&mut self, root: &Path, cx: &Context) -> Result<()> {
         let version = |path: &Path| -> Option<u32> {
-            file_name(path).strip_prefix("state_")?.strip_suffix(".sqlite")?.parse().ok()
+            file_name(path)
+                .strip_prefix("state_")?
+                .strip_suffix(".sqlite")?
+                .parse()
+                .ok()
         };
         let newest = |folder: &Path| {
-            list(folder).into_iter().filter_map(|path| Some((version(&path)?, path))).max()
+            list(folder)
+                .into_iter()
+                .filter_map(|path| Some((version(&path)?, path)))
+                .max()
         };
-        let folders = cx.index_folders.iter().map(|folder| &**folder).chain([root]);
-        let Some((_, path)) = folders.filter_map(newest).next() else { return Ok(()) };
+        let folders = cx
+            .index_folders
+            .iter()
+            .map(|folder| &**folder)
+            .chain([root]);
+        let Some((_, path)) = folders.filter_map(newest).next() else {
+            return Ok(());
+        };
         let columns = &["id", "name", "title", "first_user_message"];
-        for row in
-            sqlite::select(&path, &Select { table: "threads", columns, only: None }, &cx.control)?
-        {
+        for row in sqlite::select(
+            &path,
+            &Select {
+                table: "threads",
+                columns,
+                only: None,
+            },
+            &cx.control,
+        )? {
             let text = |index: usize| {
-                row[index].as_deref().map(String::from_utf8_lossy).filter(|text| !text.is_empty())
+                row[index]
+                    .as_deref()
+                    .map(String::from_utf8_lossy)
+                    .filter(|text| !text.is_empty())
             };
             // Until the person names a thread, `title` is a copy of its first prompt.
-            let renamed = text(2).filter(|title| text(3).is_some_and(|prompt| *title != prompt));
+            let renamed = text(2).filter(|title| match text(3) {
+                Some(prompt) => *title != prompt,
+                None => !title.contains('\n') && title.chars().count() <= MAX_NAME,
+            });
             self.stored.extend(
-                text(0).zip(text(1).or(renamed)).map(|(id, name)| (id.into(), name.into())),
+                text(0)
+                    .zip(text(1).or(renamed))
+                    .map(|(id, name)| (id.into(), name.into())),
             );
         }
         Ok(())

@@ -42,6 +42,14 @@ record! {
         phase: Str<'a>,
         author: Str<'a>,
         recipient: Str<'a>,
+        passthrough: Passthrough<'a> = "internal_chat_message_metadata_passthrough",
+    }
+
+    /// What Codex notes about an item.
+    pub struct Passthrough {
+        turn_id: Str<'a>,
+        /// Where each block comes from: `user.text`, `environments.environment_context`, …
+        content_item_kinds: List<'a, Str<'a>>,
     }
 
     /// Text, an image or a file.
@@ -80,6 +88,8 @@ record! {
     pub struct Output {
         id: Str<'a>,
         call_id: Str<'a>,
+        /// The tool, in builds that can leave out `call_id`.
+        name: Str<'a>,
         output: Content<'a>,
         tools: Json<'a>,
     }

@@ -1,24 +1,32 @@
 //! Finds where the parent's history, which a fork copies under new timestamps, ends.
 
+use super::chain::Rollout;
 use crate::container::json::Str;
 use crate::container::{Hashes, hash};
 use crate::formats::Records;
-use crate::formats::codex::{Event, Record, SessionMeta, layout};
+use crate::formats::codex::{Event, Record, layout};
 use crate::formats::openai_responses::Item;
-use crate::formats::support::{Context, Place};
+use crate::formats::support::{Context, Place, is_uuid};
 use crate::model::Timestamp;
 
 /// The copy is written in one go, so a longer pause than this ends it.
 const PAUSE_MS: i64 = 1500;
 
-#[derive(Default)]
+const DAY_MS: u64 = 86_400_000;
+
+/// The evidence, best first: the ordinal that a subagent's file names; the times inside turn ids;
+/// the parent's file; the times of the lines.
 pub(super) struct Copied {
     inside: bool,
-    /// Another thread's `session_meta` may still open a copy.
-    at_start: bool,
+    /// No line has been judged by an id or by the parent's file yet.
+    undecided: bool,
+    /// Turns have unique ids, so messages need not be compared.
+    by_turns: bool,
     first_own_ordinal: Option<u64>,
+    /// The time inside the thread's id.
     born: Option<u64>,
     parent: Option<Parent>,
+    started: Option<Timestamp>,
     last_time: Option<Timestamp>,
 }
 
@@ -31,25 +39,31 @@ struct Parent {
 }
 
 impl Copied {
-    pub(super) fn new(
-        meta: SessionMeta<'_>,
-        time: Option<Timestamp>,
-        place: &Place,
-        cx: &Context,
-    ) -> Self {
-        let parent = meta.forked_from_id().filter(|_| meta.history_base().is_none());
-        Self {
-            inside: false,
-            at_start: true,
-            first_own_ordinal: meta.subagent_history_start_ordinal(),
-            born: meta.id().and_then(|id| birth(&id)),
-            parent: parent.map(|id| Parent {
-                id: id.into(),
-                beside: place.clone(),
+    pub(super) fn new(rollout: &Rollout, cx: &Context) -> Self {
+        let head = &rollout.head;
+        let is_plausible = |born: &u64| {
+            head.started
+                .is_none_or(|time| time.as_millis().abs_diff(*born as i64) < DAY_MS)
+        };
+        let parent = head
+            .forked_from
+            .clone()
+            .filter(|_| head.base.is_none())
+            .map(|id| Parent {
+                id,
+                beside: rollout.place.clone(),
                 cx: cx.clone(),
                 landmarks: None,
-            }),
-            last_time: time,
+            });
+        Self {
+            inside: false,
+            undecided: true,
+            by_turns: false,
+            first_own_ordinal: head.first_own_ordinal,
+            born: head.thread.as_deref().and_then(birth).filter(is_plausible),
+            parent,
+            started: head.started,
+            last_time: None,
         }
     }
 
@@ -63,37 +77,50 @@ impl Copied {
         if let Some((first_own, ordinal)) = self.first_own_ordinal.zip(ordinal) {
             return ordinal < first_own;
         }
-        if !self.inside && !self.at_start {
+        if !self.inside && !self.undecided {
             return false;
         }
-        let paused = time.zip(std::mem::replace(&mut self.last_time, time));
-        let paused =
-            paused.is_some_and(|(now, before)| now.as_millis() - before.as_millis() > PAUSE_MS);
+        let before = std::mem::replace(&mut self.last_time, time);
         if let Record::SessionMeta(_) = record {
             self.inside = true;
         } else if let Some(verdict) = self.is_parents(record) {
-            (self.inside, self.at_start) = (verdict, false);
-        } else if paused
-            && self.at_start
+            (self.inside, self.undecided) = (verdict, false);
+        } else if self.undecided
+            && self.ends_by_time(before, time)
             && self.parent.as_mut().and_then(Parent::landmarks).is_none()
         {
-            (self.inside, self.at_start) = (false, false);
+            (self.inside, self.undecided) = (false, false);
         }
         self.inside
     }
 
-    /// For a line that starts a turn, if there is a way to tell.
+    /// For a line that starts a turn or holds a message or a call, if there is a way to tell.
     fn is_parents(&mut self, record: Record<'_>) -> Option<bool> {
         if !self.inside && self.parent.is_none() {
             return Some(false);
         }
-        let turn = turn_id(record);
-        if let Some((turn, thread)) = turn.as_deref().and_then(birth).zip(self.born) {
-            self.parent = None;
-            return Some(turn < thread);
+        if let Some(turn) = turn_id(record) {
+            // Old builds number their turns, so that a fork's own can have a parent's id.
+            self.by_turns |= is_uuid(&turn);
+            if let Some((turn, thread)) = birth(&turn).zip(self.born).filter(|(a, b)| a != b) {
+                return Some(turn < thread);
+            }
+        } else if self.by_turns {
+            return None;
         }
         let landmark = landmark(record)?;
         Some(self.parent.as_mut()?.landmarks()?.contains(&landmark))
+    }
+
+    fn ends_by_time(&self, before: Option<Timestamp>, now: Option<Timestamp>) -> bool {
+        let Some((before, now)) = before.zip(now) else {
+            return false;
+        };
+        match self.started {
+            // Some spawns keep the parent's times.
+            Some(started) if before < started => now >= started,
+            _ => now.as_millis() - before.as_millis() > PAUSE_MS,
+        }
     }
 }
 
@@ -123,20 +150,27 @@ fn turn_id(record: Record<'_>) -> Option<Str<'_>> {
     }
 }
 
-/// What a copy keeps of a turn's id or of a message.
+/// What a copy keeps of a turn, a call or a message.
 fn landmark(record: Record<'_>) -> Option<u64> {
-    let Record::ResponseItem(line) = record else { return turn_id(record).map(|id| hash(&*id)) };
-    let Item::Message(message) = line.payload()? else { return None };
-    Some(
-        message
-            .content()?
-            .texts()
-            .fold(0, |sum: u64, text| sum.rotate_left(1) ^ hash(text.undecoded())),
-    )
+    let Record::ResponseItem(line) = record else {
+        return turn_id(record).map(|id| hash(&*id));
+    };
+    match line.payload()? {
+        Item::Call(call) => call.call_id().map(|id| hash(&*id)),
+        Item::Message(message) => {
+            let texts = message.content()?.texts();
+            Some(texts.fold(0, |sum: u64, text| {
+                sum.rotate_left(1) ^ hash(text.undecoded())
+            }))
+        }
+        _ => None,
+    }
 }
 
 /// The millisecond in which a version 7 UUID was made.
 fn birth(id: &str) -> Option<u64> {
     let digits = [id.get(..8)?, id.get(9..13)?].concat();
-    u64::from_str_radix(&digits, 16).ok().filter(|_| id.len() == 36 && id.as_bytes()[14] == b'7')
+    u64::from_str_radix(&digits, 16)
+        .ok()
+        .filter(|_| id.len() == 36 && id.as_bytes()[14] == b'7')
 }

@@ -1,7 +1,7 @@
 //! How calls ended. No error flag is stored: the output's text or an event tells.
 
 use crate::container::json::{Document, Json, Str};
-use crate::formats::codex::Outcome;
+use crate::formats::codex::{Change, Duration, Outcome};
 use crate::formats::openai_responses::{Call, Content};
 use crate::formats::support::{patch, paths, tools};
 use crate::model::{EditOp, FileEdit, RawJson, ToolCall, ToolCategory, ToolResult, ToolStatus};
@@ -30,30 +30,15 @@ impl Ending {
             Some("completed") => Some(ToolStatus::Ok),
             _ => (result.is_some() || outcome.success().is_some()).then_some(ToolStatus::Ok),
         };
-        let millis = |time: crate::formats::codex::Duration<'_>| {
-            time.secs()
-                .unwrap_or(0)
-                .saturating_mul(1000)
-                .saturating_add(time.nanos().unwrap_or(0) / 1_000_000)
+        let millis = |time: Duration<'_>| {
+            let whole = time.secs().unwrap_or(0).saturating_mul(1000);
+            whole.saturating_add(time.nanos().unwrap_or(0) / 1_000_000)
         };
-        let changes = outcome.changes().filter(|_| matches!(status, None | Some(ToolStatus::Ok)));
-        let edits = changes.into_iter().flat_map(|changes| changes.iter()).map(|(path, change)| {
-            let path = paths::resolve(cwd, &path);
-            let (content, diff) =
-                (change.content().map(Cow::into_owned), change.unified_diff().map(Cow::into_owned));
-            let edit = FileEdit { diff, ..FileEdit::default() };
-            match (change.kind().as_deref(), change.move_path()) {
-                (Some("add"), _) => FileEdit { op: EditOp::Create, path, new: content, ..edit },
-                (Some("delete"), _) => FileEdit { op: EditOp::Delete, path, old: content, ..edit },
-                (_, Some(to)) => FileEdit {
-                    op: EditOp::Rename,
-                    path: paths::resolve(cwd, &to),
-                    old_path: Some(path),
-                    ..edit
-                },
-                (_, None) => FileEdit { path, ..edit },
-            }
-        });
+        let changes = outcome
+            .changes()
+            .filter(|_| matches!(status, None | Some(ToolStatus::Ok)));
+        let changes = changes.into_iter().flat_map(|changes| changes.iter());
+        let edits = changes.map(|(path, change)| file_edit(&path, change, cwd));
         Self {
             status,
             exit_code: outcome.exit_code(),
@@ -81,8 +66,29 @@ impl Ending {
             result.status = self.status.or(result.status);
         }
         result.duration_ms = result.duration_ms.or(self.duration_ms);
-        self.exit_code.into_iter().for_each(|code| result.exited(code));
+        self.exit_code
+            .into_iter()
+            .for_each(|code| result.exited(code));
     }
+}
+
+fn file_edit(path: &str, change: Change<'_>, cwd: Option<&str>) -> FileEdit {
+    let mut edit = FileEdit {
+        path: paths::resolve(cwd, path),
+        ..FileEdit::default()
+    };
+    edit.diff = change.unified_diff().map(Cow::into_owned);
+    let content = change.content().map(Cow::into_owned);
+    match (change.kind().as_deref(), change.move_path()) {
+        (Some("add"), _) => (edit.op, edit.new) = (EditOp::Create, content),
+        (Some("delete"), _) => (edit.op, edit.old) = (EditOp::Delete, content),
+        (_, Some(to)) => {
+            edit.op = EditOp::Rename;
+            edit.old_path = Some(std::mem::replace(&mut edit.path, paths::resolve(cwd, &to)));
+        }
+        (_, None) => {}
+    }
+    edit
 }
 
 /// The edits that a call asks for. Older builds pass the patch through the shell.
@@ -92,9 +98,13 @@ pub(super) fn requested_edits(call: Call<'_>, input: &RawJson, cwd: Option<&str>
     });
     let arguments = (patches && input.as_str().contains("*** Begin Patch"))
         .then(|| Document::parse(input.as_str().into()));
-    let Some(Ok(arguments)) = arguments else { return Vec::new() };
+    let Some(Ok(arguments)) = arguments else {
+        return Vec::new();
+    };
     let root = arguments.root();
-    let workdir = root.peek::<Str<'_>>("workdir").map(|workdir| paths::resolve(cwd, &workdir));
+    let workdir = root
+        .peek::<Str<'_>>("workdir")
+        .map(|workdir| paths::resolve(cwd, &workdir));
     let values = std::iter::once(root)
         .chain(root.children())
         .chain(root.children().flat_map(Json::children));
@@ -110,11 +120,15 @@ pub(super) fn result(output: Option<Content<'_>>) -> ToolResult {
         text: output.map(|it| it.join("")).unwrap_or_default(),
         ..ToolResult::default()
     };
-    if unwrap_json(&mut result).or_else(|| strip_header(&mut result)).is_some() {
+    if unwrap_json(&mut result)
+        .or_else(|| strip_header(&mut result))
+        .is_some()
+    {
         return result;
     }
     let starts = |starts: &[&str]| starts.iter().any(|start| result.text.starts_with(start));
-    if result.text == "aborted" || starts(&["aborted by user"]) {
+    let timed_abort = starts(&["Wall time"]) && result.text.ends_with("\naborted by user");
+    if result.text == "aborted" || starts(&["aborted by user"]) || timed_abort {
         result.status = Some(ToolStatus::Cancelled);
     } else if starts(&[
         "exec command rejected",
@@ -139,7 +153,9 @@ pub(super) fn result(output: Option<Content<'_>>) -> ToolResult {
 
 fn unwrap_json(result: &mut ToolResult) -> Option<()> {
     let likely = result.text.starts_with('{') && result.text.contains("\"exit_code\"");
-    let document = likely.then(|| Document::parse(result.text.as_str().into()))?.ok()?;
+    let document = likely
+        .then(|| Document::parse(result.text.as_str().into()))?
+        .ok()?;
     let metadata = document.root().get("metadata")?;
     result.text = document.root().peek::<Str<'_>>("output")?.into();
     result.duration_ms = metadata.peek("duration_seconds").map(millis);
@@ -149,20 +165,31 @@ fn unwrap_json(result: &mut ToolResult) -> Option<()> {
 
 fn strip_header(result: &mut ToolResult) -> Option<()> {
     let text = &result.text;
-    ["Exit code: ", "Chunk ID: ", "Wall time", "Process exited with", "Script "]
-        .iter()
-        .find(|start| text.starts_with(**start))?;
-    let (header, body) =
-        text.split_once("Output:\n").or_else(|| Some((text.strip_suffix("Output:")?, "")))?;
+    [
+        "Exit code: ",
+        "Chunk ID: ",
+        "Wall time",
+        "Process exited with",
+        "Script ",
+    ]
+    .iter()
+    .find(|start| text.starts_with(**start))?;
+    let (header, body) = text
+        .split_once("Output:\n")
+        .or_else(|| Some((text.strip_suffix("Output:")?, "")))?;
     let value = |starts: &[&str]| {
-        header.lines().find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)))
+        header
+            .lines()
+            .find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)))
     };
     let code = value(&["Exit code: ", "Process exited with code "])
         .and_then(|code| code.trim().parse().ok());
     let seconds =
         value(&["Wall time: ", "Wall time "]).and_then(|time| time.split(' ').next()?.parse().ok());
     // A script "completes" even when its commands fail.
-    result.status = header.starts_with("Script failed").then_some(ToolStatus::Error);
+    result.status = header
+        .starts_with("Script failed")
+        .then_some(ToolStatus::Error);
     (result.duration_ms, result.text) = (seconds.map(millis), body.to_owned());
     code.into_iter().for_each(|code| result.exited(code));
     Some(())
@@ -176,12 +203,18 @@ fn millis(seconds: f64) -> u64 {
 pub(super) fn from_event(id: &str, outcome: Outcome<'_>) -> (ToolCall, ToolResult) {
     let invocation = outcome.invocation().unwrap_or(outcome.json().into());
     let call = if let Some(command) = outcome.command() {
-        tools::call(id, "shell", RawJson::member("command", &command.to_raw_json()))
+        tools::call(
+            id,
+            "shell",
+            RawJson::member("command", &command.to_raw_json()),
+        )
     } else if let Some(tool) = invocation.tool() {
         let call = tools::call(
             id,
             &tool,
-            invocation.arguments().map_or_else(RawJson::null, Json::to_raw_json),
+            invocation
+                .arguments()
+                .map_or_else(RawJson::null, Json::to_raw_json),
         );
         let server = invocation.server().map(Cow::into_owned);
         ToolCall {
@@ -192,8 +225,18 @@ pub(super) fn from_event(id: &str, outcome: Outcome<'_>) -> (ToolCall, ToolResul
     } else {
         tools::call(id, "apply_patch", RawJson::null())
     };
-    let output = outcome.aggregated_output().or(outcome.stdout()).map(|text| text.get().into());
-    let text =
-        output.or_else(|| Some(outcome.result()?.to_raw_json().to_string())).unwrap_or_default();
-    (call, ToolResult { text, ..ToolResult::default() })
+    let output = outcome
+        .aggregated_output()
+        .or(outcome.stdout())
+        .map(|text| text.get().into());
+    let text = output
+        .or_else(|| Some(outcome.result()?.to_raw_json().to_string()))
+        .unwrap_or_default();
+    (
+        call,
+        ToolResult {
+            text,
+            ..ToolResult::default()
+        },
+    )
 }

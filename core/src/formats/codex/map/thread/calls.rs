@@ -28,9 +28,12 @@ struct OpenCall {
 const MAX_OPEN: usize = 256;
 
 fn edit_parts(edits: Vec<FileEdit>, call_id: Option<&str>) -> impl Iterator<Item = Part> {
-    edits
-        .into_iter()
-        .map(move |edit| Part::FileEdit(FileEdit { call_id: call_id.map(str::to_owned), ..edit }))
+    edits.into_iter().map(move |edit| {
+        Part::FileEdit(FileEdit {
+            call_id: call_id.map(str::to_owned),
+            ..edit
+        })
+    })
 }
 
 impl Thread<'_> {
@@ -54,17 +57,20 @@ impl Thread<'_> {
                 ending: Ending::default(),
             });
         }
-        self.item_response(item.id().or_else(|| item.call_id()), out)?
-            .message
-            .parts
-            .push(Part::ToolCall(call));
-        Ok(())
+        self.answer_with(
+            item.id().or_else(|| item.call_id()),
+            Part::ToolCall(call),
+            out,
+        )
     }
 
     pub(super) fn output(&mut self, item: Output<'_>, out: &mut Sink<'_>) -> Result<()> {
         let id = item.call_id();
-        let at =
-            self.calls.open.iter().rposition(|call| id.as_ref().is_none_or(|id| call.id == *id));
+        let answers = |call: &OpenCall| match &id {
+            Some(id) => call.id == *id,
+            None => item.name().is_none_or(|name| call.name == name),
+        };
+        let at = self.calls.open.iter().rposition(answers);
         let call = at.map(|at| self.calls.open.remove(at));
         let spawns = call.as_ref().is_some_and(|call| call.name == "spawn_agent");
         let mut result = if out.wants(Detail::Full) || spawns {
@@ -72,8 +78,9 @@ impl Thread<'_> {
         } else {
             ToolResult::default()
         };
-        result.call_id =
-            call.as_ref().map_or_else(|| id.unwrap_or_default().into(), |call| call.id.clone());
+        result.call_id = call
+            .as_ref()
+            .map_or_else(|| id.unwrap_or_default().into(), |call| call.id.clone());
         if let Some(tools) = item.tools().filter(|_| out.wants(Detail::Full)) {
             result.text = tools.to_raw_json().to_string();
         }
@@ -81,15 +88,19 @@ impl Thread<'_> {
             let names = ["agent_id", "task_name"]
                 .into_iter()
                 .filter_map(|key| answer.root().peek::<Str<'_>>(key));
-            self.spawns.extend(names.map(|name| (name.into(), result.call_id.clone())));
+            self.spawns
+                .extend(names.map(|name| (name.into(), result.call_id.clone())));
         }
-        let (requested, ending) =
-            call.map(|call| (call.requested, call.ending)).unwrap_or_default();
+        let (requested, ending) = call
+            .map(|call| (call.requested, call.ending))
+            .unwrap_or_default();
         let mut message = self.result_message(item.id(), result, requested, ending);
         if out.wants(Detail::Full) {
-            message.parts.extend(item.output().into_iter().flat_map(Content::attachments));
+            message
+                .parts
+                .extend(item.output().into_iter().flat_map(Content::attachments));
         }
-        self.behind_response(message, out)
+        self.enqueue(message, out)
     }
 
     fn result_message(
@@ -101,7 +112,11 @@ impl Thread<'_> {
     ) -> Message {
         ending.apply(&mut result);
         let applied = matches!(result.status, None | Some(ToolStatus::Ok));
-        let edits = if ending.edits.is_empty() && applied { requested } else { ending.edits };
+        let edits = if ending.edits.is_empty() && applied {
+            requested
+        } else {
+            ending.edits
+        };
         let mut message = self.message(Role::Tool, id);
         let call_id = result.call_id.clone();
         message.parts.push(Part::ToolResult(result));
@@ -110,11 +125,18 @@ impl Thread<'_> {
     }
 
     pub(super) fn outcome(&mut self, outcome: Outcome<'_>, out: &mut Sink<'_>) -> Result<()> {
-        // A `!` command has a user item of its own.
-        if outcome.source().is_some_and(|source| source == "user_shell") {
+        // A reviewer's calls are in its own rollout, and a `!` command has a user item.
+        if self.reviewing
+            || outcome
+                .source()
+                .is_some_and(|source| source == "user_shell")
+        {
             return Ok(());
         }
-        let id = outcome.call_id().or_else(|| outcome.id()).unwrap_or_default();
+        let id = outcome
+            .call_id()
+            .or_else(|| outcome.id())
+            .unwrap_or_default();
         let ending = Ending::new(outcome, self.cwd.as_deref());
         let is_new = !self.calls.seen.contains(&hash(&*id));
         let runs_it = |call: &&mut OpenCall| {
@@ -128,15 +150,18 @@ impl Thread<'_> {
             let (call, result) = tools::from_event(&id, outcome);
             self.calls.seen.insert(hash(&*id));
             let reference = self.line.reference.clone();
-            self.item_response(None, out)?.message.parts.push(Part::ToolCall(call));
+            self.answer_with(None, Part::ToolCall(call), out)?;
             self.line.reference = reference;
             let message = self.result_message(
                 None,
-                ToolResult { call_id: id.into(), ..result },
+                ToolResult {
+                    call_id: id.into(),
+                    ..result
+                },
                 Vec::new(),
                 ending,
             );
-            self.behind_response(message, out)?;
+            self.enqueue(message, out)?;
         } else if !ending.edits.is_empty() {
             self.notice(edit_parts(ending.edits, None).collect(), out)?;
         }
@@ -145,8 +170,11 @@ impl Thread<'_> {
 
     /// An event can follow the output, which is held until the next model call.
     fn late_ending(&mut self, id: &str, ending: Ending) {
-        let outputs = self.response.iter_mut().flat_map(|response| &mut response.outputs);
-        for (_, Message { parts, .. }) in outputs {
+        let outputs = self
+            .response
+            .iter_mut()
+            .flat_map(|response| &mut response.followers);
+        for Message { parts, .. } in outputs {
             if let Some(Part::ToolResult(result)) = parts.first_mut()
                 && result.call_id == id
             {
@@ -161,10 +189,17 @@ impl Thread<'_> {
     }
 
     pub(super) fn spawn(&mut self, spawn: Spawn<'_>) {
-        let Some(call) = spawn.call_id().or(spawn.event_id()).or(spawn.id()) else { return };
-        let threads = spawn.new_thread_id().into_iter().chain(spawn.agent_thread_id());
+        let Some(call) = spawn.call_id().or(spawn.event_id()).or(spawn.id()) else {
+            return;
+        };
+        let threads = spawn
+            .new_thread_id()
+            .into_iter()
+            .chain(spawn.agent_thread_id());
         for thread in threads.chain(List::each(spawn.receiver_thread_ids())) {
-            self.spawns.entry(thread.into()).or_insert_with(|| call.to_string());
+            self.spawns
+                .entry(thread.into())
+                .or_insert_with(|| call.to_string());
         }
     }
 }
