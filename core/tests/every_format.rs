@@ -1,0 +1,225 @@
+//! The rules that hold for every file of the fixture home.
+
+mod common;
+
+use agentscroll::{Agent, Detail, Event, Message, Part, Reader, Session, Source};
+use common::fixture_home;
+use std::collections::HashSet;
+
+fn sources() -> Vec<Source> {
+    fixture_home().sources().unwrap()
+}
+
+fn messages(sessions: &[Session]) -> impl Iterator<Item = &Message> {
+    sessions.iter().flat_map(|session| &session.chats).flat_map(|chat| &chat.messages)
+}
+
+#[test]
+fn every_agent_has_fixtures_that_read_clean() {
+    let diagnosis = fixture_home().diagnose().unwrap();
+    let found: Vec<_> = diagnosis
+        .scan
+        .agents
+        .iter()
+        .filter(|it| it.totals.prompts > 0)
+        .map(|it| &*it.agent)
+        .collect();
+    assert_eq!(found, Agent::all().iter().map(Agent::id).collect::<Vec<_>>());
+    assert_eq!((diagnosis.notes, diagnosis.scan.diagnostics), (vec![], vec![]));
+    for source in sources() {
+        assert_eq!(agentscroll::validate(&source.path).unwrap(), [], "{source:?}");
+    }
+}
+
+#[test]
+fn content_alone_tells_the_agent() {
+    for source in sources() {
+        let sessions = agentscroll::read_all_bytes(std::fs::read(&source.path).unwrap()).unwrap();
+        assert_eq!(sessions[0].agent, source.agent, "{source:?}");
+    }
+}
+
+#[test]
+fn stream_and_load_agree() {
+    for source in sources() {
+        let loaded = agentscroll::read_all(&source.path).unwrap();
+        let mut expected: Vec<_> = messages(&loaded).cloned().collect();
+        let mut streamed: Vec<_> =
+            agentscroll::stream(&source.path).unwrap().messages().map(Result::unwrap).collect();
+        for messages in [&mut expected, &mut streamed] {
+            messages.sort_by(|a, b| a.id.cmp(&b.id));
+        }
+        assert_eq!(streamed, expected, "{source:?}");
+    }
+}
+
+#[test]
+fn events_come_in_their_order() {
+    let (mut open, mut chats, mut ids) = (None, Vec::new(), HashSet::new());
+    let mut ends = 0;
+    for event in sources().iter().flat_map(|source| agentscroll::stream(&source.path).unwrap()) {
+        match event.unwrap() {
+            Event::SessionStart { session, .. } => assert_eq!(open.replace(session), None),
+            Event::ChatStart { chat, .. } => chats.push(chat.to_string()),
+            Event::Message { session, chat, message, .. } => {
+                assert!(open == Some(session) && chats.contains(&chat.to_string()));
+                assert!(ids.insert(message.id));
+            }
+            Event::Superseded { ids: earlier, .. } => {
+                assert!(earlier.iter().all(|id| ids.contains(id)))
+            }
+            Event::SessionEnd { session, header, .. } => {
+                assert_eq!(open.take(), Some(session));
+                assert_eq!(
+                    header.chats.iter().map(|chat| chat.id.clone()).collect::<Vec<_>>(),
+                    chats
+                );
+                (chats, ids, ends) = (Vec::new(), HashSet::new(), ends + 1);
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    assert!(ends >= sources().len());
+}
+
+#[test]
+fn detail_levels_differ_only_in_parts_and_refs() {
+    let read =
+        |detail| fixture_home().detail(detail).sessions().map(Result::unwrap).collect::<Vec<_>>();
+    let reduced = |mut sessions: Vec<Session>, keep: fn(&Part) -> bool| {
+        for session in &mut sessions {
+            session.detail = Detail::Full;
+            for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
+                message.parts.retain(keep);
+                message.refs.clear();
+            }
+        }
+        sessions
+    };
+    let is_said = |part: &Part| {
+        matches!(part, Part::Text { .. } | Part::Reasoning { .. } | Part::ToolCall(_))
+    };
+    assert_eq!(reduced(read(Detail::Summary), |_| true), reduced(read(Detail::Full), |_| false));
+    assert_eq!(reduced(read(Detail::Text), |_| true), reduced(read(Detail::Full), is_said));
+}
+
+#[test]
+fn neither_buffer_size_nor_threads_change_the_result() {
+    for source in sources() {
+        let read = |buffer, threads| {
+            Reader::new().buffer_size(buffer).threads(threads).read_all(&source.path).unwrap()
+        };
+        let expected = read(1 << 20, 1);
+        for (buffer, threads) in [(1, 1), (63, 2), (200, 5)] {
+            assert_eq!(read(buffer, threads), expected, "{source:?}");
+        }
+    }
+}
+
+#[test]
+fn calls_are_unique_and_results_name_them() {
+    for session in fixture_home().sessions().map(Result::unwrap) {
+        let mut calls = HashSet::new();
+        for part in messages(std::slice::from_ref(&session)).flat_map(|message| &message.parts) {
+            match part {
+                Part::ToolCall(call) => assert!(calls.insert(&call.id), "{call:?}"),
+                Part::ToolResult(result) => assert!(calls.contains(&result.call_id), "{result:?}"),
+                Part::FileEdit(edit) => {
+                    assert!(edit.call_id.as_ref().is_none_or(|id| calls.contains(id)))
+                }
+                _ => {}
+            }
+        }
+        let spawns =
+            session.chats.iter().filter_map(|chat| chat.parent.as_ref()?.tool_call_id.as_ref());
+        spawns.for_each(|id| assert!(calls.contains(id), "{id}"));
+    }
+}
+
+#[test]
+fn every_ref_survives_storage_and_gives_json() {
+    let sessions: Vec<_> = fixture_home().sessions().map(Result::unwrap).collect();
+    let stored: Vec<Session> =
+        serde_json::from_str(&serde_json::to_string(&sessions).unwrap()).unwrap();
+    assert_eq!(stored, sessions);
+    let refs: Vec<_> = messages(&stored).flat_map(|message| &message.refs).collect();
+    assert!(refs.len() > 20);
+    for reference in refs {
+        serde_json::from_slice::<serde_json::Value>(&agentscroll::raw(reference).unwrap()).unwrap();
+    }
+}
+
+/// Cuts anywhere: nothing panics, the cut is reported, and a longer start has no fewer prompts.
+#[test]
+fn a_file_cut_anywhere_keeps_its_start() {
+    for source in sources() {
+        let bytes = std::fs::read(&source.path).unwrap();
+        let mut before = 0;
+        for end in (1..bytes.len()).step_by(bytes.len() / 150 + 1) {
+            let sessions = Reader::new()
+                .agent(&source.agent)
+                .threads(1)
+                .read_all_bytes(&bytes[..end])
+                .unwrap();
+            let prompts =
+                messages(&sessions).filter(|it| it.role == agentscroll::Role::User).count();
+            assert!(prompts >= before, "{source:?} cut at {end}");
+            before = prompts;
+            let values = serde_json::Deserializer::from_slice(&bytes[..end])
+                .into_iter::<serde_json::Value>();
+            let is_torn = values.last().is_some_and(|last| last.is_err());
+            let warns =
+                sessions.iter().flat_map(|session| &session.diagnostics).any(|it| it.is_problem());
+            assert!(warns || !is_torn || sessions.is_empty(), "{source:?} cut at {end}");
+        }
+    }
+}
+
+/// Bytes are changed, dropped and repeated at random. No outcome is asked for but that the levels
+/// agree on the number of messages, and that strict parsers accept the output.
+#[test]
+fn mangled_files_never_panic() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let pieces: [&[u8]; 12] = [
+        b"\"",
+        b"{",
+        b"}",
+        b"[",
+        b"]",
+        b",",
+        b"\n",
+        b"\\",
+        b"\xff",
+        b"null",
+        b"9999999999999999999",
+        b"-",
+    ];
+    for source in sources() {
+        let original = std::fs::read(&source.path).unwrap();
+        for round in 0..150 {
+            let mut bytes = original.clone();
+            for _ in 0..random.usize(1..4) {
+                let at = random.usize(..bytes.len());
+                let end = bytes.len().min(at + random.usize(..40));
+                match random.u8(..3) {
+                    0 => drop(bytes.drain(at..end)),
+                    1 => drop(bytes.splice(
+                        at..at,
+                        original[random.usize(..original.len())..].iter().copied().take(300),
+                    )),
+                    _ => drop(bytes.splice(at..at, random.choice(pieces).unwrap().iter().copied())),
+                }
+            }
+            let reader = Reader::new().agent(&source.agent).threads(1);
+            let [summary, full] = [Detail::Summary, Detail::Full]
+                .map(|detail| reader.clone().detail(detail).read_all_bytes(bytes.clone()).unwrap());
+            assert_eq!(
+                messages(&summary).count(),
+                messages(&full).count(),
+                "{source:?}, round {round}"
+            );
+            serde_json::from_str::<Vec<Session>>(&serde_json::to_string(&full).unwrap()).unwrap();
+            reader.validate_bytes(bytes).unwrap();
+        }
+    }
+}
