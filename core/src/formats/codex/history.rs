@@ -15,9 +15,8 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     while let Some(record) = records.next_record()? {
         match record {
             Record::HistoryEntry(entry) if entry.json().has("session_id") => {
-                let prompts = threads
-                    .entry(entry.session_id().unwrap_or_default().into())
-                    .or_default();
+                let prompts =
+                    threads.entry(entry.session_id().unwrap_or_default().into()).or_default();
                 let time = entry
                     .ts()
                     .and_then(|seconds| Timestamp::from_millis(seconds.checked_mul(1000)?));
@@ -39,9 +38,7 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
             if let Some(root) = input.path().and_then(Path::parent) {
                 titles::apply(root, out);
             }
-            prompts
-                .into_iter()
-                .try_for_each(|prompt| out.message(MAIN, prompt))
+            prompts.into_iter().try_for_each(|prompt| out.message(MAIN, prompt))
         })
     })
 }

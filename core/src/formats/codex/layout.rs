@@ -54,13 +54,9 @@ impl Head {
         let subagent = meta.source().and_then(|source| source.get("subagent"));
         let spawn = subagent.and_then(|subagent| subagent.get("thread_spawn"));
         let spawned = |key| spawn.and_then(|spawn| spawn.peek::<Str<'_>>(key));
-        let errand = subagent.and_then(|it| {
-            it.as_str()
-                .or_else(|| it.get("other").and_then(Json::as_str))
-        });
-        let parent = meta
-            .parent_thread_id()
-            .or_else(|| spawned("parent_thread_id"));
+        let errand =
+            subagent.and_then(|it| it.as_str().or_else(|| it.get("other").and_then(Json::as_str)));
+        let parent = meta.parent_thread_id().or_else(|| spawned("parent_thread_id"));
         let internal = meta.source().is_some_and(|source| source.has("internal"))
             || matches!(
                 meta.thread_source().as_deref(),
@@ -69,24 +65,15 @@ impl Head {
         let kind = if internal || errand.as_ref().is_some_and(|errand| errand != "review") {
             Some(ChatKind::Side)
         } else {
-            let in_a_tree = meta
-                .thread_source()
-                .is_some_and(|source| source == "subagent")
-                && meta
-                    .session_id()
-                    .is_some_and(|root| Some(root) != meta.id());
+            let in_a_tree = meta.thread_source().is_some_and(|source| source == "subagent")
+                && meta.session_id().is_some_and(|root| Some(root) != meta.id());
             (subagent.is_some() || parent.is_some() || in_a_tree).then_some(ChatKind::Subagent)
         };
-        let role = meta
-            .agent_role()
-            .or_else(|| spawned("agent_role"))
-            .or_else(|| spawned("agent_type"));
+        let role =
+            meta.agent_role().or_else(|| spawned("agent_role")).or_else(|| spawned("agent_type"));
         let nickname = meta.agent_nickname().or_else(|| spawned("agent_nickname"));
         let base = meta.history_base().and_then(|base| {
-            let cut = Cut {
-                ordinal: base.end_ordinal_exclusive(),
-                byte: base.end_byte_offset(),
-            };
+            let cut = Cut { ordinal: base.end_ordinal_exclusive(), byte: base.end_byte_offset() };
             Some((base.thread_id()?.into(), cut))
         });
         Self {
@@ -97,10 +84,7 @@ impl Head {
             agent_name: owned(role.or(nickname).or(errand)),
             agent_path: owned(meta.agent_path().or_else(|| spawned("agent_path"))),
             base,
-            forked_from: owned(
-                meta.forked_from_id()
-                    .filter(|id| Some(id) != meta.id().as_ref()),
-            ),
+            forked_from: owned(meta.forked_from_id().filter(|id| Some(id) != meta.id().as_ref())),
             first_own_ordinal: meta.subagent_history_start_ordinal(),
             started,
         }
@@ -108,22 +92,14 @@ impl Head {
 
     /// The session of a thread whose ancestors are not at hand.
     pub(super) fn session(&self) -> Option<&str> {
-        let root = self
-            .root
-            .as_ref()
-            .filter(|root| Some(*root) != self.thread.as_ref());
-        root.or(self.parent.as_ref())
-            .or(self.thread.as_ref())
-            .map(String::as_str)
+        let root = self.root.as_ref().filter(|root| Some(*root) != self.thread.as_ref());
+        root.or(self.parent.as_ref()).or(self.thread.as_ref()).map(String::as_str)
     }
 }
 
 pub(super) fn head(place: &Place, cx: &Context) -> Arc<Head> {
     let load = || {
-        let named = place
-            .path()
-            .and_then(ids_in_name)
-            .map(|(thread, _)| thread.to_owned());
+        let named = place.path().and_then(ids_in_name).map(|(thread, _)| thread.to_owned());
         let head = cx.peek::<Record, _>(place, |record| {
             let started = Envelope::from(record.json()).timestamp();
             let head = match record {
@@ -133,52 +109,31 @@ pub(super) fn head(place: &Place, cx: &Context) -> Arc<Head> {
             };
             // If a fork's first line is damaged, the first sound one is the copy of its parent's.
             let is_copy = record.json().offset() > BOM && named.is_some() && head.thread != named;
-            Some(if is_copy {
-                Head {
-                    forked_from: head.thread,
-                    ..Head::default()
-                }
-            } else {
-                head
-            })
+            Some(if is_copy { Head { forked_from: head.thread, ..Head::default() } } else { head })
         });
         let head = head.unwrap_or_default();
-        Head {
-            thread: head.thread.or(named),
-            ..head
-        }
+        Head { thread: head.thread.or(named), ..head }
     };
-    place
-        .path()
-        .map_or_else(|| Arc::new(load()), |path| cx.shared(path, load))
+    place.path().map_or_else(|| Arc::new(load()), |path| cx.shared(path, load))
 }
 
 /// The ids of the thread and of the rollout in `rollout-<time>-<thread>[_<rollout>]`.
 fn ids_in_name(path: &Path) -> Option<(&str, &str)> {
     let name = stem(path).strip_prefix("rollout-")?;
-    let (start, rollout) = name
-        .split_once('_')
-        .map_or((name, None), |(start, id)| (start, Some(id)));
-    let thread = start
-        .get(start.len().checked_sub(36)?..)
-        .filter(|id| is_uuid(id))?;
+    let (start, rollout) =
+        name.split_once('_').map_or((name, None), |(start, id)| (start, Some(id)));
+    let thread = start.get(start.len().checked_sub(36)?..).filter(|id| is_uuid(id))?;
     Some((thread, rollout.unwrap_or(thread)))
 }
 
 pub(super) fn rollout_id<'a>(path: Option<&'a Path>, head: &'a Head) -> &'a str {
     // A copy under another name is still the same rollout.
-    let ids = path
-        .and_then(ids_in_name)
-        .filter(|(id, _)| Some(*id) == head.thread.as_deref());
-    ids.map(|(_, rollout)| rollout)
-        .or(head.thread.as_deref())
-        .unwrap_or_default()
+    let ids = path.and_then(ids_in_name).filter(|(id, _)| Some(*id) == head.thread.as_deref());
+    ids.map(|(_, rollout)| rollout).or(head.thread.as_deref()).unwrap_or_default()
 }
 
 pub(super) fn is_archived(path: &Path) -> bool {
-    path.ancestors()
-        .take(5)
-        .any(|folder| file_name(folder) == "archived_sessions")
+    path.ancestors().take(5).any(|folder| file_name(folder) == "archived_sessions")
 }
 
 pub(super) fn store_root(path: &Path) -> Option<&Path> {
@@ -202,9 +157,7 @@ fn neighbours(path: &Path, cx: &Context) -> Arc<Rollouts> {
             None => list_deep(folder, 0),
         };
         let complete = |file: &PathBuf| {
-            [".jsonl", ".jsonl.zst"]
-                .iter()
-                .any(|end| file_name(file).ends_with(end))
+            [".jsonl", ".jsonl.zst"].iter().any(|end| file_name(file).ends_with(end))
         };
         files.retain(|file| ids_in_name(file).is_some() && complete(file));
         Rollouts(files)
@@ -214,22 +167,15 @@ fn neighbours(path: &Path, cx: &Context) -> Arc<Rollouts> {
 /// The file of a rollout that `from` refers to.
 pub(super) fn find(rollout: &str, from: &Path, cx: &Context) -> Option<PathBuf> {
     let files = cx.companions.then(|| neighbours(from, cx))?;
-    let named = files
-        .0
-        .iter()
-        .filter(|file| ids_in_name(file).is_some_and(|(_, id)| id == rollout));
+    let named =
+        files.0.iter().filter(|file| ids_in_name(file).is_some_and(|(_, id)| id == rollout));
     named.max_by_key(|file| fullness(file)).cloned()
 }
 
 /// Ranks the files of one rollout. A plain one is newer than a compressed one, unless it is empty.
 fn fullness(path: &Path) -> impl Ord + use<> {
     let size = path.metadata().map_or(0, |metadata| metadata.len());
-    (
-        size > 0,
-        !file_name(path).ends_with(".zst"),
-        size,
-        !is_archived(path),
-    )
+    (size > 0, !file_name(path).ends_with(".zst"), size, !is_archived(path))
 }
 
 /// The other files of a rollout's thread, and those of its descendants.
@@ -239,10 +185,7 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     };
     // Names start with the local date, which a change of zone can move by a day.
     let month = |path: &Path| {
-        let (year, month) = file_name(path)
-            .strip_prefix("rollout-")?
-            .get(..7)?
-            .split_once('-')?;
+        let (year, month) = file_name(path).strip_prefix("rollout-")?.get(..7)?.split_once('-')?;
         Some(i32::from(year.parse::<u16>().ok()?) * 12 + i32::from(month.parse::<u8>().ok()?))
     };
     let files = neighbours(path, cx);
@@ -275,21 +218,14 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
 
 /// Parents come before their children, and a thread's files in the order they were started.
 pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
-    let heads: Vec<_> = files
-        .iter()
-        .map(|file| head(&Place::File(file.clone()), cx))
-        .collect();
-    let by_thread: HashMap<&str, &Head> = heads
-        .iter()
-        .filter_map(|head| Some((head.thread.as_deref()?, &**head)))
-        .collect();
+    let heads: Vec<_> = files.iter().map(|file| head(&Place::File(file.clone()), cx)).collect();
+    let by_thread: HashMap<&str, &Head> =
+        heads.iter().filter_map(|head| Some((head.thread.as_deref()?, &**head))).collect();
     let mut units = Vec::new();
     let mut sessions: BTreeMap<_, BTreeMap<&str, (usize, &PathBuf)>> = BTreeMap::new();
     for (file, head) in files.iter().zip(&heads) {
         let above = |head: &&Head| by_thread.get(head.parent.as_deref()?).copied();
-        let line: Vec<&Head> = std::iter::successors(Some(&**head), above)
-            .take(64)
-            .collect();
+        let line: Vec<&Head> = std::iter::successors(Some(&**head), above).take(64).collect();
         let session = line.last().and_then(|top| top.session());
         if session.is_none() || file_name(file).ends_with(".json") {
             units.push(vec![file.clone()]);
@@ -297,9 +233,7 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
         }
         let depth = line.len() + usize::from(line.last().is_some_and(|top| top.kind.is_some()));
         let rollouts = sessions.entry((store_root(file), session)).or_default();
-        let best = rollouts
-            .entry(rollout_id(Some(file), head))
-            .or_insert((depth, file));
+        let best = rollouts.entry(rollout_id(Some(file), head)).or_insert((depth, file));
         if best.1 != file && fullness(file) > fullness(best.1) {
             best.1 = file;
         }

@@ -22,10 +22,7 @@ const DOCUMENT: &str = "codex-document";
 const HISTORY: &str = "codex-history";
 
 fn is_document(input: &Input) -> Result<bool> {
-    Ok(matches!(
-        input.first_key()?.as_deref(),
-        Some("session" | "items")
-    ))
+    Ok(matches!(input.first_key()?.as_deref(), Some("session" | "items")))
 }
 
 impl Family for Codex {
@@ -39,9 +36,9 @@ impl Family for Codex {
             Some(Record::Unknown(_)) => {
                 json.has("items") && json.get("session").is_some_and(|it| it.has("id"))
             }
-            Some(Record::State(_)) => json
-                .peek::<json::Str<'_>>("record_type")
-                .is_some_and(|it| it == "state"),
+            Some(Record::State(_)) => {
+                json.peek::<json::Str<'_>>("record_type").is_some_and(|it| it == "state")
+            }
             Some(Record::Header(_)) => json.has("timestamp") && json.has("instructions"),
             Some(Record::HistoryEntry(_)) => json.has("session_id") && json.has("text"),
             Some(_) => json.has("payload"),
@@ -78,9 +75,7 @@ impl Family for Codex {
         }
         match json::Document::parse_at(input.read_all()?, &input.origin, 0) {
             Ok(document) => checker.value::<Document<'_>>(document.root()),
-            Err(fault) => checker
-                .found
-                .push(fault.diagnostic(true).at(input.path(), Some(0))),
+            Err(fault) => checker.found.push(fault.diagnostic(true).at(input.path(), Some(0))),
         }
         Ok(())
     }

@@ -49,53 +49,30 @@ impl Titles {
         let mut records = Records::<ThreadName>::new(&input)?;
         while let Some(line) = records.next_record()? {
             self.indexed.extend(
-                line.id()
-                    .zip(line.thread_name())
-                    .map(|(id, name)| (id.into(), name.into())),
+                line.id().zip(line.thread_name()).map(|(id, name)| (id.into(), name.into())),
             );
         }
-        self.problems
-            .extend(records.take_diagnostics().into_iter().take(1));
+        self.problems.extend(records.take_diagnostics().into_iter().take(1));
         Ok(())
     }
 
     fn read_database(&mut self, root: &Path, cx: &Context) -> Result<()> {
         let version = |path: &Path| -> Option<u32> {
-            file_name(path)
-                .strip_prefix("state_")?
-                .strip_suffix(".sqlite")?
-                .parse()
-                .ok()
+            file_name(path).strip_prefix("state_")?.strip_suffix(".sqlite")?.parse().ok()
         };
         let newest = |folder: &Path| {
-            list(folder)
-                .into_iter()
-                .filter_map(|path| Some((version(&path)?, path)))
-                .max()
+            list(folder).into_iter().filter_map(|path| Some((version(&path)?, path))).max()
         };
-        let folders = cx
-            .index_folders
-            .iter()
-            .map(|folder| &**folder)
-            .chain([root]);
+        let folders = cx.index_folders.iter().map(|folder| &**folder).chain([root]);
         let Some((_, path)) = folders.filter_map(newest).next() else {
             return Ok(());
         };
         let columns = &["id", "name", "title", "first_user_message"];
-        for row in sqlite::select(
-            &path,
-            &Select {
-                table: "threads",
-                columns,
-                only: None,
-            },
-            &cx.control,
-        )? {
+        for row in
+            sqlite::select(&path, &Select { table: "threads", columns, only: None }, &cx.control)?
+        {
             let text = |index: usize| {
-                row[index]
-                    .as_deref()
-                    .map(String::from_utf8_lossy)
-                    .filter(|text| !text.is_empty())
+                row[index].as_deref().map(String::from_utf8_lossy).filter(|text| !text.is_empty())
             };
             // Until the person names a thread, `title` is a copy of its first prompt.
             let renamed = text(2).filter(|title| match text(3) {
@@ -103,9 +80,7 @@ impl Titles {
                 None => !title.contains('\n') && title.chars().count() <= MAX_NAME,
             });
             self.stored.extend(
-                text(0)
-                    .zip(text(1).or(renamed))
-                    .map(|(id, name)| (id.into(), name.into())),
+                text(0).zip(text(1).or(renamed)).map(|(id, name)| (id.into(), name.into())),
             );
         }
         Ok(())

@@ -17,12 +17,7 @@ pub(super) struct Rollout {
 
 impl Rollout {
     pub(super) fn new(place: Place, cx: &Context) -> Self {
-        Self {
-            head: layout::head(&place, cx),
-            place,
-            borrowed: None,
-            live: None,
-        }
+        Self { head: layout::head(&place, cx), place, borrowed: None, live: None }
     }
 
     pub(super) fn id(&self) -> &str {
@@ -39,19 +34,13 @@ pub(super) fn resolve(mut files: Vec<Rollout>, out: &mut Sink<'_>) -> Vec<Rollou
     while let Some(base) = borrowed_base(&files, out.cx) {
         files.insert(0, base);
     }
-    let mut next = files
-        .len()
-        .checked_sub(1)
-        .map(|newest| (newest, Cut::default()));
+    let mut next = files.len().checked_sub(1).map(|newest| (newest, Cut::default()));
     while let Some((index, cut)) = next {
         files[index].live = Some(cut);
         let Some((id, cut)) = &files[index].head.base else {
             break;
         };
-        next = files[..index]
-            .iter()
-            .position(|file| file.id() == id)
-            .map(|base| (base, *cut));
+        next = files[..index].iter().position(|file| file.id() == id).map(|base| (base, *cut));
         if next.is_none() {
             let message = "the start of this conversation is in a rollout that is not at hand";
             let missing = Diagnostic::new(DiagnosticCode::MissingSource, message);
@@ -68,12 +57,6 @@ fn borrowed_base(files: &[Rollout], cx: &Context) -> Option<Rollout> {
     let oldest = files.first()?;
     let (id, cut) = oldest.head.base.as_ref()?;
     let place = Place::File(layout::find(id, oldest.place.path()?, cx)?);
-    let base = Rollout {
-        borrowed: Some(*cut),
-        ..Rollout::new(place, cx)
-    };
-    files
-        .iter()
-        .all(|file| file.id() != base.id())
-        .then_some(base)
+    let base = Rollout { borrowed: Some(*cut), ..Rollout::new(place, cx) };
+    files.iter().all(|file| file.id() != base.id()).then_some(base)
 }

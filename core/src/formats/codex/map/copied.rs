@@ -42,19 +42,14 @@ impl Copied {
     pub(super) fn new(rollout: &Rollout, cx: &Context) -> Self {
         let head = &rollout.head;
         let is_plausible = |born: &u64| {
-            head.started
-                .is_none_or(|time| time.as_millis().abs_diff(*born as i64) < DAY_MS)
+            head.started.is_none_or(|time| time.as_millis().abs_diff(*born as i64) < DAY_MS)
         };
-        let parent = head
-            .forked_from
-            .clone()
-            .filter(|_| head.base.is_none())
-            .map(|id| Parent {
-                id,
-                beside: rollout.place.clone(),
-                cx: cx.clone(),
-                landmarks: None,
-            });
+        let parent = head.forked_from.clone().filter(|_| head.base.is_none()).map(|id| Parent {
+            id,
+            beside: rollout.place.clone(),
+            cx: cx.clone(),
+            landmarks: None,
+        });
         Self {
             inside: false,
             undecided: true,
@@ -159,9 +154,7 @@ fn landmark(record: Record<'_>) -> Option<u64> {
         Item::Call(call) => call.call_id().map(|id| hash(&*id)),
         Item::Message(message) => {
             let texts = message.content()?.texts();
-            Some(texts.fold(0, |sum: u64, text| {
-                sum.rotate_left(1) ^ hash(text.undecoded())
-            }))
+            Some(texts.fold(0, |sum: u64, text| sum.rotate_left(1) ^ hash(text.undecoded())))
         }
         _ => None,
     }
@@ -170,7 +163,5 @@ fn landmark(record: Record<'_>) -> Option<u64> {
 /// The millisecond in which a version 7 UUID was made.
 fn birth(id: &str) -> Option<u64> {
     let digits = [id.get(..8)?, id.get(9..13)?].concat();
-    u64::from_str_radix(&digits, 16)
-        .ok()
-        .filter(|_| id.len() == 36 && id.as_bytes()[14] == b'7')
+    u64::from_str_radix(&digits, 16).ok().filter(|_| id.len() == 36 && id.as_bytes()[14] == b'7')
 }

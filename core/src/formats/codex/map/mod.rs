@@ -31,17 +31,12 @@ pub(super) fn rollouts(
     store: &mut Store<'_>,
 ) -> Result<()> {
     let head = layout::head(first, store.cx);
-    let id = head
-        .session()
-        .map_or_else(|| fallback_id(input), |id| Ok(id.to_owned()))?;
+    let id = head.session().map_or_else(|| fallback_id(input), |id| Ok(id.to_owned()))?;
     store.session(ROLLOUT, &id, |out| {
         let mut threads: Vec<Vec<Rollout>> = Vec::new();
         for place in std::iter::once(first.clone()).chain(others.iter().cloned().map(Place::File)) {
             let rollout = Rollout::new(place, out.cx);
-            match threads
-                .iter_mut()
-                .find(|files| files[0].head.thread == rollout.head.thread)
-            {
+            match threads.iter_mut().find(|files| files[0].head.thread == rollout.head.thread) {
                 Some(files) => files.push(rollout),
                 None => threads.push(vec![rollout]),
             }
@@ -49,17 +44,11 @@ pub(super) fn rollouts(
         let mut spawns = Spawns::new();
         for (index, files) in threads.into_iter().enumerate() {
             let outcome = thread(files, &mut spawns, out);
-            if index == 0 {
-                outcome?
-            } else {
-                out.tolerate(outcome).map(drop)?
-            }
+            if index == 0 { outcome? } else { out.tolerate(outcome).map(drop)? }
         }
         // A subagent can borrow from a file of the same session.
         let mut paths = HashSet::new();
-        out.header
-            .sources
-            .retain(|source| paths.insert(source.path.clone()));
+        out.header.sources.retain(|source| paths.insert(source.path.clone()));
         if let Some(path) = first.path()
             && let Some(root) = layout::store_root(path)
         {
@@ -81,22 +70,16 @@ fn thread(files: Vec<Rollout>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Resul
     let borrowed_sources = out.header.sources.len();
     for rollout in own {
         let outcome = file(rollout, &mut thread, out);
-        if own.len() == 1 {
-            outcome?
-        } else {
-            out.tolerate(outcome).map(drop)?
-        }
+        if own.len() == 1 { outcome? } else { out.tolerate(outcome).map(drop)? }
     }
     if thread.chat == MAIN {
         // The session's own file is listed first.
         out.header.sources.rotate_left(borrowed_sources);
         let named = own.iter().find_map(|file| file.head.forked_from.as_ref());
-        let parent = named.or_else(|| borrowed.last()?.head.thread.as_ref());
+        let mut lenders = borrowed.iter().map(|file| &file.head.thread);
+        let parent = named.or_else(|| lenders.rfind(|id| **id != own[0].head.thread)?.as_ref());
         let key = parent.map(|id| format!("{}:{id}", out.header.agent));
-        out.header.forked_from = key.map(|key| Fork {
-            key: Some(key),
-            message_id: None,
-        });
+        out.header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
     }
     Ok(())
 }
@@ -105,18 +88,9 @@ fn chat(head: &Head, spawns: &Spawns, out: &mut Sink<'_>) -> Result<ChatNo> {
     let Some(kind) = head.kind else {
         return Ok(MAIN);
     };
-    let call = head
-        .thread
-        .iter()
-        .chain(&head.agent_path)
-        .find_map(|name| spawns.get(name));
+    let call = head.thread.iter().chain(&head.agent_path).find_map(|name| spawns.get(name));
     let mut parent = out.spawned_by(call.map(String::as_str));
-    if let Some(known) = out
-        .header
-        .chats
-        .iter()
-        .find(|it| Some(&it.id) == head.parent.as_ref())
-    {
+    if let Some(known) = out.header.chats.iter().find(|it| Some(&it.id) == head.parent.as_ref()) {
         parent.chat_id.clone_from(&known.id);
     }
     let mut chat = Chat::new(kind, head.thread.as_deref().unwrap_or("subagent"));
@@ -134,14 +108,8 @@ fn file(rollout: &Rollout, thread: &mut Thread<'_>, out: &mut Sink<'_>) -> Resul
     thread.start_file(rollout.id());
     let outcome = out.records::<Record>(&input, |out, record, number| {
         let json = record.json();
-        let (time, ordinal) = (
-            Envelope::from(json).timestamp(),
-            Envelope::from(json).ordinal(),
-        );
-        if rollout
-            .borrowed
-            .is_some_and(|cut| !cut.keeps(ordinal, json.offset()))
-        {
+        let (time, ordinal) = (Envelope::from(json).timestamp(), Envelope::from(json).ordinal());
+        if rollout.borrowed.is_some_and(|cut| !cut.keeps(ordinal, json.offset())) {
             return Ok(());
         }
         if let Some(meta) = own_meta(record, &rollout.head) {
@@ -152,24 +120,13 @@ fn file(rollout: &Rollout, thread: &mut Thread<'_>, out: &mut Sink<'_>) -> Resul
             return Ok(());
         }
         let inherited = is_borrowed || copied.includes(record, time, ordinal);
-        let abandoned = !rollout
-            .live
-            .is_some_and(|cut| cut.keeps(ordinal, json.offset()));
+        let abandoned = !rollout.live.is_some_and(|cut| cut.keeps(ordinal, json.offset()));
         if thread.chat == MAIN && !inherited {
             out.header.updated_at = out.header.updated_at.max(time);
         }
         let reference = out.reference(json);
-        thread.move_to(
-            Line {
-                number,
-                time,
-                inherited,
-                abandoned,
-                reference,
-                origin: None,
-            },
-            out,
-        )?;
+        thread
+            .move_to(Line { number, time, inherited, abandoned, reference, origin: None }, out)?;
         thread.record(record, out)
     });
     // What was read before a failure is kept.
@@ -182,18 +139,14 @@ fn own_meta<'a>(record: Record<'a>, head: &Head) -> Option<SessionMeta<'a>> {
         Record::Header(meta) => meta,
         _ => return None,
     };
-    meta.id()
-        .is_none_or(|id| Some(&*id) == head.thread.as_deref())
-        .then_some(meta)
+    meta.id().is_none_or(|id| Some(&*id) == head.thread.as_deref()).then_some(meta)
 }
 
 fn header(meta: SessionMeta<'_>, out: &mut Sink<'_>) {
     let header = &mut out.header;
     header.created_at = header.created_at.or(meta.timestamp());
     header.cwd = meta.cwd().map(Cow::into_owned);
-    header.folders = List::each(meta.runtime_workspace_roots())
-        .map(Cow::into_owned)
-        .collect();
+    header.folders = List::each(meta.runtime_workspace_roots()).map(Cow::into_owned).collect();
     header.git = meta
         .git()
         .and_then(|git| Git::known(git.branch(), git.commit_hash(), git.repository_url()));

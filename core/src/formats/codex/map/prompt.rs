@@ -56,29 +56,19 @@ pub(super) fn blocks(item: Message<'_>) -> Vec<Block> {
     let mut kinds = List::each(kinds.filter(|kinds| kinds.len() == content.blocks().count()));
     let blocks = content.blocks().filter_map(|block| {
         let kind = kinds.next().filter(|kind| kind != "unknown");
-        Some(Block {
-            text: block.text()?.get().into(),
-            kind: kind.map(Into::into),
-        })
+        Some(Block { text: block.text()?.get().into(), kind: kind.map(Into::into) })
     });
     blocks.collect()
 }
 
 impl Block {
     pub(super) fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            kind: None,
-        }
+        Self { text: text.into(), kind: None }
     }
 
     /// The name of the element that the text opens with.
     fn tag(&self) -> Option<&str> {
-        let rest = self
-            .text
-            .trim_start()
-            .strip_prefix('<')?
-            .trim_start_matches('/');
+        let rest = self.text.trim_start().strip_prefix('<')?.trim_start_matches('/');
         Some(&rest[..rest.find(['>', ' '])?]).filter(|tag| !tag.is_empty())
     }
 
@@ -90,18 +80,17 @@ impl Block {
 
     /// A label, if the text looks like the client's.
     pub(super) fn injected(&self) -> Option<&str> {
-        let start = INJECTED_STARTS
-            .iter()
-            .find(|(start, _)| self.text.starts_with(start));
+        let start = INJECTED_STARTS.iter().find(|(start, _)| self.text.starts_with(start));
         (start.map(|(_, label)| *label))
             .or_else(|| self.tag().filter(|tag| INJECTED_TAGS.contains(tag)))
             // New ones keep coming. HTML, which people paste, has no underscores.
             .or_else(|| self.element().filter(|name| name.contains('_')))
-            .or_else(|| {
-                self.kind
-                    .as_deref()
-                    .filter(|kind| !kind.starts_with("user."))
-            })
+            .or_else(|| self.kind.as_deref().filter(|kind| !kind.starts_with("user.")))
+    }
+
+    /// The text, unless it looks like the client's.
+    pub(super) fn plain_text(&self) -> Option<&str> {
+        self.injected().is_none().then_some(&self.text)
     }
 
     /// Whether this is the prompt that an event gives, a piece of it, or it in a wrapper.
@@ -116,12 +105,7 @@ impl Block {
         self.tag().filter(|tag| *tag == "environment_context")?;
         match self.text.split_once("<cwd>") {
             Some((_, rest)) => Some(rest.split_once("</cwd>")?.0),
-            None => self
-                .text
-                .split_once("Current working directory: ")?
-                .1
-                .lines()
-                .next(),
+            None => self.text.split_once("Current working directory: ")?.1.lines().next(),
         }
     }
 
@@ -129,11 +113,7 @@ impl Block {
         let label = self.injected();
         let is_typed = match evidence {
             // Some builds send the event for their own context too.
-            _ if matches!(
-                self.element(),
-                Some("environment_context" | "user_instructions")
-            ) =>
-            {
+            _ if matches!(self.element(), Some("environment_context" | "user_instructions")) => {
                 false
             }
             Evidence::Typed(typed) => self.says(typed),
@@ -153,15 +133,8 @@ impl Block {
 
 /// The IDE extension and the desktop app put their context above the request.
 fn split_request(text: &str) -> Option<(&str, &str)> {
-    let first = text
-        .trim_start()
-        .lines()
-        .next()
-        .filter(|line| line.starts_with(['#', '<']))?;
-    let after = |heading: &str| {
-        text.find(heading)
-            .map(|at| text.split_at(at + heading.len()))
-    };
+    let first = text.trim_start().lines().next().filter(|line| line.starts_with(['#', '<']))?;
+    let after = |heading: &str| text.find(heading).map(|at| text.split_at(at + heading.len()));
     // A person might write the shorter heading, so it needs a start like the client's too.
     let is_clients = first.starts_with('<') || first.ends_with(':');
     after("## My request for Codex:").or_else(|| after("\n## My request:").filter(|_| is_clients))

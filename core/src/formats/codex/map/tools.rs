@@ -34,9 +34,7 @@ impl Ending {
             let whole = time.secs().unwrap_or(0).saturating_mul(1000);
             whole.saturating_add(time.nanos().unwrap_or(0) / 1_000_000)
         };
-        let changes = outcome
-            .changes()
-            .filter(|_| matches!(status, None | Some(ToolStatus::Ok)));
+        let changes = outcome.changes().filter(|_| matches!(status, None | Some(ToolStatus::Ok)));
         let changes = changes.into_iter().flat_map(|changes| changes.iter());
         let edits = changes.map(|(path, change)| file_edit(&path, change, cwd));
         Self {
@@ -66,17 +64,12 @@ impl Ending {
             result.status = self.status.or(result.status);
         }
         result.duration_ms = result.duration_ms.or(self.duration_ms);
-        self.exit_code
-            .into_iter()
-            .for_each(|code| result.exited(code));
+        self.exit_code.into_iter().for_each(|code| result.exited(code));
     }
 }
 
 fn file_edit(path: &str, change: Change<'_>, cwd: Option<&str>) -> FileEdit {
-    let mut edit = FileEdit {
-        path: paths::resolve(cwd, path),
-        ..FileEdit::default()
-    };
+    let mut edit = FileEdit { path: paths::resolve(cwd, path), ..FileEdit::default() };
     edit.diff = change.unified_diff().map(Cow::into_owned);
     let content = change.content().map(Cow::into_owned);
     match (change.kind().as_deref(), change.move_path()) {
@@ -102,9 +95,7 @@ pub(super) fn requested_edits(call: Call<'_>, input: &RawJson, cwd: Option<&str>
         return Vec::new();
     };
     let root = arguments.root();
-    let workdir = root
-        .peek::<Str<'_>>("workdir")
-        .map(|workdir| paths::resolve(cwd, &workdir));
+    let workdir = root.peek::<Str<'_>>("workdir").map(|workdir| paths::resolve(cwd, &workdir));
     let values = std::iter::once(root)
         .chain(root.children())
         .chain(root.children().flat_map(Json::children));
@@ -120,10 +111,7 @@ pub(super) fn result(output: Option<Content<'_>>) -> ToolResult {
         text: output.map(|it| it.join("")).unwrap_or_default(),
         ..ToolResult::default()
     };
-    if unwrap_json(&mut result)
-        .or_else(|| strip_header(&mut result))
-        .is_some()
-    {
+    if unwrap_json(&mut result).or_else(|| strip_header(&mut result)).is_some() {
         return result;
     }
     let starts = |starts: &[&str]| starts.iter().any(|start| result.text.starts_with(start));
@@ -153,9 +141,7 @@ pub(super) fn result(output: Option<Content<'_>>) -> ToolResult {
 
 fn unwrap_json(result: &mut ToolResult) -> Option<()> {
     let likely = result.text.starts_with('{') && result.text.contains("\"exit_code\"");
-    let document = likely
-        .then(|| Document::parse(result.text.as_str().into()))?
-        .ok()?;
+    let document = likely.then(|| Document::parse(result.text.as_str().into()))?.ok()?;
     let metadata = document.root().get("metadata")?;
     result.text = document.root().peek::<Str<'_>>("output")?.into();
     result.duration_ms = metadata.peek("duration_seconds").map(millis);
@@ -165,31 +151,20 @@ fn unwrap_json(result: &mut ToolResult) -> Option<()> {
 
 fn strip_header(result: &mut ToolResult) -> Option<()> {
     let text = &result.text;
-    [
-        "Exit code: ",
-        "Chunk ID: ",
-        "Wall time",
-        "Process exited with",
-        "Script ",
-    ]
-    .iter()
-    .find(|start| text.starts_with(**start))?;
-    let (header, body) = text
-        .split_once("Output:\n")
-        .or_else(|| Some((text.strip_suffix("Output:")?, "")))?;
+    ["Exit code: ", "Chunk ID: ", "Wall time", "Process exited with", "Script "]
+        .iter()
+        .find(|start| text.starts_with(**start))?;
+    let (header, body) =
+        text.split_once("Output:\n").or_else(|| Some((text.strip_suffix("Output:")?, "")))?;
     let value = |starts: &[&str]| {
-        header
-            .lines()
-            .find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)))
+        header.lines().find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)))
     };
     let code = value(&["Exit code: ", "Process exited with code "])
         .and_then(|code| code.trim().parse().ok());
     let seconds =
         value(&["Wall time: ", "Wall time "]).and_then(|time| time.split(' ').next()?.parse().ok());
     // A script "completes" even when its commands fail.
-    result.status = header
-        .starts_with("Script failed")
-        .then_some(ToolStatus::Error);
+    result.status = header.starts_with("Script failed").then_some(ToolStatus::Error);
     (result.duration_ms, result.text) = (seconds.map(millis), body.to_owned());
     code.into_iter().for_each(|code| result.exited(code));
     Some(())
@@ -203,18 +178,12 @@ fn millis(seconds: f64) -> u64 {
 pub(super) fn from_event(id: &str, outcome: Outcome<'_>) -> (ToolCall, ToolResult) {
     let invocation = outcome.invocation().unwrap_or(outcome.json().into());
     let call = if let Some(command) = outcome.command() {
-        tools::call(
-            id,
-            "shell",
-            RawJson::member("command", &command.to_raw_json()),
-        )
+        tools::call(id, "shell", RawJson::member("command", &command.to_raw_json()))
     } else if let Some(tool) = invocation.tool() {
         let call = tools::call(
             id,
             &tool,
-            invocation
-                .arguments()
-                .map_or_else(RawJson::null, Json::to_raw_json),
+            invocation.arguments().map_or_else(RawJson::null, Json::to_raw_json),
         );
         let server = invocation.server().map(Cow::into_owned);
         ToolCall {
@@ -225,18 +194,8 @@ pub(super) fn from_event(id: &str, outcome: Outcome<'_>) -> (ToolCall, ToolResul
     } else {
         tools::call(id, "apply_patch", RawJson::null())
     };
-    let output = outcome
-        .aggregated_output()
-        .or(outcome.stdout())
-        .map(|text| text.get().into());
-    let text = output
-        .or_else(|| Some(outcome.result()?.to_raw_json().to_string()))
-        .unwrap_or_default();
-    (
-        call,
-        ToolResult {
-            text,
-            ..ToolResult::default()
-        },
-    )
+    let output = outcome.aggregated_output().or(outcome.stdout()).map(|text| text.get().into());
+    let text =
+        output.or_else(|| Some(outcome.result()?.to_raw_json().to_string())).unwrap_or_default();
+    (call, ToolResult { text, ..ToolResult::default() })
 }

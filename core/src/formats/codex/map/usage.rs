@@ -29,10 +29,8 @@ impl Meter {
         let id = record.response_id().map(|id| hash(&*id) ^ digest(&tokens));
         let model = record.model().map(Into::into);
         let is_new = id.is_none_or(|id| self.seen.insert(id));
-        (is_new && self.counted.take() != Some(digest(&tokens))).then(|| Usage {
-            model,
-            ..usage(tokens)
-        })
+        (is_new && self.counted.take() != Some(digest(&tokens)))
+            .then(|| Usage { model, ..usage(tokens) })
     }
 
     /// `awaited`: the model has answered, and that answer has no usage yet.
@@ -59,9 +57,7 @@ impl Meter {
     /// Whether a running total tells of a new call.
     fn advance(&mut self, total: Tokens, last: &Tokens, awaited: bool) -> bool {
         // After a revert or a fork, the total at the cut is sent again before the model answers.
-        let was_sent = !self
-            .seen
-            .insert(digest(&total) ^ digest(last).rotate_left(1));
+        let was_sent = !self.seen.insert(digest(&total) ^ digest(last).rotate_left(1));
         let is_parents = self.continues && self.total.is_none() && total != *last;
         let changed = self.total.as_ref() != Some(&total);
         self.total = Some(total);
@@ -98,10 +94,5 @@ fn growth(mut total: Tokens, before: Option<&Tokens>) -> Tokens {
 }
 
 fn digest(tokens: &Tokens) -> u64 {
-    hash(
-        tokens
-            .counts()
-            .map(|count| count.unwrap_or(0).to_le_bytes())
-            .as_flattened(),
-    )
+    hash(tokens.counts().map(|count| count.unwrap_or(0).to_le_bytes()).as_flattened())
 }

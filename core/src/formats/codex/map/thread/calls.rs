@@ -28,12 +28,9 @@ struct OpenCall {
 const MAX_OPEN: usize = 256;
 
 fn edit_parts(edits: Vec<FileEdit>, call_id: Option<&str>) -> impl Iterator<Item = Part> {
-    edits.into_iter().map(move |edit| {
-        Part::FileEdit(FileEdit {
-            call_id: call_id.map(str::to_owned),
-            ..edit
-        })
-    })
+    edits
+        .into_iter()
+        .map(move |edit| Part::FileEdit(FileEdit { call_id: call_id.map(str::to_owned), ..edit }))
 }
 
 impl Thread<'_> {
@@ -57,11 +54,7 @@ impl Thread<'_> {
                 ending: Ending::default(),
             });
         }
-        self.answer_with(
-            item.id().or_else(|| item.call_id()),
-            Part::ToolCall(call),
-            out,
-        )
+        self.answer_with(item.id().or_else(|| item.call_id()), Part::ToolCall(call), out)
     }
 
     pub(super) fn output(&mut self, item: Output<'_>, out: &mut Sink<'_>) -> Result<()> {
@@ -78,9 +71,8 @@ impl Thread<'_> {
         } else {
             ToolResult::default()
         };
-        result.call_id = call
-            .as_ref()
-            .map_or_else(|| id.unwrap_or_default().into(), |call| call.id.clone());
+        result.call_id =
+            call.as_ref().map_or_else(|| id.unwrap_or_default().into(), |call| call.id.clone());
         if let Some(tools) = item.tools().filter(|_| out.wants(Detail::Full)) {
             result.text = tools.to_raw_json().to_string();
         }
@@ -88,17 +80,13 @@ impl Thread<'_> {
             let names = ["agent_id", "task_name"]
                 .into_iter()
                 .filter_map(|key| answer.root().peek::<Str<'_>>(key));
-            self.spawns
-                .extend(names.map(|name| (name.into(), result.call_id.clone())));
+            self.spawns.extend(names.map(|name| (name.into(), result.call_id.clone())));
         }
-        let (requested, ending) = call
-            .map(|call| (call.requested, call.ending))
-            .unwrap_or_default();
+        let (requested, ending) =
+            call.map(|call| (call.requested, call.ending)).unwrap_or_default();
         let mut message = self.result_message(item.id(), result, requested, ending);
         if out.wants(Detail::Full) {
-            message
-                .parts
-                .extend(item.output().into_iter().flat_map(Content::attachments));
+            message.parts.extend(item.output().into_iter().flat_map(Content::attachments));
         }
         self.enqueue(message, out)
     }
@@ -112,11 +100,7 @@ impl Thread<'_> {
     ) -> Message {
         ending.apply(&mut result);
         let applied = matches!(result.status, None | Some(ToolStatus::Ok));
-        let edits = if ending.edits.is_empty() && applied {
-            requested
-        } else {
-            ending.edits
-        };
+        let edits = if ending.edits.is_empty() && applied { requested } else { ending.edits };
         let mut message = self.message(Role::Tool, id);
         let call_id = result.call_id.clone();
         message.parts.push(Part::ToolResult(result));
@@ -126,17 +110,10 @@ impl Thread<'_> {
 
     pub(super) fn outcome(&mut self, outcome: Outcome<'_>, out: &mut Sink<'_>) -> Result<()> {
         // A reviewer's calls are in its own rollout, and a `!` command has a user item.
-        if self.reviewing
-            || outcome
-                .source()
-                .is_some_and(|source| source == "user_shell")
-        {
+        if self.reviewing || outcome.source().is_some_and(|source| source == "user_shell") {
             return Ok(());
         }
-        let id = outcome
-            .call_id()
-            .or_else(|| outcome.id())
-            .unwrap_or_default();
+        let id = outcome.call_id().or_else(|| outcome.id()).unwrap_or_default();
         let ending = Ending::new(outcome, self.cwd.as_deref());
         let is_new = !self.calls.seen.contains(&hash(&*id));
         let runs_it = |call: &&mut OpenCall| {
@@ -154,10 +131,7 @@ impl Thread<'_> {
             self.line.reference = reference;
             let message = self.result_message(
                 None,
-                ToolResult {
-                    call_id: id.into(),
-                    ..result
-                },
+                ToolResult { call_id: id.into(), ..result },
                 Vec::new(),
                 ending,
             );
@@ -170,10 +144,7 @@ impl Thread<'_> {
 
     /// An event can follow the output, which is held until the next model call.
     fn late_ending(&mut self, id: &str, ending: Ending) {
-        let outputs = self
-            .response
-            .iter_mut()
-            .flat_map(|response| &mut response.followers);
+        let outputs = self.response.iter_mut().flat_map(|response| &mut response.followers);
         for Message { parts, .. } in outputs {
             if let Some(Part::ToolResult(result)) = parts.first_mut()
                 && result.call_id == id
@@ -192,14 +163,9 @@ impl Thread<'_> {
         let Some(call) = spawn.call_id().or(spawn.event_id()).or(spawn.id()) else {
             return;
         };
-        let threads = spawn
-            .new_thread_id()
-            .into_iter()
-            .chain(spawn.agent_thread_id());
+        let threads = spawn.new_thread_id().into_iter().chain(spawn.agent_thread_id());
         for thread in threads.chain(List::each(spawn.receiver_thread_ids())) {
-            self.spawns
-                .entry(thread.into())
-                .or_insert_with(|| call.to_string());
+            self.spawns.entry(thread.into()).or_insert_with(|| call.to_string());
         }
     }
 }

@@ -86,9 +86,7 @@ impl<'a> Thread<'a> {
 
     pub(super) fn start_file(&mut self, rollout: &str) {
         // The start of a version 7 UUID is a time, which siblings share.
-        let end = rollout
-            .get(rollout.len().saturating_sub(8)..)
-            .unwrap_or(rollout);
+        let end = rollout.get(rollout.len().saturating_sub(8)..).unwrap_or(rollout);
         end.clone_into(&mut self.prefix);
     }
 
@@ -130,19 +128,9 @@ impl<'a> Thread<'a> {
     }
 
     fn bare_message(&self, role: Role) -> Message {
-        let Line {
-            number,
-            time,
-            inherited,
-            abandoned,
-            ..
-        } = self.line;
+        let Line { number, time, inherited, abandoned, .. } = self.line;
         let message = Message::new(role, format!("{}:{number}", self.prefix), time);
-        Message {
-            inherited,
-            superseded: abandoned,
-            ..message
-        }
+        Message { inherited, superseded: abandoned, ..message }
     }
 
     /// A message that starts at the line at hand.
@@ -155,18 +143,13 @@ impl<'a> Thread<'a> {
 
     fn identify(&mut self, message: &mut Message, native_id: Option<Str<'_>>) {
         let Line { origin, time, .. } = &mut self.line;
-        message.origin_key = origin
-            .take()
-            .or_else(|| origin_key(native_id.as_deref()?, *time));
+        message.origin_key = origin.take().or_else(|| origin_key(native_id.as_deref()?, *time));
         message.native_id = native_id.map(Cow::into_owned);
     }
 
     /// A message of the client's.
     fn notice(&mut self, parts: Vec<Part>, out: &mut Sink<'_>) -> Result<()> {
-        let message = Message {
-            parts,
-            ..self.message(Role::System, None)
-        };
+        let message = Message { parts, ..self.message(Role::System, None) };
         self.enqueue(message, out)
     }
 
@@ -183,12 +166,7 @@ impl<'a> Thread<'a> {
     }
 
     fn flush(&mut self, out: &mut Sink<'_>) -> Result<()> {
-        for message in self
-            .response
-            .take()
-            .into_iter()
-            .flat_map(Response::into_messages)
-        {
+        for message in self.response.take().into_iter().flat_map(Response::into_messages) {
             self.emit(message, out)?;
         }
         self.flush_prompts(out)
@@ -203,10 +181,7 @@ impl<'a> Thread<'a> {
 
     fn roll_back(&mut self, turns: u64, out: &mut Sink<'_>) -> Result<()> {
         self.end_turn(out)?;
-        let kept = self
-            .turns
-            .len()
-            .saturating_sub(usize::try_from(turns).unwrap_or(usize::MAX));
+        let kept = self.turns.len().saturating_sub(usize::try_from(turns).unwrap_or(usize::MAX));
         let Some(start) = self.turns.drain(kept..).next() else {
             return Ok(());
         };

@@ -56,9 +56,7 @@ impl Prompts {
     }
 
     pub(super) fn awaits_item(&self) -> bool {
-        self.waiting
-            .iter()
-            .any(|it| it.event.is_some() && it.item.is_none())
+        self.waiting.iter().any(|it| it.event.is_some() && it.item.is_none())
     }
 }
 
@@ -70,14 +68,8 @@ impl Thread<'_> {
     ) -> Result<()> {
         self.reviewing = false;
         let content = source.content();
-        let has_image = content
-            .into_iter()
-            .flat_map(Content::blocks)
-            .any(|it| it.text().is_none());
-        let item = UserItem {
-            blocks: prompt::blocks(source),
-            has_image,
-        };
+        let has_image = content.into_iter().flat_map(Content::blocks).any(|it| it.text().is_none());
+        let item = UserItem { blocks: prompt::blocks(source), has_image };
         if self.cwd.is_none() {
             self.cwd = item.blocks.iter().find_map(Block::cwd).map(str::to_owned);
             out.header.cwd = out.header.cwd.take().or_else(|| self.cwd.clone());
@@ -92,35 +84,19 @@ impl Thread<'_> {
             return self.enqueue(message, out);
         }
         if out.wants(Detail::Full) {
-            message
-                .parts
-                .extend(content.into_iter().flat_map(Content::attachments));
+            message.parts.extend(content.into_iter().flat_map(Content::attachments));
         }
         let is_twin = |it: &&mut Waiting| {
-            it.item.is_none()
-                && it
-                    .event
-                    .as_ref()
-                    .is_some_and(|(_, typed)| item.is_twin_of(typed))
+            it.item.is_none() && it.event.as_ref().is_some_and(|(_, typed)| item.is_twin_of(typed))
         };
         match self.prompts.waiting.iter_mut().find(is_twin) {
             Some(twin) => {
                 // The id must not change when the item is appended.
-                twin.message = Message {
-                    id: std::mem::take(&mut twin.message.id),
-                    ..message
-                };
+                twin.message = Message { id: std::mem::take(&mut twin.message.id), ..message };
                 twin.item = Some(item);
                 Ok(())
             }
-            None => self.wait(
-                Waiting {
-                    message,
-                    item: Some(item),
-                    event: None,
-                },
-                out,
-            ),
+            None => self.wait(Waiting { message, item: Some(item), event: None }, out),
         }
     }
 
@@ -140,36 +116,24 @@ impl Thread<'_> {
             twin.event.get_or_insert((witness, typed));
             return Ok(());
         }
+        // Damage to one twin can make their words differ. The item's stand.
+        if !self.reviewing
+            && let Some(Waiting { item: Some(item), event: event @ None, .. }) =
+                self.prompts.waiting.last_mut()
+            && let Some(text) = item.blocks.iter().rev().find_map(Block::plain_text)
+        {
+            *event = Some((witness, text.to_owned()));
+            return Ok(());
+        }
         let mut message = self.message(Role::User, None);
         if self.reviewing {
             // The client words the reviewer's task.
             message.parts.extend(Part::context(typed, Some("review")));
-            return self.wait(
-                Waiting {
-                    message,
-                    item: None,
-                    event: None,
-                },
-                out,
-            );
+            return self.wait(Waiting { message, item: None, event: None }, out);
         }
-        let image = |path: Str<'_>| Attachment {
-            uri: Some(path.into()),
-            ..Attachment::default()
-        };
-        message.parts.extend(
-            List::each(said.local_images())
-                .map(image)
-                .map(Part::Attachment),
-        );
-        self.wait(
-            Waiting {
-                message,
-                item: None,
-                event: Some((witness, typed)),
-            },
-            out,
-        )
+        let image = |path: Str<'_>| Attachment { uri: Some(path.into()), ..Attachment::default() };
+        message.parts.extend(List::each(said.local_images()).map(image).map(Part::Attachment));
+        self.wait(Waiting { message, item: None, event: Some((witness, typed)) }, out)
     }
 
     pub(super) fn wait_behind_prompts(
@@ -177,23 +141,13 @@ impl Thread<'_> {
         message: Message,
         out: &mut Sink<'_>,
     ) -> Result<()> {
-        self.wait(
-            Waiting {
-                message,
-                item: None,
-                event: None,
-            },
-            out,
-        )
+        self.wait(Waiting { message, item: None, event: None }, out)
     }
 
     fn wait(&mut self, waiting: Waiting, out: &mut Sink<'_>) -> Result<()> {
         if self.prompts.is_empty() {
             self.prompts.mid_turn = self.response.as_ref().is_some_and(|response| {
-                response
-                    .followers
-                    .last()
-                    .is_some_and(|last| last.role == Role::Tool)
+                response.followers.last().is_some_and(|last| last.role == Role::Tool)
             });
             self.end_turn(out)?;
         } else if self.prompts.waiting.len() == MAX_WAITING {
@@ -204,11 +158,7 @@ impl Thread<'_> {
     }
 
     pub(super) fn flush_prompts(&mut self, out: &mut Sink<'_>) -> Result<()> {
-        let Prompts {
-            waiting,
-            mid_turn,
-            witnessed,
-        } = &mut self.prompts;
+        let Prompts { waiting, mid_turn, witnessed } = &mut self.prompts;
         // A lone item that starts a turn is taken as typed: damage may have cost it its event.
         let needs_event = (*witnessed && *mid_turn) || waiting.iter().any(|it| it.event.is_some());
         for waiting in std::mem::take(waiting) {
@@ -225,11 +175,7 @@ impl Thread<'_> {
 impl Waiting {
     /// The message, and whether a rollback counts it as a turn.
     fn finish(self, needs_event: bool) -> (Message, bool) {
-        let Self {
-            mut message,
-            item,
-            event,
-        } = self;
+        let Self { mut message, item, event } = self;
         let typed = event.as_ref().map(|(_, typed)| typed.as_str());
         let item = item.unwrap_or_else(|| UserItem {
             blocks: typed.map(Block::new).into_iter().collect(),
@@ -241,9 +187,7 @@ impl Waiting {
             None => Evidence::None,
         };
         let rest = std::mem::take(&mut message.parts);
-        item.blocks
-            .iter()
-            .for_each(|block| block.push_parts(evidence, &mut message.parts));
+        item.blocks.iter().for_each(|block| block.push_parts(evidence, &mut message.parts));
         message.parts.extend(rest);
         let starts_turn = item.has_image || message.parts.iter().any(|it| it.as_text().is_some());
         (message, starts_turn)

@@ -20,9 +20,7 @@ impl Thread<'_> {
                 line.payload().map_or(Ok(()), |item| self.item(item, out))?
             }
             Record::BareItem(item) => self.item(item, out)?,
-            Record::Event(line) => line
-                .payload()
-                .map_or(Ok(()), |event| self.event(event, out))?,
+            Record::Event(line) => line.payload().map_or(Ok(()), |event| self.event(event, out))?,
             Record::TurnContext(line) => self.settings(line.payload(), out),
             Record::UsageRecord(line) => {
                 let usage = line.payload().and_then(|record| self.meter.record(record));
@@ -56,10 +54,7 @@ impl Thread<'_> {
             Item::AgentMessage(letter) => {
                 self.flush(out)?;
                 let parts = context_parts(letter, Some("agent_message"), out);
-                let message = Message {
-                    parts,
-                    ..self.message(Role::User, letter.id())
-                };
+                let message = Message { parts, ..self.message(Role::User, letter.id()) };
                 self.emit(message, out)
             }
             Item::Compaction(_) => self.compaction(None, out),
@@ -99,9 +94,9 @@ impl Thread<'_> {
                 update(&mut out.header.title, name.thread_name())
             }
             Event::SettingsApplied(applied) => self.settings(applied.thread_settings(), out),
-            Event::ItemCompleted(completed) => completed
-                .item()
-                .map_or(Ok(()), |item| self.completed(item, out))?,
+            Event::ItemCompleted(completed) => {
+                completed.item().map_or(Ok(()), |item| self.completed(item, out))?
+            }
             Event::Unknown(_) => drop(event.note_unknown()),
             Event::RolledBack(_) | Event::Named(_) | Event::Status(_) => {}
         }
@@ -137,9 +132,7 @@ impl Thread<'_> {
 fn context_parts(item: responses::Message<'_>, label: Option<&str>, out: &Sink<'_>) -> Vec<Part> {
     let content = item.content().filter(|_| out.wants(Detail::Full));
     let texts = content.into_iter().flat_map(Content::texts);
-    texts
-        .filter_map(|text| Part::context(text.get(), label))
-        .collect()
+    texts.filter_map(|text| Part::context(text.get(), label)).collect()
 }
 
 pub(super) fn said_text(said: Said<'_>) -> String {

@@ -32,13 +32,7 @@ pub(super) struct Response {
 impl Response {
     fn new(message: Message) -> Self {
         let (followers, stand_ins) = Default::default();
-        Self {
-            message,
-            has_items: false,
-            paid: false,
-            followers,
-            stand_ins,
-        }
+        Self { message, has_items: false, paid: false, followers, stand_ins }
     }
 
     fn is_open(&self) -> bool {
@@ -46,12 +40,7 @@ impl Response {
     }
 
     pub(super) fn into_messages(self) -> impl Iterator<Item = Message> {
-        let Self {
-            mut message,
-            followers,
-            stand_ins: [text, reasoning],
-            ..
-        } = self;
+        let Self { mut message, followers, stand_ins: [text, reasoning], .. } = self;
         message.parts.splice(..0, reasoning.into_iter().chain(text));
         std::iter::once(message).chain(followers)
     }
@@ -70,11 +59,7 @@ impl Thread<'_> {
             None => {
                 self.flush(out)?;
                 let (model, usage) = (self.model.clone(), std::mem::take(&mut self.early_usage));
-                Response::new(Message {
-                    model,
-                    usage,
-                    ..self.bare_message(Role::Assistant)
-                })
+                Response::new(Message { model, usage, ..self.bare_message(Role::Assistant) })
             }
         };
         if is_item && !std::mem::replace(&mut response.has_items, true) {
@@ -97,22 +82,15 @@ impl Thread<'_> {
     pub(super) fn reply(&mut self, item: responses::Message<'_>, out: &mut Sink<'_>) -> Result<()> {
         let content = item.content().filter(|_| out.wants(Detail::Text));
         let text = content.and_then(|content| Part::text(content.join("")));
-        let parts = text
-            .into_iter()
-            .chain(content.into_iter().flat_map(Content::attachments));
+        let parts = text.into_iter().chain(content.into_iter().flat_map(Content::attachments));
         self.words(Words::Text, item.id(), parts, out)
     }
 
     pub(super) fn reasoning(&mut self, item: Reasoning<'_>, out: &mut Sink<'_>) -> Result<()> {
-        let [summary, content] = [item.summary(), item.content()].map(|it| {
-            it.filter(|_| out.wants(Detail::Text))
-                .map(|it| it.join("\n\n"))
-        });
+        let [summary, content] = [item.summary(), item.content()]
+            .map(|it| it.filter(|_| out.wants(Detail::Text)).map(|it| it.join("\n\n")));
         let content = content.filter(|content| Some(content) != summary.as_ref());
-        let parts = summary
-            .into_iter()
-            .chain(content)
-            .filter_map(Part::reasoning);
+        let parts = summary.into_iter().chain(content).filter_map(Part::reasoning);
         self.words(Words::Reasoning, item.id(), parts, out)
     }
 
@@ -150,9 +128,7 @@ impl Thread<'_> {
     }
 
     pub(super) fn awaits_usage(&self) -> bool {
-        self.response
-            .as_ref()
-            .is_some_and(|response| response.message.usage.is_empty())
+        self.response.as_ref().is_some_and(|response| response.message.usage.is_empty())
     }
 
     pub(super) fn pay(&mut self, usage: Option<Usage>) {
@@ -200,11 +176,7 @@ impl Thread<'_> {
             message.error = error.or(message.error.take());
             return Ok(());
         }
-        let message = Message {
-            status: Some(status),
-            error,
-            ..self.message(Role::System, None)
-        };
+        let message = Message { status: Some(status), error, ..self.message(Role::System, None) };
         self.enqueue(message, out)
     }
 }
