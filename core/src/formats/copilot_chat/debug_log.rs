@@ -5,11 +5,17 @@ use crate::container::Input;
 use crate::formats::support::{MAIN, Sink, file_name, list};
 use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::borrow::Cow;
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 
-/// The calls that no message has claimed yet, by their start.
-#[derive(Default)]
-pub(super) struct ModelCalls(Vec<(Option<Timestamp>, Usage)>);
+/// The time in which the model calls of a turn began.
+pub(super) type Period = (Bound<Timestamp>, Bound<Timestamp>);
+
+pub(super) struct ModelCalls {
+    /// The calls that no message has claimed yet, by their start.
+    unclaimed: Vec<(Option<Timestamp>, Usage)>,
+    /// Of all calls.
+    starts: Vec<Timestamp>,
+}
 
 impl ModelCalls {
     /// Subagents and title requests have logs of their own in the same folder.
@@ -39,25 +45,29 @@ impl ModelCalls {
             out.tolerate(outcome)?;
         }
         calls.sort_by_key(|(start, _)| *start);
-        Ok(Self(calls))
+        Ok(Self {
+            starts: calls.iter().filter_map(|(start, _)| *start).collect(),
+            unclaimed: calls,
+        })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// The log may have been turned on late, or trimmed.
+    pub(super) fn covers(&self, period: Period) -> bool {
+        self.starts.iter().any(|start| period.contains(start))
     }
 
     pub(super) fn claim(&mut self, period: impl RangeBounds<Timestamp>) -> Vec<Usage> {
         let within = |(start, _): &mut (Option<Timestamp>, _)| {
             start.is_some_and(|start| period.contains(&start))
         };
-        self.0.extract_if(.., within).map(|(_, usage)| usage).collect()
+        self.unclaimed.extract_if(.., within).map(|(_, usage)| usage).collect()
     }
 
     /// Emits what is left.
     pub(super) fn finish(self, out: &mut Sink<'_>) -> Result<()> {
-        let Some((time, _)) = self.0.last() else { return Ok(()) };
+        let Some((time, _)) = self.unclaimed.last() else { return Ok(()) };
         let mut message = Message::new(Role::System, "model-calls", *time);
-        message.usage = self.0.into_iter().map(|(_, usage)| usage).collect();
+        message.usage = self.unclaimed.into_iter().map(|(_, usage)| usage).collect();
         out.message(MAIN, message)
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Resul
     store.session(TRANSCRIPT, &id.map_or_else(|| fallback_id(input), Ok)?, |out| {
         let mut model_calls = ModelCalls::beside(input, out)?;
         let logs = out.header.sources.len();
-        let mut called = Hashes::default();
+        let mut called = Calls::default();
         out.records::<TranscriptEvent>(input, |out, event, number| {
             let Some(mut message) = message(event, number, &mut called, out) else { return Ok(()) };
             if let (TranscriptEvent::AssistantMessage(_), Some(time)) = (event, message.timestamp) {
@@ -33,24 +33,39 @@ pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Resul
     })
 }
 
+/// A call is announced by the answer and again when it starts, in either order.
+#[derive(Default)]
+struct Calls {
+    seen: Hashes,
+    /// Started, and not announced yet.
+    early: Hashes,
+}
+
+impl Calls {
+    /// False if the call has been emitted. Some servers give later calls the same id.
+    fn announce(&mut self, id: &str) -> bool {
+        self.seen.insert(hash(id));
+        !self.early.remove(&hash(id))
+    }
+
+    /// False if the call has been emitted.
+    fn start(&mut self, id: &str) -> bool {
+        self.seen.insert(hash(id)) && self.early.insert(hash(id))
+    }
+}
+
 fn message(
     event: TranscriptEvent<'_>,
     number: u64,
-    called: &mut Hashes,
+    called: &mut Calls,
     out: &mut Sink<'_>,
 ) -> Option<Message> {
     let line = TranscriptLine::from(event.json());
     let data = line.data().unwrap_or(TranscriptData::from(event.json()));
-    // A call is announced by the answer, and again when it starts.
-    let mut call = |id: Option<Str<'_>>, name: Option<Str<'_>>, arguments: Option<Json<'_>>| {
-        let id = id.unwrap_or_default();
-        let input = arguments
-            .filter(|_| out.cx.detail >= Detail::Text)
-            .map_or_else(RawJson::null, Json::to_arguments);
-        (
-            called.insert(hash(provider_id(&id))),
-            Part::ToolCall(tools::call(provider_id(&id), &name.unwrap_or_default(), input)),
-        )
+    let wants_text = out.wants(Detail::Text);
+    let call = |id: &str, name: Option<Str<'_>>, arguments: Option<Json<'_>>| {
+        let input = arguments.filter(|_| wants_text).map_or_else(RawJson::null, Json::to_arguments);
+        Part::ToolCall(tools::call(id, &name.unwrap_or_default(), input))
     };
     let (role, parts) = match event {
         TranscriptEvent::UserMessage(_) => {
@@ -61,16 +76,27 @@ fn message(
             )
         }
         TranscriptEvent::AssistantMessage(_) => {
-            let reasoning = data.reasoning_text().and_then(|text| Part::reasoning(text.get()));
-            let text = data.content().and_then(|text| Part::text(text.get()));
-            let calls = List::each(data.tool_requests())
-                .map(|it| call(it.tool_call_id(), it.name(), it.arguments()).1);
-            (Role::Assistant, reasoning.into_iter().chain(text).chain(calls).collect())
+            let mut parts = Vec::new();
+            if wants_text {
+                parts.extend(data.reasoning_text().and_then(|text| Part::reasoning(text.get())));
+                parts.extend(data.content().and_then(|text| Part::text(text.get())));
+            }
+            for request in List::each(data.tool_requests()) {
+                let id = request.tool_call_id().unwrap_or_default();
+                if called.announce(provider_id(&id)) {
+                    parts.push(call(provider_id(&id), request.name(), request.arguments()));
+                }
+            }
+            (Role::Assistant, parts)
         }
         TranscriptEvent::ToolStart(_) => {
-            let (is_new, part) = call(data.tool_call_id(), data.tool_name(), data.arguments());
-            (Role::Assistant, is_new.then(|| vec![part])?)
+            let id = data.tool_call_id().unwrap_or_default();
+            if !called.start(provider_id(&id)) {
+                return None;
+            }
+            (Role::Assistant, vec![call(provider_id(&id), data.tool_name(), data.arguments())])
         }
+        TranscriptEvent::ToolComplete(_) if !out.wants(Detail::Full) => (Role::Tool, Vec::new()),
         TranscriptEvent::ToolComplete(_) => {
             let result = ToolResult {
                 call_id: provider_id(&data.tool_call_id().unwrap_or_default()).to_owned(),
@@ -90,10 +116,8 @@ fn message(
             let header = &mut out.header;
             header.created_at = header.created_at.or(data.start_time());
             header.agent_version = data.copilot_version().map(Cow::into_owned);
-            header.cwd = data
-                .context()
-                .and_then(|context| context.peek::<Str<'_>>("cwd"))
-                .map(|cwd| paths::from_uri(&cwd));
+            let cwd = data.context().and_then(|context| context.peek::<Str<'_>>("cwd"));
+            header.cwd = header.cwd.take().or(cwd.map(|cwd| paths::from_uri(&cwd)));
             header.interactive = Some(true);
             return None;
         }

@@ -1,13 +1,23 @@
 //! The four kinds of part that change files.
 
-use crate::container::json::{Document, List, Str};
+use crate::container::json::{Json, List, Str};
 use crate::formats::copilot_chat::{self as native, ResponsePart, Uri};
-use crate::model::{EditOp, FileEdit, Position, RawJson, TextEdit, TextRange, TextUnit};
+use crate::model::{EditOp, FileEdit, Position, TextEdit, TextRange, TextUnit};
 use std::cmp::Reverse;
 
 pub(super) fn is_edit(part: ResponsePart<'_>) -> bool {
     use ResponsePart::{ExternalEdit, NotebookEditGroup, TextEditGroup, WorkspaceEdit};
     matches!(part, TextEditGroup(_) | NotebookEditGroup(_) | WorkspaceEdit(_) | ExternalEdit(_))
+}
+
+/// The file of a part that changes only one.
+pub(super) fn uri(part: ResponsePart<'_>) -> Option<Uri<'_>> {
+    match part {
+        ResponsePart::TextEditGroup(group) => group.uri(),
+        ResponsePart::NotebookEditGroup(group) => group.uri(),
+        ResponsePart::ExternalEdit(edit) => edit.uri(),
+        _ => None,
+    }
 }
 
 pub(super) fn of(part: ResponsePart<'_>) -> Vec<FileEdit> {
@@ -57,15 +67,22 @@ fn batch(batch: List<'_, native::TextEdit<'_>>) -> Vec<TextEdit> {
     edits
 }
 
-/// Adds what only the call's arguments tell.
-pub(super) fn complete(edit: &mut FileEdit, tool: &str, input: &RawJson) {
-    let (old, new) = match tool {
-        "create_file" => (None, "content"),
-        "replace_string_in_file" => (Some("oldString"), "newString"),
-        _ => return,
-    };
-    edit.op = if old.is_none() { EditOp::Create } else { edit.op };
-    let Ok(arguments) = Document::parse(input.as_str().into()) else { return };
-    let text = |key| arguments.root().peek::<Str<'_>>(key).map(Into::into);
-    (edit.old, edit.new) = (old.and_then(text), text(new));
+/// Adds what only the call tells.
+pub(super) fn complete(edit: &mut FileEdit, tool: &str, arguments: Option<Json<'_>>) {
+    let text = |key| arguments?.peek::<Str<'_>>(key).map(String::from);
+    match tool {
+        "create_file" | "Create File" => (edit.op, edit.new) = (EditOp::Create, text("content")),
+        "replace_string_in_file" => (edit.old, edit.new) = (text("oldString"), text("newString")),
+        "apply_patch" => {
+            // The editor lowers the case of a drive letter.
+            let adds_it = |line: &str| {
+                let added = line.strip_prefix("*** Add File: ");
+                added.is_some_and(|path| path.eq_ignore_ascii_case(&edit.path))
+            };
+            if text("input").is_some_and(|patch| patch.lines().any(adds_it)) {
+                edit.op = EditOp::Create;
+            }
+        }
+        _ => {}
+    }
 }

@@ -3,23 +3,18 @@
 use super::plan::{Plan, metadata};
 use super::real;
 use super::turn::Stamp;
-use crate::container::json::List;
-use crate::formats::copilot_chat::{Request, Summary};
+use crate::formats::copilot_chat::debug_log::Period;
+use crate::formats::copilot_chat::loader::Loader;
+use crate::formats::copilot_chat::{ErrorDetails, Request, Summary};
 use crate::model::{
-    Cost, Message, MessageStatus, Part, Role, Timestamp, Tokens, Usage, UsageScope,
+    Cost, Detail, Message, MessageStatus, Part, Result, Role, Timestamp, Tokens, Usage, UsageScope,
 };
 use std::borrow::Cow;
 use std::ops::Bound;
 
-/// The provider and the model that the person picked.
-fn picked(request: Request<'_>) -> (Option<String>, Option<String>) {
-    match request.model_id() {
-        Some(id) => match id.split_once('/') {
-            Some((provider, model)) => (Some(provider.to_owned()), Some(model.to_owned())),
-            None => (None, Some(id.into())),
-        },
-        None => (None, None),
-    }
+/// The provider and the model in an id such as `copilot/auto`.
+fn split(model_id: &str) -> (Option<&str>, &str) {
+    model_id.split_once('/').map_or((None, model_id), |(provider, model)| (Some(provider), model))
 }
 
 fn resolved(request: Request<'_>) -> Option<String> {
@@ -27,18 +22,18 @@ fn resolved(request: Request<'_>) -> Option<String> {
 }
 
 /// The picked model. For "Auto", the one it chose, whose name may be an internal one.
-pub(super) fn model(request: Request<'_>, plan: &Plan<'_>) -> Option<String> {
-    let (_, picked) = picked(request);
-    let chosen = || {
-        plan.rounds
-            .iter()
-            .rev()
-            .find_map(|round| round.model.clone())
-            .or(plan.auto_model.clone())
-            .or(resolved(request))
-    };
+pub(super) fn model(
+    request: Request<'_>,
+    plan: &Plan<'_>,
+    loader: &mut Loader<'_>,
+) -> Result<Option<String>> {
+    let picked = request.model_id().map(|id| split(&id).1.to_owned());
+    if picked.as_ref().is_some_and(|model| model != "auto") {
+        return Ok(picked);
+    }
     let labelled = || Some(request.result()?.details()?.split_once(" • ")?.0.to_owned());
-    picked.clone().filter(|model| model != "auto").or_else(chosen).or_else(labelled).or(picked)
+    let chosen = plan.round_model(loader)?.or_else(|| plan.auto_model.clone());
+    Ok(chosen.or_else(|| resolved(request)).or_else(labelled).or(picked))
 }
 
 /// Whether the request has any answer at all.
@@ -50,47 +45,61 @@ pub(super) fn is_answered(request: Request<'_>, plan: &Plan<'_>) -> bool {
         || request.is_canceled() == Some(true)
 }
 
-/// Completes the turn's last message, and gives the time in which its model calls began.
-pub(super) fn finish(
-    message: &mut Message,
-    request: Request<'_>,
-    plan: &Plan<'_>,
-    stamp: &Stamp,
-) -> Option<(Bound<Timestamp>, Bound<Timestamp>)> {
-    let (result, state) = (request.result(), request.model_state());
-    let error =
-        result.and_then(|result| result.error_details()).or(request.response_error_details());
+fn error(request: Request<'_>) -> Option<ErrorDetails<'_>> {
+    let current = request.result().and_then(|result| result.error_details());
+    current.or_else(|| request.response_error_details())
+}
+
+fn status(request: Request<'_>) -> Option<MessageStatus> {
+    let error = error(request);
     let cancelled = request.is_canceled() == Some(true)
         || error.is_some_and(|error| {
             error.code().is_some_and(|code| code == "canceled")
                 || error.message().is_some_and(|text| text == "Canceled")
         });
-    message.status = match state.and_then(|state| state.value()) {
+    match request.model_state().and_then(|state| state.value()) {
         Some(2) => Some(MessageStatus::Cancelled),
         _ if cancelled => Some(MessageStatus::Cancelled),
         _ if error.is_some() => Some(MessageStatus::Error),
         Some(3) => Some(MessageStatus::Error),
         Some(0 | 4) => Some(MessageStatus::InProgress),
-        value => (value == Some(1) || result.is_some()).then_some(MessageStatus::Complete),
-    };
-    if message.status == Some(MessageStatus::Error) {
-        message.error = error.and_then(|error| error.message()).map(Cow::into_owned);
+        Some(1) => Some(MessageStatus::Complete),
+        _ => request.result().map(|_| MessageStatus::Complete),
     }
-    let elapsed = result.and_then(|result| result.timings()?.total_elapsed()).map(|ms| ms as u64);
-    let computed =
-        || Timestamp::from_millis(stamp.time?.as_millis().checked_add_unsigned(elapsed?)?);
-    let end = real(state.and_then(|state| state.completed_at())).or_else(computed);
-    message.timestamp =
-        end.or(real(request.response_timestamp())).or(message.timestamp).or(stamp.time);
-    message.duration_ms = elapsed.or(request.elapsed_ms().map(|ms| ms as u64));
+}
+
+/// With the time spent waiting for approvals.
+fn elapsed(request: Request<'_>) -> Option<u64> {
+    request.result()?.timings()?.total_elapsed().map(|ms| ms as u64)
+}
+
+fn end(request: Request<'_>, stamp: &Stamp) -> Option<Timestamp> {
+    real(request.model_state().and_then(|state| state.completed_at())).or_else(|| {
+        Timestamp::from_millis(stamp.time?.as_millis().checked_add_unsigned(elapsed(request)?)?)
+    })
+}
+
+pub(super) fn period(request: Request<'_>, stamp: &Stamp) -> Option<Period> {
+    let start = Bound::Included(stamp.time?);
+    match end(request, stamp) {
+        Some(end) => Some((start, Bound::Included(end))),
+        None if status(request)? == MessageStatus::InProgress => Some((start, Bound::Unbounded)),
+        None => None,
+    }
+}
+
+/// Completes the turn's last message.
+pub(super) fn finish(message: &mut Message, request: Request<'_>, plan: &Plan<'_>, stamp: &Stamp) {
+    message.status = status(request);
+    if message.status == Some(MessageStatus::Error) {
+        message.error = error(request).and_then(|error| error.message()).map(Cow::into_owned);
+    }
+    let stated = end(request, stamp).or_else(|| real(request.response_timestamp()));
+    message.timestamp = stated.or(message.timestamp).or(stamp.time);
+    message.duration_ms = elapsed(request).or_else(|| request.elapsed_ms().map(|ms| ms as u64));
     message.native_id = request.response_id().map(Cow::into_owned);
     message.origin_key = stamp.end_key();
     message.usage.extend(usage(request, plan, stamp));
-    let running = message.status == Some(MessageStatus::InProgress);
-    Some((
-        Bound::Included(stamp.time?),
-        end.map(Bound::Included).or(running.then_some(Bound::Unbounded))?,
-    ))
 }
 
 /// The input is only that of the turn's last call, cached or not, so the counts are partial.
@@ -116,26 +125,24 @@ fn usage(request: Request<'_>, plan: &Plan<'_>, stamp: &Stamp) -> Option<Usage> 
         ..Tokens::default()
     };
     (!tokens.is_empty()).then(|| Usage {
-        model: resolved(request).or(stamp.model.clone()),
-        provider: picked(request).0,
+        model: resolved(request).or_else(|| stamp.model.clone()),
+        provider: request.model_id().and_then(|id| split(&id).0.map(str::to_owned)),
         context_tokens: input,
         ..Usage::new(UsageScope::Turn, tokens)
     })
 }
 
-pub(super) fn summaries(request: Request<'_>) -> Vec<Summary<'_>> {
-    let Some(metadata) = metadata(request) else { return Vec::new() };
-    let mut summaries: Vec<_> = List::each(metadata.summaries()).collect();
-    let is_new = |lone: &Summary<'_>| {
-        summaries.iter().all(|it| it.tool_call_round_id() != lone.tool_call_round_id())
-    };
-    summaries.extend(metadata.summary().filter(is_new));
-    summaries
-}
-
-pub(super) fn compaction(summary: Summary<'_>, number: usize, stamp: &Stamp) -> Message {
+pub(super) fn compaction(
+    summary: Summary<'_>,
+    number: usize,
+    stamp: &Stamp,
+    detail: Detail,
+) -> Message {
     let mut message = stamp.message(Role::System, &format!(":summary:{number}"), None);
-    message.parts.push(Part::compaction(summary.text().map(|text| text.get())));
+    if detail == Detail::Full {
+        message.parts.push(Part::compaction(summary.text().map(|text| text.get())));
+        message.refs.extend(summary.json().reference());
+    }
     message.usage.extend(summary.usage().map(|usage| {
         let tokens = Tokens {
             input: usage.prompt_tokens(),

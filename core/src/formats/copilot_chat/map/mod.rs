@@ -6,14 +6,16 @@
 mod answer;
 mod edits;
 mod ending;
+mod join;
 pub(super) mod names;
 mod plan;
 mod prompt;
 mod prose;
+mod survey;
 mod tools;
 mod turn;
 
-use super::debug_log::{self, ModelCalls};
+use super::debug_log::{self, ModelCalls, Period};
 use super::loader::{Loader, Pool};
 use super::stored::{REQUEST, Stored, Turn};
 use super::{CopilotChatSession, EXPORT, Request, Resource, workspace};
@@ -22,15 +24,15 @@ use crate::container::parallel;
 use crate::formats::support::{ChatNo, MAIN, Sink, Store, digest_at, fallback_id, is_uuid, stem};
 use crate::model::{Chat, Detail, Diagnostic, Git, Message, Result, Session, Timestamp};
 use std::borrow::Cow;
-use std::ops::{Bound, Range};
+use std::ops::Range;
 
 /// What mapping a request gives.
 pub(super) enum Output {
     Message(Message),
-    /// A message whose call a debug log has too.
-    Compaction(Message),
-    /// A message whose own counts a debug log may have in more detail, and when its calls ran.
-    Paid(Message, Option<(Bound<Timestamp>, Bound<Timestamp>)>),
+    /// A summary, whose call a debug log that covers the turn has too.
+    Compaction(Message, Option<Period>),
+    /// A message whose own counts a debug log may have in more detail.
+    Paid(Message, Option<Period>),
     /// The messages up to the matching `Leave` belong to a subagent. Its id is its call's.
     Enter(Chat),
     Leave,
@@ -200,8 +202,10 @@ impl Emitter {
         let chat = self.chats.last().copied().unwrap_or(MAIN);
         match output {
             Output::Message(message) => out.message(chat, message)?,
-            Output::Compaction(mut message) => {
-                message.usage.retain(|_| self.calls.is_empty());
+            Output::Compaction(mut message, period) => {
+                if period.is_some_and(|period| self.calls.covers(period)) {
+                    message.usage.clear();
+                }
                 out.message(chat, message)?;
             }
             Output::Paid(mut message, period) => {
@@ -213,6 +217,9 @@ impl Emitter {
             }
             Output::Enter(mut chat) => {
                 chat.parent = Some(out.spawned_by(Some(&chat.id)));
+                if chat.id.is_empty() {
+                    chat.id.push_str("subagent");
+                }
                 self.chats.push(out.chat(chat)?);
             }
             Output::Leave => drop(self.chats.pop()),

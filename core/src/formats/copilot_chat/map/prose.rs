@@ -1,7 +1,7 @@
 //! Joins the fragments of an answer into text and reasoning.
 
 use super::edits;
-use crate::formats::copilot_chat::{InlineReference, Resource, ResponsePart};
+use crate::formats::copilot_chat::{InlineReference, Resource, ResponsePart, Thinking};
 use crate::formats::support::paths;
 use crate::model::{Detail, Part};
 
@@ -10,8 +10,8 @@ pub(super) struct Prose {
     parts: Vec<Part>,
     text: String,
     reasoning: String,
-    /// The next text may begin with the fence that closes an edit.
-    after_edit: bool,
+    /// The fence that opens an edit was dropped, and the one that closes it is still to come.
+    in_edit: bool,
 }
 
 impl Prose {
@@ -24,22 +24,7 @@ impl Prose {
                 wrapper.content().and_then(|label| label.text()).map(|text| text.get())
             }
             ResponsePart::InlineReference(reference) => name(reference).map(Into::into),
-            ResponsePart::Thinking(thinking) => {
-                self.end_text();
-                let before = self.reasoning.len();
-                self.reasoning.extend(
-                    thinking
-                        .value()
-                        .into_iter()
-                        .flat_map(|value| value.iter())
-                        .map(|text| text.get()),
-                );
-                let closes_block = self.reasoning.len() == before;
-                if closes_block {
-                    self.end_reasoning();
-                }
-                return !closes_block;
-            }
+            ResponsePart::Thinking(thinking) => return self.think(thinking),
             // These can stand inside a code block, which they must not split.
             ResponsePart::CodeblockUri(_) | ResponsePart::UndoStop(_) => return false,
             ResponsePart::PrepareToolInvocation(_) | ResponsePart::AutoModeResolution(_) => {
@@ -53,23 +38,18 @@ impl Prose {
             }
             _ if edits::is_edit(part) => {
                 self.edit();
-                self.parts.extend(
-                    (detail == Detail::Full)
-                        .then(|| edits::of(part))
-                        .into_iter()
-                        .flatten()
-                        .map(Part::FileEdit),
-                );
+                if detail == Detail::Full {
+                    self.parts.extend(edits::of(part).into_iter().map(Part::FileEdit));
+                }
                 return true;
             }
             _ => {
                 self.interrupt();
-                let kind = || {
-                    part.tag().unwrap_or(
-                        if let ResponsePart::FileTree(_) = part { "treeData" } else { "?" }.into(),
-                    )
-                };
-                self.parts.extend((detail == Detail::Full).then(|| part.json().to_other(kind())));
+                if detail == Detail::Full {
+                    let untagged =
+                        if matches!(part, ResponsePart::FileTree(_)) { "treeData" } else { "?" };
+                    self.parts.push(part.json().to_other(part.tag().unwrap_or(untagged.into())));
+                }
                 return true;
             }
         };
@@ -78,33 +58,58 @@ impl Prose {
         true
     }
 
-    /// An edit is shown as a code block, whose fences are no prose.
+    /// An empty part closes a block of reasoning, and leaves the text around it whole.
+    fn think(&mut self, thinking: Thinking<'_>) -> bool {
+        let pieces = thinking.value().into_iter().flat_map(|value| value.iter());
+        let before = self.reasoning.len();
+        self.reasoning.extend(pieces.map(|text| text.get()));
+        let has_words = self.reasoning.len() > before;
+        if has_words {
+            self.end_text();
+        } else {
+            self.end_reasoning();
+        }
+        has_words
+    }
+
+    /// An edit is shown as an empty code block, whose fences are no prose. The edit stands between
+    /// them, or after both.
     pub(super) fn edit(&mut self) {
         self.drop_closing_fence();
-        let is_open =
-            self.text.lines().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 1;
-        let last_line = self.text.trim_end().rfind('\n').map_or(0, |at| at + 1);
-        if is_open && self.text[last_line..].trim_start().starts_with("```") {
-            self.text.truncate(last_line);
+        let is_open = self.text.lines().filter(|line| is_fence(line)).count() % 2 == 1;
+        let without_one = without_last_fence(&self.text);
+        let kept = if is_open { without_one } else { without_one.and_then(without_last_fence) };
+        if let Some(length) = kept.map(str::len) {
+            self.text.truncate(length);
+            self.in_edit = is_open;
         }
-        self.interrupt();
-        self.after_edit = true;
+        self.end_reasoning();
+        self.push_text();
     }
 
     fn drop_closing_fence(&mut self) {
-        if self.text.is_empty() || !std::mem::take(&mut self.after_edit) {
+        let text = self.text.trim_start();
+        if text.is_empty() || !std::mem::take(&mut self.in_edit) {
             return;
         }
-        let text = self.text.trim_start();
         let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
-        if line.starts_with("```") && line.trim_end().bytes().all(|byte| byte == b'`') {
+        if is_fence(line) && line.trim_end().bytes().all(|byte| byte == b'`') {
             self.text = rest.to_owned();
         }
     }
 
     fn end_text(&mut self) {
         self.drop_closing_fence();
-        self.parts.extend(Part::text(std::mem::take(&mut self.text)));
+        self.push_text();
+    }
+
+    /// Fences alone are left of an edit that was cancelled, or that a call cut in two.
+    fn push_text(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        let is_bare = |line: &str| line.trim().trim_matches('`').is_empty();
+        if !text.lines().all(is_bare) {
+            self.parts.extend(Part::text(text));
+        }
     }
 
     fn end_reasoning(&mut self) {
@@ -126,6 +131,16 @@ impl Prose {
         self.interrupt();
         std::mem::take(&mut self.parts)
     }
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
+}
+
+/// The text before its last line, if that is a fence.
+fn without_last_fence(text: &str) -> Option<&str> {
+    let start = text.trim_end().rfind('\n').map_or(0, |at| at + 1);
+    is_fence(&text[start..]).then(|| &text[..start])
 }
 
 fn name(reference: InlineReference<'_>) -> Option<String> {

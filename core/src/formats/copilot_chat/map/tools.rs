@@ -1,13 +1,37 @@
 //! A call's input and result, from its round where there is one, and else from its part.
 
 use crate::container::base64_size;
-use crate::container::json::{Json, List, Text};
+use crate::container::json::{Document, Json, List, Text};
 use crate::formats::copilot_chat::{
-    Approval, InputOutput, OutputItem, PromptNode, Resource, ResultDetails, ResultValue,
+    Approval, InputOutput, OutputItem, PromptNode, Resource, ResultDetails, ResultValue, RoundCall,
     ToolCallResult, ToolData, ToolInvocation, ToolOutput,
 };
 use crate::model::{Attachment, Part, RawJson, ToolResult, ToolStatus};
 use std::borrow::Cow;
+
+/// How the extension begins the result of a call that did not succeed. It stores no flag.
+const VERDICTS: &[(&str, ToolStatus)] = &[
+    ("ERROR while calling tool", ToolStatus::Error),
+    ("ERROR: Your input to the tool was invalid", ToolStatus::Error),
+    ("Applying patch failed", ToolStatus::Error),
+    ("String replacement failed", ToolStatus::Error),
+    ("The user cancelled the tool call", ToolStatus::Cancelled),
+    ("The user chose to skip the tool call", ToolStatus::Denied),
+];
+
+/// A call's arguments, parsed.
+pub(super) fn arguments(call: RoundCall<'_>) -> Option<Document> {
+    let arguments = call.arguments()?;
+    match arguments.as_str() {
+        Some(text) => Document::parse(text.into_owned().into_bytes()).ok(),
+        None => Some(arguments.to_document()),
+    }
+}
+
+/// Where a terminal has no state, its last line may still tell.
+fn stated_exit_code(output: &str) -> Option<i64> {
+    output.trim_end().rsplit('\n').next()?.strip_prefix("Command exited with code ")?.parse().ok()
+}
 
 fn input_output(part: ToolInvocation<'_>) -> Option<InputOutput<'_>> {
     match part.result_details()? {
@@ -31,6 +55,7 @@ pub(super) fn has_outcome(part: ToolInvocation<'_>, data: Option<ToolData<'_>>) 
         }
         Some(ToolData::Subagent(it)) => it.result().is_some(),
         Some(ToolData::Simple(it)) => it.output().is_some(),
+        Some(ToolData::Resources(it)) => it.values().is_some(),
         _ => false,
     };
     in_data || part.result_details().is_some() || was_refused(part)
@@ -74,6 +99,10 @@ impl Outcome {
         all.extend([if all.is_empty() || all.ends_with('\n') { "" } else { "\n" }, text]);
     }
 
+    fn paths<'a>(&mut self, found: Option<List<'a, Resource<'a>>>) {
+        List::each(found).filter_map(Resource::to_path).for_each(|path| self.line(&path));
+    }
+
     fn data(
         &mut self,
         data: Option<Json<'_>>,
@@ -92,6 +121,20 @@ impl Outcome {
         }));
     }
 
+    fn node(&mut self, node: PromptNode<'_>) {
+        const IMAGE: i64 = 3;
+        const DOCUMENT: i64 = 4;
+        node.write_text(&mut self.result.text);
+        let prop = |key| node.props()?.get(key);
+        match node.json().peek("ctor") {
+            Some(IMAGE) => self.data(prop("src"), None, None),
+            Some(DOCUMENT) => {
+                self.data(prop("data"), prop("mediaType").and_then(Json::as_str), None)
+            }
+            _ => {}
+        }
+    }
+
     /// Takes in what the model was told.
     pub(super) fn told(&mut self, stored: ToolCallResult<'_>) {
         self.told = true;
@@ -101,25 +144,14 @@ impl Outcome {
                     self.line(&text.iter().map(Text::get).collect::<String>())
                 }
                 Some(ResultValue::Tree(tree)) => {
-                    for node in tree.node().into_iter().flat_map(PromptNode::descendants) {
-                        node.write_text(&mut self.result.text);
-                        if node.json().peek::<i64>("ctor") == Some(3) {
-                            self.data(node.props().and_then(|props| props.get("src")), None, None);
-                        }
-                    }
+                    let nodes = tree.node().into_iter().flat_map(PromptNode::descendants);
+                    nodes.for_each(|node| self.node(node));
                 }
                 None => self.data(content.data(), content.mime_type(), None),
             }
         }
-        // The extension has no flag, only these words.
-        let text = &self.result.text;
-        self.result.status = if text.starts_with("ERROR while calling tool") {
-            Some(ToolStatus::Error)
-        } else if text.starts_with("The user cancelled the tool call") {
-            Some(ToolStatus::Cancelled)
-        } else {
-            text.starts_with("The user chose to skip the tool call").then_some(ToolStatus::Denied)
-        };
+        let verdict = VERDICTS.iter().find(|(words, _)| self.result.text.starts_with(words));
+        self.result.status = verdict.map(|(_, status)| *status);
     }
 
     /// Takes in what the person was shown. Call it after `told`.
@@ -137,10 +169,10 @@ impl Outcome {
         if let Some(ToolData::Terminal(terminal)) = data {
             let state = terminal.state();
             self.result.duration_ms = state.and_then(|state| state.duration()).map(|ms| ms as u64);
-            state
-                .and_then(|state| state.exit_code())
-                .into_iter()
-                .for_each(|code| self.result.exited(code));
+            let stated = || stated_exit_code(&self.result.text);
+            if let Some(code) = state.and_then(|state| state.exit_code()).or_else(stated) {
+                self.result.exited(code);
+            }
         } else if self.told || has_outcome(part, data) {
             self.result.status = self.result.status.or(Some(ToolStatus::Ok));
         }
@@ -159,9 +191,7 @@ impl Outcome {
             (_, Some(ToolOutput::Items(items))) => items.iter().for_each(item),
             (_, Some(ToolOutput::Data(data))) => item(data),
             (_, Some(ToolOutput::Plain(text))) => self.line(&text.get()),
-            (Some(ResultDetails::Resources(found)), _) => {
-                found.iter().filter_map(Resource::to_path).for_each(|path| self.line(&path))
-            }
+            (Some(ResultDetails::Resources(found)), _) => self.paths(Some(found)),
             _ => {}
         }
         let own = match part.data().filter(|_| self.result.text.is_empty()) {
@@ -170,6 +200,7 @@ impl Outcome {
             }
             Some(ToolData::Subagent(subagent)) => subagent.result(),
             Some(ToolData::Simple(simple)) => simple.output(),
+            Some(ToolData::Resources(found)) => return self.paths(found.values()),
             _ => None,
         };
         own.into_iter().for_each(|text| self.line(&text.get()));

@@ -1,5 +1,6 @@
 //! One request, from its prompt to its last message.
 
+use super::join::Entry;
 use super::plan::{self, Plan};
 use super::{Output, answer::Answer, ending, prompt, real};
 use crate::container::json::Shape;
@@ -23,7 +24,9 @@ impl Stamp {
     pub(super) fn message(&self, role: Role, suffix: &str, time: Option<Timestamp>) -> Message {
         let mut message = Message::new(role, [&self.id, suffix].concat(), time);
         message.origin_key = self.origin.as_ref().map(|origin| [origin, suffix].concat());
-        message.model = self.model.clone().filter(|_| role == Role::Assistant);
+        if role == Role::Assistant {
+            message.model.clone_from(&self.model);
+        }
         message.superseded = self.superseded;
         message
     }
@@ -44,15 +47,8 @@ pub(super) fn map(
     let Some((turn, earlier)) = turns.split_last() else { return Ok(()) };
     loader.load(turn.outline, &REQUEST, |loader, json| {
         let Some(request) = json.expect::<Request<'_>>("a request") else { return Ok(()) };
-        // Pressing Continue runs the calls that the turn before had to leave.
-        let before = earlier
-            .iter()
-            .rfind(|before| turn.removed || !before.removed)
-            .filter(|_| json.has("confirmation"));
-        let carried = before.map(|before| {
-            loader.load(before.outline, &REQUEST, |loader, json| plan::unrun(json.into(), loader))
-        });
-        let plan = Plan::new(request, carried.transpose()?.flatten().unwrap_or_default(), loader)?;
+        let carried = carried(request, turn, earlier, loader)?;
+        let mut plan = Plan::new(request, carried, detail, loader)?;
 
         let (id, time) =
             (request.request_id().or(request.provider_request_id()), real(request.timestamp()));
@@ -63,28 +59,53 @@ pub(super) fn map(
             origin: id.as_deref().and_then(|id| origin_key(id, time)),
             id: id.map_or_else(by_position, Into::into),
             time,
-            model: ending::model(request, &plan),
+            model: ending::model(request, &plan, loader)?,
             superseded: turn.removed || undone || request.is_hidden() == Some(true),
         };
-        let version = request.agent().and_then(|agent| agent.extension_version());
-        version.map(|version| emit(Output::ExtensionVersion(version.into()))).transpose()?;
-        plan.terminal_cwd.clone().map(|cwd| emit(Output::TerminalCwd(cwd))).transpose()?;
+        if let Some(version) = request.agent().and_then(|agent| agent.extension_version()) {
+            emit(Output::ExtensionVersion(version.into()))?;
+        }
+        if let Some(cwd) = plan.terminal_cwd.take() {
+            emit(Output::TerminalCwd(cwd))?;
+        }
         if let Some(message) = prompt::message(request, &stamp, detail, loader)? {
             emit(Output::Message(message))?;
         }
-        let results =
-            plan::metadata(request).and_then(|metadata| metadata.json().get("toolCallResults"));
-        let mut answer = Answer::new(request, &plan, stamp, detail, results.is_some(), emit);
-        let mapped = match results.filter(|_| {
-            detail == Detail::Full
-                || (detail == Detail::Text && plan.calls.iter().any(|call| call.is_subagent))
-        }) {
+        let wants_results = match detail {
+            Detail::Full => true,
+            Detail::Text => plan.calls.iter().any(|call| call.is_subagent),
+            Detail::Summary => false,
+        };
+        let mut answer = Answer::new(request, &plan, stamp, detail, emit);
+        let mapped = match plan.results.filter(|_| wants_results) {
             Some(results) => loader
                 .with(results, &Shape::List, |loader, results| answer.map(Some(results), loader))?,
             None => None,
         };
+        // Results that are damaged cost only themselves.
         mapped.map_or_else(|| answer.map(None, loader), Ok)
     })?;
     let diagnostics = std::mem::take(&mut loader.diagnostics);
     if diagnostics.is_empty() { Ok(()) } else { emit(Output::Diagnostics(diagnostics)) }
+}
+
+/// Pressing Continue runs the calls that the turn before had to leave.
+fn carried(
+    request: Request<'_>,
+    turn: &Turn<'_>,
+    earlier: &[Turn<'_>],
+    loader: &mut Loader<'_>,
+) -> Result<Vec<Entry>> {
+    if request.confirmation().is_none() {
+        return Ok(Vec::new());
+    }
+    // A turn that stands never continues a removed one.
+    let is_before = |before: &&Turn<'_>| turn.removed || !before.removed;
+    let Some(before) = earlier.iter().rfind(is_before) else { return Ok(Vec::new()) };
+    let reported = loader.diagnostics.len();
+    let unrun =
+        loader.load(before.outline, &REQUEST, |loader, json| plan::unrun(json.into(), loader))?;
+    // That turn has reported its own faults.
+    loader.diagnostics.truncate(reported);
+    Ok(unrun.unwrap_or_default())
 }

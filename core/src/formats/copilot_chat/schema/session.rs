@@ -112,6 +112,7 @@ record! {
         /// 0 is down and 1 is up.
         vote: i64,
         vote_down_reason: Str<'a> = "voteDownReason",
+        response_markdown_info: Json<'a> = "responseMarkdownInfo",
         /// The output of all the turn's model calls.
         completion_tokens: u64 = "completionTokens",
         /// The input of only its last call.
