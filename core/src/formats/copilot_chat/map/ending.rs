@@ -79,13 +79,17 @@ fn end(request: Request<'_>, stamp: &Stamp) -> Option<Timestamp> {
     })
 }
 
+pub(super) fn is_running(request: Request<'_>) -> bool {
+    matches!(request.model_state().and_then(|state| state.value()), Some(0 | 4))
+}
+
 pub(super) fn period(request: Request<'_>, stamp: &Stamp) -> Option<Period> {
-    let start = Bound::Included(stamp.time?);
-    match end(request, stamp) {
-        Some(end) => Some((start, Bound::Included(end))),
-        None if status(request)? == MessageStatus::InProgress => Some((start, Bound::Unbounded)),
-        None => None,
-    }
+    let end = match end(request, stamp) {
+        Some(end) => Bound::Included(end),
+        None if is_running(request) => stamp.abandoned_at.map_or(Bound::Unbounded, Bound::Excluded),
+        None => return None,
+    };
+    Some((Bound::Included(stamp.time?), end))
 }
 
 /// Completes the turn's last message.

@@ -152,12 +152,11 @@ fn map_turns(
     out: &mut Sink<'_>,
 ) -> Result<()> {
     let (detail, control) = (out.cx.detail, &stored.input.control);
-    let run = |batch: &Range<usize>,
-               pool: &mut Pool,
-               emit: &mut dyn FnMut(Output) -> Result<()>| {
-        let mut loader = Loader::new(stored, pool);
-        batch.clone().try_for_each(|index| turn::map(&turns[..=index], detail, &mut loader, emit))
-    };
+    let run =
+        |batch: &Range<usize>, pool: &mut Pool, emit: &mut dyn FnMut(Output) -> Result<()>| {
+            let mut loader = Loader::new(stored, pool);
+            batch.clone().try_for_each(|index| turn::map(turns, index, detail, &mut loader, emit))
+        };
     // Runs of requests that are worth a thread. One whose messages are too many to hold is mapped
     // where they can be emitted at once.
     let mut batches: Vec<(Range<usize>, u64)> = Vec::new();

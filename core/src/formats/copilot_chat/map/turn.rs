@@ -15,6 +15,8 @@ pub(super) struct Stamp {
     pub id: String,
     origin: Option<String>,
     pub time: Option<Timestamp>,
+    /// When the next turn began, if this one never ended.
+    pub abandoned_at: Option<Timestamp>,
     pub model: Option<String>,
     /// Set from the point at which the turn was undone.
     pub superseded: bool,
@@ -37,14 +39,14 @@ impl Stamp {
     }
 }
 
-/// Maps the last of `turns`.
 pub(super) fn map(
     turns: &[Turn<'_>],
+    index: usize,
     detail: Detail,
     loader: &mut Loader<'_>,
     emit: &mut dyn FnMut(Output) -> Result<()>,
 ) -> Result<()> {
-    let Some((turn, earlier)) = turns.split_last() else { return Ok(()) };
+    let (turn, earlier) = (&turns[index], &turns[..index]);
     loader.load(turn.outline, &REQUEST, |loader, json| {
         let Some(request) = json.expect::<Request<'_>>("a request") else { return Ok(()) };
         let carried = carried(request, turn, earlier, loader)?;
@@ -59,6 +61,7 @@ pub(super) fn map(
             origin: id.as_deref().and_then(|id| origin_key(id, time)),
             id: id.map_or_else(by_position, Into::into),
             time,
+            abandoned_at: abandoned_at(request, turns.get(index + 1), loader)?,
             model: ending::model(request, &plan, loader)?,
             superseded: turn.removed || undone || request.is_hidden() == Some(true),
         };
@@ -102,10 +105,28 @@ fn carried(
     // A turn that stands never continues a removed one.
     let is_before = |before: &&Turn<'_>| turn.removed || !before.removed;
     let Some(before) = earlier.iter().rfind(is_before) else { return Ok(Vec::new()) };
-    let reported = loader.diagnostics.len();
-    let unrun =
-        loader.load(before.outline, &REQUEST, |loader, json| plan::unrun(json.into(), loader))?;
-    // That turn has reported its own faults.
-    loader.diagnostics.truncate(reported);
+    let unrun = neighbour(before, loader, plan::unrun)?;
     Ok(unrun.unwrap_or_default())
+}
+
+/// A crash or a retry leaves a turn in progress for good.
+fn abandoned_at(
+    request: Request<'_>,
+    next: Option<&Turn<'_>>,
+    loader: &mut Loader<'_>,
+) -> Result<Option<Timestamp>> {
+    let Some(next) = next.filter(|_| ending::is_running(request)) else { return Ok(None) };
+    Ok(neighbour(next, loader, |next, _| Ok(real(next.timestamp())))?.flatten())
+}
+
+/// Runs `work` on another turn, which reports its own faults.
+fn neighbour<R>(
+    turn: &Turn<'_>,
+    loader: &mut Loader<'_>,
+    work: impl FnOnce(Request<'_>, &mut Loader<'_>) -> Result<R>,
+) -> Result<Option<R>> {
+    let reported = loader.diagnostics.len();
+    let outcome = loader.load(turn.outline, &REQUEST, |loader, json| work(json.into(), loader));
+    loader.diagnostics.truncate(reported);
+    outcome
 }
