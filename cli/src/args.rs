@@ -41,6 +41,9 @@ pub enum Command {
         /// A file, or a key from `list`; its start is enough
         #[arg(value_name = "PATH|KEY")]
         session: PathBuf,
+        /// Files or folders in which to look for the key, in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
         /// Print the session as one JSON object
         #[arg(long)]
         json: bool,
@@ -84,7 +87,7 @@ pub struct Options {
     pub home: Option<PathBuf>,
     /// Also search this folder, such as a portable editor's; can be repeated
     #[arg(long, global = true, value_name = "DIR")]
-    root: Vec<PathBuf>,
+    pub root: Vec<PathBuf>,
     /// Keep to this agent; can be repeated
     #[arg(long, global = true, value_name = "ID", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(Agent::all().iter().map(Agent::id)))]
@@ -120,8 +123,8 @@ impl Command {
             Self::Scan { paths, .. }
             | Self::List { paths, .. }
             | Self::Export { paths, .. }
+            | Self::Show { paths, .. }
             | Self::Doctor { paths, .. } => paths,
-            Self::Show { .. } => &[],
         }
     }
 }

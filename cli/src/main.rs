@@ -7,6 +7,7 @@ mod report;
 mod table;
 mod text;
 
+use agentscroll::ErrorCode;
 use args::{Args, Command};
 use clap::Parser;
 use report::Report;
@@ -44,12 +45,12 @@ fn main() -> ExitCode {
     if options.home.is_some() && !command.paths().is_empty() {
         Args::refuse("--home and PATH cannot be used together; --root adds a folder to a home");
     }
-    let mut report = Report::new(command.paths());
+    let mut report = Report::new(&[command.paths(), &options.root].concat());
     let history = options.history(command.paths(), &report);
     let outcome = match &command {
         Command::Scan { json, .. } => commands::scan(&history, *json, &mut report),
         Command::List { json, .. } => commands::list(&history, *json, &mut report),
-        Command::Show { session, json, expand } => {
+        Command::Show { session, json, expand, .. } => {
             commands::show(&history, &options, session, *json, *expand, &mut report)
         }
         Command::Export { format, .. } => commands::export(&history, *format, &mut report),
@@ -63,6 +64,10 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
+        // The library's advice is for programmers.
+        Err(Failure::Read(error)) if error.code() == ErrorCode::ManySessions && error.path().is_some() => {
+            "this store holds several sessions: `list PATH` gives their keys, and `show KEY PATH` shows one [many_sessions]".to_owned()
+        }
         Err(Failure::Read(error)) => format!("{error} [{}]", error.code()),
     };
     writeln!(anstream::stderr(), "{} {}", text::paint(text::ERROR, "error:"), text::line(&message))

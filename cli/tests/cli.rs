@@ -172,6 +172,8 @@ fn the_exit_status_tells_how_it_went() {
         (&["list", "notes.txt"], 1, "it is plain text [unknown_format]"),
         (&["show", "gone.jsonl"], 1, "[not_found]"),
         (&["show", "codex:gone"], 1, "[no_session]"),
+        (&["show", "s1", "torn.jsonl"], 0, "[torn_tail]"),
+        (&["scan", "--root", "gone"], 1, "[not_found]"),
         (&["scan", "--home", "gone"], 1, "[not_found]"),
         (&["scan", "--agent", "clippy"], 2, "copilot-chat"),
         (&["scan", "--since", "lately"], 2, "expected a date"),

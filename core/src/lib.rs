@@ -48,7 +48,7 @@ mod history;
 mod schema;
 
 pub use agents::Agent;
-pub use container::{Cancel, attachment_bytes, attachment_bytes_in, raw, raw_in};
+pub use container::Cancel;
 pub use history::*;
 pub use model::*;
 #[cfg(feature = "schema")]

@@ -62,6 +62,12 @@ fn lines_around_damage_are_kept() {
                 &[(BadRecord, Some(2))],
             ),
             (
+                "between two fragments",
+                format!("{a}\n{}{b}{}\n{c}\n", &a[..27], &a[..40]),
+                all,
+                &[(BadRecord, Some(2))],
+            ),
+            (
                 "inner object is no record",
                 format!("{a}\n{}\n{c}\n", &b[..b.len() - 1]),
                 without_b,
@@ -112,7 +118,8 @@ fn requests_around_damage_are_kept() {
     let (all, without_b) = (&["a", "b", "c"], &["a", "c"]);
     let with = |b: &str| session(&format!("{a},{b},{c}"));
     let (push_b, push_c) = (push("b"), push("c"));
-    let far = r#"{"kind":1,"k":["requests",1099511627776,"vote"],"v":1}"#;
+    let set = |path: &str| format!(r#"{{"kind":1,"k":[{path}],"v":1}}"#);
+    let far = set(r#""requests",1099511627776,"vote""#);
     check(
         "copilot-chat",
         &[
@@ -124,6 +131,12 @@ fn requests_around_damage_are_kept() {
                 &[(TornTail, None)],
             ),
             ("a quote lost", with(&b.replace(r#""re b""#, r#""re b"#)), all, &[(BadRecord, None)]),
+            (
+                "two brackets lost",
+                session(&format!("{},{},{c}", a.replace("}]}", "}"), b.replace("}]}", "}"))),
+                all,
+                &[(BadRecord, None), (BadRecord, None)],
+            ),
             ("a bracket lost", with(&b.replace("}]", "}")), all, &[(BadRecord, None)]),
             ("bad syntax inside", with(&b.replace(r#""re b""#, "nope")), all, &[(BadRecord, None)]),
             (
@@ -177,6 +190,24 @@ fn requests_around_damage_are_kept() {
                 &[(UnknownRecord, Some(2))],
             ),
             (
+                "log: a name for an index",
+                format!("{start}\n{}\n{push_c}\n", set(r#""requests","0","vote""#)),
+                without_b,
+                &[(BadRecord, Some(2))],
+            ),
+            (
+                "log: an index for a name",
+                format!("{start}\n{}\n{push_c}\n", set("0")),
+                without_b,
+                &[(BadRecord, Some(2))],
+            ),
+            (
+                "log: too many holes",
+                format!("{start}\n{}\n{}\n{push_c}\n", set(r#""x",60000"#), set(r#""y",60000"#)),
+                without_b,
+                &[(LimitExceeded, Some(3))],
+            ),
+            (
                 "log: index 2^40",
                 format!("{start}\n{far}\n{push_c}\n"),
                 without_b,
@@ -200,6 +231,33 @@ fn after_a_lost_entry_patches_still_find_their_request() {
         common::script(&session.chats[0]),
         ["user: a", "assistant: re a", "user: c", "assistant: late"]
     );
+}
+
+#[test]
+fn a_lost_comma_in_a_list_is_reported_however_the_list_is_read() {
+    let response = |padding: usize| {
+        let parts =
+            format!(r#"{{"value":"one ","pad":"{}"}}{{"value":"two"}}"#, "x".repeat(padding));
+        session(&format!(r#"{{"requestId":"r","message":{{"text":"a"}},"response":[{parts}]}}"#))
+    };
+    let patched = format!(
+        "{{\"kind\":0,\"v\":{}}}\n{}",
+        response(0),
+        r#"{"kind":2,"k":["requests",0,"response"],"v":[]}"#
+    );
+    for content in [response(0), response(3 << 20), patched] {
+        let session = agentscroll::read_bytes(content).unwrap();
+        assert_eq!(common::script(&session.chats[0]), ["user: a", "assistant: one two"]);
+        assert_eq!(diagnostics(&session), [(BadRecord, None)]);
+    }
+}
+
+#[test]
+fn a_log_is_recognised_behind_a_long_damaged_start() {
+    for start in ["x".repeat(300_000) + "\n", "\0".repeat(300_000)] {
+        let session = agentscroll::read_bytes(start + &line("a")).unwrap();
+        assert_eq!((prompts(&session), session.diagnostics.len()), (vec!["a".to_owned()], 1));
+    }
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn filters_keep_what_they_say() {
     assert_eq!(since("2026-03-05T10:00:00Z"), ["undated", A]);
     assert_eq!(since("2026-03-05T10:00:01Z"), ["undated"]);
     assert_eq!(ids(home.history().agents(["claude-code"])), [A, B]);
-    assert_eq!(ids(home.history().project("/work/")), [A]);
+    assert_eq!(ids(home.history().project("/work/x/../")), [A]);
     assert_eq!(ids(home.history().project("/work/ki")), [""; 0]);
     assert_eq!(ids(home.history().project("c:/work")), [B]);
     assert_eq!(
@@ -130,6 +130,24 @@ fn of_two_copies_the_later_is_the_session() {
 }
 
 #[test]
+fn a_copy_that_has_gone_its_own_way_is_reported() {
+    let home = Home::new();
+    let write = |workspace, prompts| {
+        home.write(
+            &format!("{CHATS}/{workspace}/chatSessions/s.json"),
+            copilot("s", prompts).to_string(),
+        )
+    };
+    let loser = write("w1", &["one", "other"]);
+    write("w2", &["one", "two", "three"]);
+    write("w3", &["one"]);
+    let listing = home.history().list().unwrap();
+    let problems: Vec<_> =
+        listing.diagnostics.iter().map(|it| (it.code, it.path.as_ref())).collect();
+    assert_eq!(problems, [(DiagnosticCode::DivergedCopy, Some(&loser))]);
+}
+
+#[test]
 fn get_takes_a_key_or_its_start() {
     let home = Home::new();
     claude(&home, A, &[1], "/a");
@@ -137,6 +155,9 @@ fn get_takes_a_key_or_its_start() {
     let get = |key| home.history().get(key).map(|session| session.id).map_err(|error| error.code());
     assert_eq!(get("claude-code:bb"), Ok(B.to_owned()));
     assert_eq!(get("aaaa"), Ok(A.to_owned()));
+    claude(&home, "b", &[3], "/c");
+    assert_eq!(get("b"), Ok("b".to_owned()));
+    assert_eq!(get("no:agent"), Err(ErrorCode::NoSession));
     assert_eq!(get("claude-code:"), Err(ErrorCode::ManySessions));
     assert_eq!(get("codex:aaaa"), Err(ErrorCode::NoSession));
 }
@@ -150,6 +171,18 @@ fn a_source_that_fails_is_reported_and_the_others_go_on() {
     std::os::unix::fs::symlink("gone", &broken).unwrap();
     std::fs::create_dir_all(home.path(".codex/sessions")).unwrap();
     std::os::unix::fs::symlink("..", home.path(".codex/sessions/loop")).unwrap();
+
+    std::os::unix::fs::symlink("p", home.path(".claude/projects/q")).unwrap();
+    assert_eq!(
+        home.history()
+            .sources()
+            .unwrap()
+            .iter()
+            .filter(|it| it.path.ends_with(format!("{A}.jsonl")))
+            .count(),
+        1
+    );
+    std::fs::remove_file(home.path(".claude/projects/q")).unwrap();
 
     let scan = home.history().scan().unwrap();
     let problems: Vec<_> =
@@ -310,6 +343,14 @@ fn a_locked_database_is_reported_and_reads_once_it_is_free() {
     assert_eq!(errors, [Some(ErrorCode::Locked)]);
     owner.execute_batch("COMMIT").unwrap();
     assert_eq!(ids(home.history()), ["s"]);
+
+    let reference = home.sessions()[0].messages()[0].refs[0].to_string();
+    let raw = |text: &str| agentscroll::raw(&text.parse().unwrap()).map_err(|error| error.code());
+    assert_eq!(raw(&reference), Ok(br#"{"text":"one"}"#.to_vec()));
+    assert_eq!(
+        raw(&reference.replace("interactive.sessions", "secret")),
+        Err(ErrorCode::InvalidArgument)
+    );
 }
 
 #[test]

@@ -36,7 +36,14 @@ pub fn doctor(history: &History, json: bool, report: &mut Report) -> Outcome {
     if !present.is_empty() {
         let row = |location: &Location| {
             let agent = location.agent.clone().unwrap_or("-".to_owned());
-            vec![agent, text::number(location.files), text::line(&location.path.to_string_lossy())]
+            let mut place = text::line(&location.path.to_string_lossy());
+            if location.passed_over > 0 {
+                place += &paint(
+                    text::DIM,
+                    format!(" ({} passed over)", text::number(location.passed_over)),
+                );
+            }
+            vec![agent, text::number(location.files), place]
         };
         table::write(
             &mut out,

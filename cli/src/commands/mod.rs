@@ -13,7 +13,7 @@ pub use scan::scan;
 pub use show::show;
 
 use crate::text;
-use agentscroll::{Chat, FileEdit, Message, Session, ToolResult};
+use agentscroll::{Chat, FileEdit, Message, Session, TextEdit, ToolResult};
 
 /// The facts under a session's title.
 fn session_facts(session: &Session) -> Vec<(&'static str, String)> {
@@ -67,6 +67,25 @@ fn result_label(result: &ToolResult) -> String {
 fn edit_label(edit: &FileEdit) -> String {
     let from = edit.old_path.as_ref().map_or(String::new(), |old| format!("{old} to "));
     text::line(&format!("{} {from}{}", edit.op, edit.path))
+}
+
+/// What an edit changed, in the manner of a diff, from whichever form the store has.
+fn edit_body(edit: &FileEdit) -> String {
+    let marked = |mark: char, text: &str| {
+        text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>()
+    };
+    match (&edit.diff, &edit.old, &edit.new) {
+        (Some(diff), ..) => diff.clone(),
+        (None, None, None) => {
+            let hunk = |edit: &TextEdit| {
+                format!("@@ line {} @@\n{}", edit.range.start.line, marked('+', &edit.text))
+            };
+            edit.edits.iter().map(hunk).collect()
+        }
+        (None, old, new) => {
+            marked('-', old.as_deref().unwrap_or("")) + &marked('+', new.as_deref().unwrap_or(""))
+        }
+    }
 }
 
 fn attachment_label(attachment: &agentscroll::Attachment) -> String {

@@ -121,9 +121,7 @@ impl<W: Write> Page<W> {
                 let style = if result.status == Some(ToolStatus::Error) { ERROR } else { TOOL };
                 (style, format!("← {}", super::result_label(result)), result.text.as_str())
             }
-            Part::FileEdit(edit) => {
-                (TOOL, super::edit_label(edit), edit.diff.as_deref().unwrap_or(""))
-            }
+            Part::FileEdit(edit) => (TOOL, super::edit_label(edit), &*super::edit_body(edit)),
             Part::Attachment(attachment) => {
                 (TOOL, format!("attached {}", super::attachment_label(attachment)), "")
             }

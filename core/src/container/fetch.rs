@@ -1,64 +1,22 @@
 //! From a [`Ref`] back to the bytes it points at.
 
 use super::json::{Document, Json};
-use super::{Input, hash, sqlite};
-use crate::model::{Error, ErrorCode, Origin, Ref, Result, Span};
+use super::{Input, hash};
+use crate::model::{Error, ErrorCode, Ref, Result, Span};
 use base64::Engine;
 use std::hash::Hasher;
 use std::io::Read;
 use std::sync::Arc;
 
-/// The exact bytes that a reference points at, as the vendor wrote them.
-///
-/// Fails with `source_changed` if they are no longer at that place.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// let session = agentscroll::read(path)?;
-/// let record = agentscroll::raw(&session.messages()[0].refs[0])?;
-/// assert!(record.starts_with(b"{"));
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
-    let Origin { path: Some(path), row } = &*reference.origin else {
-        let message = "this reference points into bytes, not a file; use `raw_in`";
-        return Err(Error::new(ErrorCode::InvalidArgument, message));
-    };
-    let control = Arc::default();
-    let input = match row {
-        Some(key) => sqlite::item(path, key, &control),
-        None => Input::open(path, &control).map(Some),
-    };
-    match input {
-        Ok(Some(input)) => fetch(&input, reference),
-        Err(error) if error.code() != ErrorCode::NotFound => Err(error),
-        _ => Err(Error::changed().at(path.as_path())),
-    }
-}
-
-/// [`raw`] for a session that was read from `bytes`.
-pub fn raw_in(bytes: impl Into<Vec<u8>>, reference: &Ref) -> Result<Vec<u8>> {
-    fetch(&Input::bytes(bytes.into(), Origin::default(), &Arc::default())?, reference)
-}
-
-/// The decoded content of an [`Attachment`](crate::Attachment) that the store holds.
-pub fn attachment_bytes(reference: &Ref) -> Result<Vec<u8>> {
-    decode(raw(reference)?)
-}
-
-/// [`attachment_bytes`] for a session that was read from `bytes`.
-pub fn attachment_bytes_in(bytes: impl Into<Vec<u8>>, reference: &Ref) -> Result<Vec<u8>> {
-    decode(raw_in(bytes, reference)?)
-}
-
-fn fetch(input: &Input, reference: &Ref) -> Result<Vec<u8>> {
+/// The bytes, if they are still those that the reference was made from.
+pub(crate) fn fetch(input: &Input, reference: &Ref) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut reader = input.reader(reference.span.start)?.take(reference.span.len());
     reader.read_to_end(&mut bytes).map_err(|error| input.error(&error))?;
     if hash(&bytes) == reference.hash { Ok(bytes) } else { Err(Error::changed().at(input.path())) }
 }
 
-fn decode(json: Vec<u8>) -> Result<Vec<u8>> {
+pub(crate) fn decode_attachment(json: Vec<u8>) -> Result<Vec<u8>> {
     let content = Document::parse(json).ok().and_then(|document| content(document.root()));
     let message = "this reference points at no attachment that can be decoded";
     content.ok_or_else(|| Error::new(ErrorCode::InvalidArgument, message))

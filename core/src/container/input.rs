@@ -91,6 +91,10 @@ impl Input {
         Self { furthest: Arc::new(AtomicU64::new(u64::MAX)), ..self.clone() }
     }
 
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.compressed
+    }
+
     pub(crate) fn path(&self) -> Option<&Path> {
         self.origin.path.as_deref()
     }

@@ -8,6 +8,9 @@ use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread::JoinHandle;
 
+/// How many cut records on one line the search for whole ones passes over.
+const MAX_FRAGMENTS: usize = 8;
+
 /// What comes next in a log.
 pub(crate) enum Entry<'a> {
     Record {
@@ -168,33 +171,43 @@ impl Splitter {
     /// Sets `bytes` to the carry and what follows it. Compressed data that breaks off is damage,
     /// not failure: what came before it stands.
     fn read(&mut self, bytes: &mut Vec<u8>) -> Result<Option<Diagnostic>> {
-        let mut filled = self.carry.len();
-        // Growing by half keeps the search for the end of a long line linear.
+        // Growing by half keeps the search for the end of an indented record linear.
         let chunk = self.input.control.buffer.min(self.input.size.max(4096) as usize + 1);
+        let mut filled = self.carry.len();
+        if bytes.capacity() > 64 * chunk.max(filled) {
+            *bytes = Vec::new();
+        }
         bytes.resize(filled + chunk.max(filled / 2), 0);
         bytes[..filled].copy_from_slice(&self.carry);
         self.carry.clear();
-        let mut failure = None;
-        while filled < bytes.len() && !self.done {
+        let (mut searched, mut failure) = (filled, None);
+        while !self.done {
+            if filled == bytes.len() {
+                // A long line grows in place.
+                if filled > MAX_RECORD || memchr::memrchr(b'\n', &bytes[searched..]).is_some() {
+                    break;
+                }
+                searched = filled;
+                bytes.resize(filled + chunk, 0);
+            }
             match self.reader.read(&mut bytes[filled..]) {
                 Ok(count) => (filled, self.done) = (filled + count, count == 0),
-                Err(cause) => {
-                    let error = self.input.error(&cause);
-                    if error.code() != ErrorCode::Io {
-                        return Err(error);
-                    }
-                    self.done = true;
-                    failure = Some(match cause.kind() {
-                        ErrorKind::UnexpectedEof => {
-                            Diagnostic::new(DiagnosticCode::TornTail, "the compressed data is cut")
-                        }
-                        _ => Diagnostic::from(&error),
-                    });
-                }
+                Err(cause) => (failure, self.done) = (Some(self.damage(&cause)?), true),
             }
         }
         bytes.truncate(filled);
         Ok(failure)
+    }
+
+    fn damage(&self, cause: &std::io::Error) -> Result<Diagnostic> {
+        let error = self.input.error(cause);
+        match (error.code(), cause.kind()) {
+            (ErrorCode::Io, ErrorKind::UnexpectedEof) => {
+                Ok(Diagnostic::new(DiagnosticCode::TornTail, "the compressed data is cut"))
+            }
+            (ErrorCode::Io, _) => Ok(Diagnostic::from(&error)),
+            _ => Err(error),
+        }
     }
 
     /// Indexes the records of one line. False if it ends inside one.
@@ -215,15 +228,22 @@ impl Splitter {
         self.report(batch, fault.diagnostic(last), start);
 
         // A writer that died mid-record leaves a fragment, and the next one appends to it.
-        let first = batch.items.len();
-        while let Some(back) = {
+        let (first, mut misses) = (batch.items.len(), 0);
+        while misses < MAX_FRAGMENTS {
             let text = &batch.document.bytes()[start + 1..range.end];
-            last_object_start(text.iter().rev().copied())
-        } {
-            let found = range.end - back as usize;
-            let Ok(root) = batch.document.index_one(found..range.end) else { break };
-            batch.items.push(Item::Record { root, line, salvaged: true });
-            range.end = found;
+            let found =
+                last_object_start(text.iter().rev().copied()).map(|back| range.end - back as usize);
+            if let Some((found, Ok(root))) =
+                found.map(|found| (found, batch.document.index_one(found..range.end)))
+            {
+                batch.items.push(Item::Record { root, line, salvaged: true });
+                range.end = found;
+                continue;
+            }
+            // That one may have died too, after a whole record.
+            let text = &batch.document.bytes()[start + 1..range.end];
+            let Some(seam) = memchr::memmem::rfind(text, b"}{") else { break };
+            (range.end, misses) = (start + seam + 2, misses + 1);
         }
         batch.items[first..].reverse();
         fault != Fault::Torn

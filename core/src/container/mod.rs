@@ -14,8 +14,7 @@ pub(crate) mod sqlite;
 
 pub use control::Cancel;
 pub(crate) use control::{Backoff, Control};
-pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
-pub(crate) use fetch::{base64_size, reference_to};
+pub(crate) use fetch::{base64_size, decode_attachment, fetch, reference_to};
 pub(crate) use hash::{HashedMap, Hashes, hash};
 pub(crate) use input::Input;
 pub(crate) use lines::{Entry, Lines, last_object_start};

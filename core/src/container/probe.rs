@@ -58,6 +58,20 @@ impl Probe {
         Ok(Self { head, records })
     }
 
+    /// A look at the end instead, for a log whose start is damaged.
+    pub(crate) fn of_end(input: &Input) -> Result<Option<Self>> {
+        if input.size <= HEAD || input.is_compressed() {
+            return Ok(None);
+        }
+        let mut tail = Vec::new();
+        input
+            .without_progress()
+            .append(Span { start: input.size - HEAD, end: input.size }, &mut tail)?;
+        let lines = tail
+            .split_off(tail.iter().position(|byte| b"\n\0".contains(byte)).unwrap_or(tail.len()));
+        Self::new(&Input::bytes(lines, Origin::default(), &input.control)?).map(Some)
+    }
+
     /// The first value as far as the head holds it, then the first whole records.
     pub(crate) fn records(&self) -> impl Iterator<Item = Json<'_>> {
         self.records.iter().map(Document::root)

@@ -46,6 +46,7 @@ pub(super) fn find(history: &History) -> Result<Found> {
                 path: root,
                 exists,
                 files: found.len() as u64,
+                passed_over: 0,
             });
             files.entry(agent.id()).or_default().extend(found);
         }
@@ -55,7 +56,8 @@ pub(super) fn find(history: &History) -> Result<Found> {
     let (mut failures, mut named, mut databases) = (Vec::new(), Vec::new(), HashSet::new());
     for path in given.iter().chain(&history.roots).map(|path| absolute(path)) {
         let is_folder = path.is_dir();
-        let candidates = if is_folder { walk.candidates(&path)? } else { vec![path.clone()] };
+        let (candidates, mut passed_over) =
+            if is_folder { walk.candidates(&path)? } else { (vec![path.clone()], 0) };
         let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, &base);
         let mut count = 0;
         for (file, outcome) in
@@ -69,11 +71,19 @@ pub(super) fn find(history: &History) -> Result<Found> {
                     files.entry(agent.id()).or_default().insert(file.clone());
                 }
                 Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
-                Err(error) if is_folder && error.code() == ErrorCode::UnknownFormat => {}
+                Err(error) if is_folder && error.code() == ErrorCode::UnknownFormat => {
+                    passed_over += 1
+                }
                 Err(error) => failures.push(error),
             }
         }
-        locations.push(Location { agent: None, exists: path.exists(), path, files: count });
+        locations.push(Location {
+            agent: None,
+            exists: path.exists(),
+            path,
+            files: count,
+            passed_over,
+        });
     }
 
     let (mut units, mut contexts) = (Vec::new(), HashMap::new());

@@ -11,12 +11,13 @@ pub(super) struct Collector<F> {
     chats: HashMap<Arc<str>, Vec<Message>>,
     /// Those of no session. They go on the next, so that a caller who sees only sessions sees them.
     loose: Vec<Diagnostic>,
+    superseded: HashSet<String>,
     finished: F,
 }
 
 impl<F: FnMut(Session) -> Result<()>> Collector<F> {
     pub(super) fn new(finished: F) -> Self {
-        Self { chats: HashMap::new(), loose: Vec::new(), finished }
+        Self { chats: HashMap::new(), loose: Vec::new(), superseded: HashSet::new(), finished }
     }
 }
 
@@ -26,15 +27,14 @@ impl<F: FnMut(Session) -> Result<()>> Consumer for Collector<F> {
             Event::Message { chat, message, .. } => {
                 self.chats.entry(chat).or_default().push(message)
             }
-            Event::Superseded { chat, ids, .. } => {
-                let ids: HashSet<_> = ids.into_iter().collect();
-                let messages = self.chats.get_mut(&chat).into_iter().flatten();
-                messages.for_each(|message| message.superseded |= ids.contains(&message.id));
-            }
+            Event::Superseded { ids, .. } => self.superseded.extend(ids),
             Event::Diagnostic { session: None, diagnostic } => self.loose.push(diagnostic),
             Event::SessionEnd { mut header, .. } => {
                 for chat in &mut header.chats {
                     chat.messages = self.chats.remove(&*chat.id).unwrap_or_default();
+                    for message in &mut chat.messages {
+                        message.superseded |= self.superseded.remove(&message.id);
+                    }
                 }
                 header.diagnostics.append(&mut self.loose);
                 (self.finished)(*header)?;

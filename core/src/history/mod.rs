@@ -2,6 +2,7 @@
 
 mod detect;
 mod discover;
+mod fetch;
 mod fold;
 mod progress;
 mod reader;
@@ -11,6 +12,7 @@ mod survey;
 mod unit;
 mod walk;
 
+pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
 pub use progress::Progress;
 pub use reader::{
     Reader, read, read_all, read_all_bytes, read_bytes, stream, stream_bytes, validate,
@@ -19,7 +21,7 @@ pub use reader::{
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
 pub use stream::{Messages, Sessions, Stream};
 
-use crate::agents::Machine;
+use crate::agents::{Agent, Machine};
 use crate::container::Cancel;
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Result, Session, Timestamp};
 use fold::Collector;
@@ -185,19 +187,26 @@ impl History {
         Ok(discover::find(self)?.locations)
     }
 
-    /// The session with this key, or with a key that starts so if there is only one.
+    /// The session with this key or id, or with one that starts so if there is only one.
     pub fn get(&self, key: &str) -> Result<Session> {
-        let agent = key
-            .split_once(':')
-            .map(|(agent, _)| agent.to_owned())
-            .filter(|_| self.agents.is_empty());
+        let agent = key.split_once(':').and_then(|(agent, _)| Agent::by_id(agent).ok());
+        let agent = agent.filter(|_| self.agents.is_empty()).map(Agent::id);
         let history = Self { include_empty: true, ..self.clone() }.agents(agent);
         let mut survey = Survey::planned(&history, 1)?;
-        let exact = survey.entries.iter().any(|entry| entry.header.key == key);
+        let is_exact = |header: &Session| header.key == key || header.id == key;
+        let has_exact = survey.entries.iter().any(|entry| is_exact(&entry.header));
         survey.entries.retain(|entry| match &entry.header {
-            header if exact => header.key == key,
+            header if has_exact => is_exact(header),
             header => header.key.starts_with(key) || header.id.starts_with(key),
         });
+        if survey.entries.is_empty() {
+            let failed = survey
+                .failures
+                .first()
+                .map(|error| format!(", unless it is in a source that failed: {error}"));
+            let message = format!("no session has the key `{key}`{}", failed.unwrap_or_default());
+            return Err(Error::new(ErrorCode::NoSession, message));
+        }
         if let count @ 2.. = survey.entries.len() {
             return Err(Error::new(
                 ErrorCode::ManySessions,
@@ -210,14 +219,13 @@ impl History {
             Ok(())
         });
         survey.replay(&history, &mut collector, |_, error| Err(error))?;
-        found.ok_or_else(|| {
-            Error::new(ErrorCode::NoSession, format!("no session has the key `{key}`"))
-        })
+        found.ok_or_else(Error::changed)
     }
 
     /// Each session with its messages, one at a time, oldest first.
     ///
-    /// A source that fails gives an `Err` item, and the iteration goes on.
+    /// A source that fails gives an `Err` item, and the iteration goes on. Damage that belongs to
+    /// no session is not seen here; `list` and `scan` report it.
     pub fn sessions(&self) -> Sessions {
         let history = self.clone();
         Sessions::new(move |send, cancel| {
@@ -274,7 +282,15 @@ fn lies_under(path: &str, folder: &str) -> bool {
     let names = |path: &str| -> Vec<String> {
         let is_windows = path.contains('\\') || path.get(1..2) == Some(":");
         let path = if is_windows { path.to_lowercase() } else { path.to_owned() };
-        path.split(['/', '\\']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        let mut names = Vec::new();
+        for name in path.split(['/', '\\']) {
+            match name {
+                "" | "." => {}
+                ".." => drop(names.pop()),
+                _ => names.push(name.to_owned()),
+            }
+        }
+        names
     };
     names(path).starts_with(&names(folder))
 }

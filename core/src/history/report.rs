@@ -30,6 +30,9 @@ model! {
         pub exists: bool,
         /// The history files in it.
         pub files: u64,
+        /// In a folder that the caller gave: the files that are no known history or were not opened,
+        /// and the folders that were not entered.
+        pub passed_over: u64,
     }
 
     /// The sessions of a history, without their messages.

@@ -2,7 +2,7 @@
 
 use crate::container::Cancel;
 use crate::formats::support::Consumer;
-use crate::model::{Error, ErrorCode, Event, Message, Part, Result, Session};
+use crate::model::{Diagnostic, Error, ErrorCode, Event, Message, Part, Result, Session};
 use std::fmt;
 use std::iter::FusedIterator;
 use std::sync::Arc;
@@ -93,7 +93,8 @@ impl Stream {
 
     /// Only the messages of all chats, from the start, with their flags final.
     ///
-    /// That takes a quick pass over the source first. Diagnostics are not seen.
+    /// That takes a quick pass over the source first. Diagnostics are not seen, but a source of a
+    /// history that fails gives an `Err` item.
     pub fn messages(self) -> Messages {
         Messages(Self::start(Arc::clone(&self.source), true))
     }
@@ -164,6 +165,10 @@ impl Iterator for Messages {
     fn next(&mut self) -> Option<Self::Item> {
         self.0.find_map(|event| match event {
             Ok(Event::Message { message, .. }) => Some(Ok(message)),
+            Ok(Event::Diagnostic {
+                session: None,
+                diagnostic: Diagnostic { error: Some(code), message, path, .. },
+            }) => Some(Err(Error::new(code, message).at(path.as_deref()))),
             Ok(_) => None,
             Err(error) => Some(Err(error)),
         })

@@ -5,9 +5,9 @@ use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester};
 use super::progress::Tracker;
 use super::unit::Unit;
-use crate::container::{Control, parallel};
+use crate::container::{Control, Hashes, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
-use crate::model::{Detail, Diagnostic, Error, ErrorCode, Result, Session};
+use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Result, Session};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -104,8 +104,10 @@ impl Survey {
                 Err(error) => survey.failures.push(error),
             }
         }
-        let mut sessions: Vec<_> =
-            copies.into_values().filter_map(|copies| merge(copies, &survey.found.units)).collect();
+        let mut sessions: Vec<_> = copies
+            .into_values()
+            .filter_map(|copies| merge(copies, &survey.found.units, &mut loose))
+            .collect();
         sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
         mark_inherited(&mut sessions);
         for (entry, _) in sessions {
@@ -197,7 +199,11 @@ fn age(session: &Session) -> impl Ord {
 }
 
 /// Of the copies of one session: one with messages, in the best format, with the latest activity.
-fn merge(mut copies: Vec<(usize, Digest)>, units: &[Unit]) -> Option<(Entry, [Vec<u64>; 2])> {
+fn merge(
+    mut copies: Vec<(usize, Digest)>,
+    units: &[Unit],
+    loose: &mut Diagnostics,
+) -> Option<(Entry, [Vec<u64>; 2])> {
     let rank = |unit: usize, header: &Session| {
         units[unit].agent.family.formats().iter().position(|format| *format == header.format)
     };
@@ -214,7 +220,22 @@ fn merge(mut copies: Vec<(usize, Digest)>, units: &[Unit]) -> Option<(Entry, [Ve
     let mut verdict = Verdict { superseded, ..Verdict::default() };
     for (other, copy) in copies {
         let should_have_won = copy.is_empty && rank(other, &copy.header) <= rank(unit, &header);
-        verdict.diagnostics.extend(copy.header.diagnostics.into_iter().filter(|_| should_have_won));
+        let problems = copy.header.diagnostics.into_iter().filter(Diagnostic::is_problem);
+        if should_have_won {
+            verdict.diagnostics.extend(problems);
+        } else {
+            loose.extend(problems);
+        }
+        // A copy in another format is expected to be stale, and has keys of its own.
+        if copy.header.format == header.format {
+            let known: Hashes = origins.iter().flatten().copied().collect();
+            if !copy.origins[0].iter().all(|origin| known.contains(origin)) {
+                let message =
+                    "this copy of a session has messages that the later copy, which is read, lacks";
+                let path = copy.header.sources.first().map(|source| &*source.path);
+                loose.push(Diagnostic::new(DiagnosticCode::DivergedCopy, message).at(path, None));
+            }
+        }
         verdict.copies.extend(copy.header.sources);
     }
     Some((Entry { header, unit, is_empty, verdict }, origins))

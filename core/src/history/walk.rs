@@ -63,7 +63,12 @@ impl<'a> Walk<'a> {
         for pattern in patterns.iter().flat_map(|pattern| alternatives(pattern)) {
             self.descend(root, &pattern.split('/').collect::<Vec<_>>(), 0, &mut files)?;
         }
-        self.listings.clear();
+        // A link can make one file reachable by two paths.
+        if self.listings.drain().any(|(_, entries)| entries.iter().any(|entry| entry.is_link)) {
+            let mut seen = HashSet::new();
+            files.sort();
+            files.retain(|file| file.canonicalize().map_or(true, |real| seen.insert(real)));
+        }
         Ok(files)
     }
 
@@ -94,8 +99,10 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// The files under any folder that could be history, to be told by their content.
-    pub(super) fn candidates(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
+    /// The files under any folder that could be history, to be told by their content, and the number
+    /// of other files and of folders too deep.
+    pub(super) fn candidates(&mut self, root: &Path) -> Result<(Vec<PathBuf>, u64)> {
+        let mut others = 0;
         let (mut files, mut folders, mut seen) =
             (Vec::new(), vec![(root.to_owned(), 0)], HashSet::new());
         while let Some((folder, depth)) = folders.pop() {
@@ -103,15 +110,20 @@ impl<'a> Walk<'a> {
                 continue;
             }
             for entry in self.list(&folder)?.iter() {
-                if !entry.is_folder {
-                    files.extend(may_be_history(&entry.name).then(|| entry.path.clone()));
-                } else if depth < MAX_DEPTH && !matches!(&*entry.name, ".git" | "node_modules") {
+                if !entry.is_folder && may_be_history(&entry.name) {
+                    files.push(entry.path.clone());
+                } else if entry.is_folder
+                    && depth < MAX_DEPTH
+                    && !matches!(&*entry.name, ".git" | "node_modules")
+                {
                     folders.push((entry.path.clone(), depth + 1));
+                } else {
+                    others += 1;
                 }
             }
             self.listings.clear();
         }
-        Ok(files)
+        Ok((files, others))
     }
 }
 
@@ -134,31 +146,35 @@ fn fits(name: &str, pattern: &str) -> bool {
         && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
 }
 
-/// Files that are named like settings or credentials are not even opened.
 fn may_be_history(name: &str) -> bool {
-    const PRIVATE: [&str; 11] = [
+    let name = name.to_ascii_lowercase();
+    [".jsonl", ".jsonl.zst", ".vscdb"].iter().any(|end| name.ends_with(end))
+        || (name.ends_with(".json") && !is_private(&name))
+}
+
+/// Files that are named like settings or credentials are not even opened. Programs put no spaces
+/// in such names, and people do in those of their exports.
+fn is_private(name: &str) -> bool {
+    const WORDS: [&str; 15] = [
+        "account",
+        "app",
         "auth",
         "config",
-        "cookies",
-        "credentials",
-        "creds",
-        "hosts",
-        "keys",
+        "cookie",
+        "cred",
+        "credential",
+        "host",
+        "key",
         "mcp",
-        "secrets",
-        "settings",
+        "oauth",
+        "password",
+        "secret",
+        "setting",
         "token",
     ];
-    let name = name.to_ascii_lowercase();
-    let last_word = name
-        .split('.')
-        .next()
-        .and_then(|stem| stem.rsplit(['-', '_', ' ']).next())
-        .unwrap_or_default();
-    let private = last_word.is_empty()
-        || PRIVATE.iter().any(|word| last_word.trim_end_matches('s') == word.trim_end_matches('s'));
-    [".jsonl", ".jsonl.zst", ".vscdb"].iter().any(|end| name.ends_with(end))
-        || (name.ends_with(".json") && !private)
+    let mut words = name.split(['.', '-', '_']);
+    name.starts_with('.')
+        || (!name.contains(' ') && words.any(|word| WORDS.contains(&word.trim_end_matches('s'))))
 }
 
 #[cfg(test)]
@@ -174,11 +190,14 @@ mod tests {
             "oauth_creds.json",
             "settings.local.json",
             "mcp.json",
+            "apps.json",
+            "credentials-prod.json",
             "a.txt",
         ] {
             assert!(!may_be_history(name), "{name}");
         }
-        for name in ["chat.json", "CHAT.JSON", "auth bug.json", "a.jsonl.zst", "state.vscdb"] {
+        for name in ["chat.json", "CHAT.JSON", "fix the config.json", "a.jsonl.zst", "state.vscdb"]
+        {
             assert!(may_be_history(name), "{name}");
         }
     }

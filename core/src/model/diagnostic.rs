@@ -34,6 +34,8 @@ string_set! {
         LimitExceeded = "limit_exceeded",
         /// A file that the session refers to is gone.
         MissingSource = "missing_source",
+        /// Two copies of a session have each gone their own way, and only one is read.
+        DivergedCopy = "diverged_copy",
         /// A file or folder could not be read.
         UnreadableSource = "unreadable_source",
     }

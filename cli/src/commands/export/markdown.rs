@@ -4,7 +4,8 @@
 use super::spool::Spool;
 use super::{Writer, finish};
 use crate::commands::{
-    attachment_label, chat_title, edit_label, message_facts, result_label, session_facts, title,
+    attachment_label, chat_title, edit_body, edit_label, message_facts, result_label,
+    session_facts, title,
 };
 use crate::text;
 use agentscroll::{Message, Part, Session};
@@ -65,11 +66,9 @@ fn part(part: &Part) -> String {
         Part::ToolResult(result) => {
             fenced(&format!("Result: {}", result_label(result)), "", &result.text)
         }
-        Part::FileEdit(edit) => fenced(
-            &format!("Edit: {}", edit_label(edit)),
-            "diff",
-            edit.diff.as_deref().unwrap_or(""),
-        ),
+        Part::FileEdit(edit) => {
+            fenced(&format!("Edit: {}", edit_label(edit)), "diff", &edit_body(edit))
+        }
         Part::Attachment(attachment) => {
             fenced(&format!("Attachment: {}", attachment_label(attachment)), "", "")
         }

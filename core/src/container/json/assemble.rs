@@ -73,6 +73,7 @@ impl<'a> Assembler<'a> {
             };
         match outline {
             Outline::Null => out.bytes.extend(b"null"),
+            Outline::Damaged(_) => return Err(Stop::Damage(Fault::Syntax)),
             Outline::Stored(span) => self.stored(*span, out)?,
             Outline::Object(members) => {
                 out.bytes.push(b'{');

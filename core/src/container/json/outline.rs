@@ -12,6 +12,9 @@ pub(crate) enum Outline {
     Stored(Span),
     Object(Vec<(Box<str>, Outline)>),
     Array(Vec<Outline>),
+    /// Stands last in a container that was found damaged at this offset when it was opened, so that
+    /// loading it fails as loading the stored value would have.
+    Damaged(u64),
 }
 
 /// Where the bulk of a format's values lies. Its mapping must expect an elided value in each of
@@ -122,7 +125,7 @@ impl Outline {
     /// The bytes that it stands for, roughly.
     pub(crate) fn size(&self) -> u64 {
         match self {
-            Self::Null => 0,
+            Self::Null | Self::Damaged(_) => 0,
             Self::Stored(span) => span.len(),
             Self::Object(members) => members.iter().map(|(_, value)| value.size()).sum(),
             Self::Array(elements) => elements.iter().map(Self::size).sum(),
@@ -134,6 +137,7 @@ impl Outline {
         match self {
             Self::Null => None,
             Self::Stored(span) => Some(span.start),
+            Self::Damaged(offset) => Some(*offset),
             Self::Object(members) => members.iter().filter_map(|(_, value)| value.start()).min(),
             Self::Array(elements) => elements.iter().filter_map(Self::start).min(),
         }
@@ -145,13 +149,16 @@ impl Outline {
         members.iter().find(|(name, _)| **name == *key).map(|(_, value)| value)
     }
 
-    /// Opens a stored object or array by one level. Of a damaged one, the start is kept.
+    /// Opens a stored object or array by one level.
     pub(crate) fn open(&mut self, input: &Input) -> Result<&mut Self> {
-        if let Self::Stored(span) = *self
-            && let Some(open) = Self::children(input, span, |_, span, whole| {
-                Ok(whole.then_some(Self::Stored(span)))
-            })?
-        {
+        let Self::Stored(span) = *self else { return Ok(self) };
+        let keep = |_: Option<&str>, span, whole: bool| Ok(whole.then_some(Self::Stored(span)));
+        if let Some((mut open, damage)) = Self::children(input, span, keep)? {
+            match (&mut open, damage.map(Self::Damaged)) {
+                (Self::Object(members), Some(damage)) => members.push((Box::default(), damage)),
+                (Self::Array(elements), damage) => elements.extend(damage),
+                _ => {}
+            }
             *self = open;
         }
         Ok(self)
@@ -162,20 +169,22 @@ impl Outline {
         if matches!(shape, Shape::Plain) {
             return Ok(None);
         }
-        Self::children(input, span, |key, span, whole| {
+        let children = Self::children(input, span, |key, span, whole| {
             let shape = key.map_or(shape.element(), |key| shape.member(key));
             if whole {
                 Self::Stored(span).sound(input, shape)
             } else {
                 Self::salvage(input, span, shape)
             }
-        })
+        })?;
+        Ok(children.map(|(outline, _)| outline))
     }
 
     /// The value without whatever in it fails to index.
     pub(crate) fn sound(&self, input: &Input, shape: &Shape) -> Result<Option<Self>> {
         Ok(Some(match self {
             Self::Null => Self::Null,
+            Self::Damaged(_) => return Ok(None),
             Self::Stored(span) => {
                 let bulky = span.len() > LARGE && !matches!(shape, Shape::Plain);
                 if bulky || Document::assemble(input, self).is_err() {
@@ -202,23 +211,28 @@ impl Outline {
         }))
     }
 
-    /// The spans of an array's elements. That of a cut one runs to the end.
-    pub(crate) fn element_spans(input: &Input, span: Span) -> Result<Option<Vec<Span>>> {
+    /// The spans of an array's elements, and where it is damaged. A cut element runs to the end.
+    pub(crate) fn element_spans(
+        input: &Input,
+        span: Span,
+    ) -> Result<Option<(Vec<Span>, Option<u64>)>> {
         let mut spans = Vec::new();
-        let outline = Self::children(input, span, |_, span, _| {
+        let children = Self::children(input, span, |_, span, _| {
             spans.push(span);
             Ok(None)
         })?;
-        Ok(matches!(outline, Some(Self::Array(_))).then_some(spans))
+        Ok(children
+            .filter(|(outline, _)| matches!(outline, Self::Array(_)))
+            .map(|(_, damage)| (spans, damage)))
     }
 
-    /// Rebuilds a container from what `keep` makes of each child. `keep` gets the child's key, its
-    /// span, and whether its end was found.
+    /// Rebuilds a container from what `keep` makes of each child, and says where it is damaged.
+    /// `keep` gets the child's key, its span, and whether its end was found.
     fn children(
         input: &Input,
         span: Span,
         mut keep: impl FnMut(Option<&str>, Span, bool) -> Result<Option<Self>>,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<(Self, Option<u64>)>> {
         let mut child = |walker: &mut Walker<'_>, key: Option<&str>, add: &mut dyn FnMut(Self)| {
             walker.peek()?;
             let rest = Span { start: walker.offset(), end: span.end };
@@ -229,7 +243,7 @@ impl Outline {
             skipped.map(drop)
         };
         let mut walker = Walker::new(input, span);
-        let (mut members, mut elements) = (Vec::new(), Vec::new());
+        let (mut members, mut elements, mut damage) = (Vec::new(), Vec::new(), None);
         let (walked, outline) = match walker.gap(drop)? {
             Some(b'{') => {
                 let walked = walker.members(|walker, key| {
@@ -238,15 +252,26 @@ impl Outline {
                 (walked, Self::Object(members))
             }
             Some(b'[') => {
-                let walked = walker
-                    .elements(|walker| child(walker, None, &mut |value| elements.push(value)));
+                let mut element = |walker: &mut Walker<'_>| {
+                    child(walker, None, &mut |value| elements.push(value))
+                };
+                let walked = walker.elements(|walker| {
+                    element(walker)?;
+                    // A lost comma between two objects need not cost the rest.
+                    while walker.peek()? == b'{' {
+                        damage.get_or_insert(walker.offset());
+                        element(walker)?;
+                    }
+                    Ok(())
+                });
                 (walked, Self::Array(elements))
             }
             _ => return Ok(None),
         };
         match walked {
+            Ok(_) => Ok(Some((outline, damage))),
+            Err(Stop::Damage(_)) => Ok(Some((outline, damage.or(Some(walker.offset()))))),
             Err(Stop::Failed(error)) => Err(error),
-            _ => Ok(Some(outline)),
         }
     }
 }

@@ -34,11 +34,21 @@ pub(crate) struct Walker<'a> {
     end: u64,
     /// A line break ends the value at hand.
     pub one_line: bool,
+    /// A string or container that runs past this offset counts as cut.
+    pub fence: u64,
 }
 
 impl<'a> Walker<'a> {
     pub(crate) fn new(input: &'a Input, span: Span) -> Self {
-        Self { input, buffer: Vec::new(), base: span.start, at: 0, end: span.end, one_line: false }
+        Self {
+            input,
+            buffer: Vec::new(),
+            base: span.start,
+            at: 0,
+            end: span.end,
+            one_line: false,
+            fence: u64::MAX,
+        }
     }
 
     pub(crate) fn offset(&self) -> u64 {
@@ -154,13 +164,18 @@ impl<'a> Walker<'a> {
             match skip.feed(&ahead[..count]) {
                 Some(Skipped::End(at)) => {
                     self.at += at;
-                    return Ok(());
+                    return if self.offset() > self.fence {
+                        Err(Stop::Damage(Fault::Torn))
+                    } else {
+                        Ok(())
+                    };
                 }
                 Some(Skipped::Cut(at)) => {
                     self.at += at;
                     return Err(Stop::Damage(Fault::Torn));
                 }
                 None if count == 0 => return Err(Stop::Damage(Fault::Torn)),
+                None if self.offset() > self.fence => return Err(Stop::Damage(Fault::Torn)),
                 None => self.at += count,
             }
         }

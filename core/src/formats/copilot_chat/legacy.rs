@@ -1,20 +1,29 @@
 //! The sessions that editors before 2025 kept in one row of `state.vscdb`.
 
 use super::stored::Stored;
-use crate::container::json::Outline;
+use crate::container::json::{Fault, Outline};
 use crate::container::{Control, sqlite};
 use crate::model::{Error, ErrorCode, Result, Span};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(super) const KEY: &str = "interactive.sessions";
+
 pub(super) fn sessions(path: &Path, control: &Arc<Control>) -> Result<Vec<Stored>> {
-    let Some(input) = sqlite::item(path, "interactive.sessions", control)? else {
+    let Some(input) = sqlite::item(path, KEY, control)? else {
         return Ok(Vec::new());
     };
-    let Some(spans) = Outline::element_spans(&input, Span { start: 0, end: input.size })? else {
-        return Err(
-            Error::new(ErrorCode::Database, "the row of chat sessions is no JSON array").at(path)
-        );
+    let not_an_array =
+        || Error::new(ErrorCode::Database, "the row of chat sessions is no JSON array").at(path);
+    let Some((spans, damage)) = Outline::element_spans(&input, Span { start: 0, end: input.size })?
+    else {
+        return Err(not_an_array());
     };
-    spans.into_iter().map(|span| Stored::flat(&input, span)).collect()
+    let mut sessions: Vec<_> =
+        spans.into_iter().map(|span| Stored::flat(&input, span)).collect::<Result<_>>()?;
+    if let Some(offset) = damage {
+        let last = sessions.last_mut().ok_or_else(not_an_array)?;
+        last.diagnostics.push(Fault::Syntax.diagnostic(false).at(Some(path), Some(offset)));
+    }
+    Ok(sessions)
 }

@@ -91,6 +91,10 @@ impl Family for CopilotChat {
         }
     }
 
+    fn rows(&self) -> &'static [&'static str] {
+        &[legacy::KEY]
+    }
+
     fn recognises_database(&self, path: &Path, cx: &Context) -> Result<bool> {
         let columns = &["key"];
         let has = |key| {
@@ -100,8 +104,7 @@ impl Family for CopilotChat {
                 &cx.control,
             )
         };
-        Ok(!has("interactive.sessions")?.is_empty()
-            || !has("chat.ChatSessionStore.index")?.is_empty())
+        Ok(!has(legacy::KEY)?.is_empty() || !has("chat.ChatSessionStore.index")?.is_empty())
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

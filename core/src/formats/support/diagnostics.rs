@@ -8,16 +8,22 @@ const PLACED: usize = 100;
 pub(crate) struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    pub(crate) fn push(&mut self, new: Diagnostic) {
+    pub(crate) fn push(&mut self, mut new: Diagnostic) {
         let len = self.0.len();
-        let alike = |old: &&mut Diagnostic| {
-            old.code == new.code
-                && (len >= 10 * PLACED || (old.message == new.message && old.path == new.path))
-        };
+        if len >= 10 * PLACED {
+            new = Diagnostic {
+                count: new.count,
+                severity: new.severity,
+                ..Diagnostic::new(new.code, "more of this kind")
+            };
+        }
         // A field that a vendor has changed is wrong in every record alike.
         let is_damage = new.is_problem() && new.code != DiagnosticCode::BadField;
+        let alike = |old: &&mut Diagnostic| {
+            old.code == new.code && old.message == new.message && old.path == new.path
+        };
         match self.0.iter_mut().rev().find(alike) {
-            Some(old) if old.offset == new.offset && old.message == new.message => {}
+            Some(old) if new.offset.is_some() && old.offset == new.offset => {}
             Some(old) if !is_damage || len >= PLACED => old.count += new.count,
             _ => self.0.push(new),
         }

@@ -26,6 +26,11 @@ pub(crate) trait Family: Sync {
     /// Whether one of the first records of a file, perhaps cut short, is of this family.
     fn recognises(&self, record: Json<'_>) -> bool;
 
+    /// The keys of the database rows that its references point into.
+    fn rows(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Whether a database is of this family.
     fn recognises_database(&self, _path: &Path, _cx: &Context) -> Result<bool> {
         Ok(false)

@@ -368,8 +368,10 @@ impl<'a> Sink<'a> {
     pub(crate) fn supersede(&mut self, chat: ChatNo, mut messages: Vec<MessageNo>) -> Result<()> {
         messages.sort_unstable();
         messages.dedup();
-        let undone =
-            self.tracked_prompts.extract_if(.., |prompt| messages.binary_search(prompt).is_ok());
+        let first = self.tracked_prompts.partition_point(|prompt| Some(prompt) < messages.first());
+        let undone = self
+            .tracked_prompts
+            .extract_if(first.., |prompt| messages.binary_search(prompt).is_ok());
         self.header.counts.prompts -= undone.count() as u64;
         let ids = messages.iter().map(|number| self.id_of(*number));
         let ids = ids.filter(|id| !self.verdict.superseded.contains(&hash(id)));

@@ -130,11 +130,19 @@ impl Stored {
     fn request_list(&mut self, walker: &mut Walker<'_>, requests: &mut Vec<Outline>) -> Step<()> {
         walker.require(b'[')?;
         let mut done = walker.take(b']')?;
-        let mut limit = None;
+        let (mut limit, mut fence) = (None, 0);
         while !done {
             walker.peek()?;
             let (start, count) = (walker.offset(), requests.len());
-            let step = self.marks.walk(walker, &REQUEST, 0).and_then(|request| {
+            // In a damaged file, each request that lacks a bracket would be walked to the very end.
+            if let Some(end) = limit.filter(|_| start >= fence) {
+                fence = next_request(walker, Span { start: start + 1, end })?.unwrap_or(u64::MAX);
+                walker.seek(start);
+            }
+            walker.fence = if limit.is_some() { fence } else { u64::MAX };
+            let walked = self.marks.walk(walker, &REQUEST, 0);
+            walker.fence = u64::MAX;
+            let step = walked.and_then(|request| {
                 requests.push(request);
                 done = walker.take(b']')?;
                 if done { Ok(()) } else { walker.require(b',') }
@@ -225,10 +233,12 @@ impl Stored {
     fn identity(&self, request: &Outline) -> Result<u64> {
         let mut request = request.clone();
         request.open(&self.input)?;
-        let member =
-            ["requestId", "timestamp", "message"].into_iter().find_map(|key| request.member(key));
-        let document = member.and_then(|member| Document::assemble(&self.input, member).ok());
-        Ok(document.map_or(request.start().unwrap_or(0), |document| hash(document.root().raw())))
+        let digest = |key| {
+            let document = Document::assemble(&self.input, request.member(key)?).ok()?;
+            Some(hash(document.root().raw()))
+        };
+        let by_content = || Some(digest("message")? ^ digest("timestamp").unwrap_or(0));
+        Ok(digest("requestId").or_else(by_content).or(request.start()).unwrap_or(0))
     }
 
     /// Fails if the file has been rewritten, which makes every span void. An append is harmless.

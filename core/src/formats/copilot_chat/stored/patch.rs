@@ -7,7 +7,7 @@ use super::Stored;
 use super::log::Entry;
 use crate::container::Input;
 use crate::container::json::Outline;
-use crate::model::{Diagnostic, DiagnosticCode, Result};
+use crate::model::{Diagnostic, DiagnosticCode, Error, Result};
 
 pub(super) enum Key {
     Name(Box<str>),
@@ -22,6 +22,26 @@ pub(super) struct Patcher {
     holes: u64,
     /// The number of requests when an entry was lost, which may have added more.
     lost_at: Option<usize>,
+}
+
+struct Edit {
+    kind: i64,
+    length: Option<u64>,
+    value: Option<Outline>,
+}
+
+/// Why an entry was not applied.
+enum Refusal {
+    /// It has an index where the session has an object, or a name where it has an array.
+    Misfit,
+    TooManyHoles,
+    Failed(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
 }
 
 fn is_requests(key: &Key) -> bool {
@@ -86,7 +106,7 @@ impl Patcher {
         let wanted = path
             .iter()
             .filter_map(|key| if let Key::Index(index) = key { Some(*index) } else { None });
-        if wanted.chain(length).any(|index| index > u64::from(u32::MAX)) || self.holes > MAX_HOLES {
+        if wanted.chain(length).any(|index| index > u64::from(u32::MAX)) {
             return Ok(Some(over_the_limit()));
         }
         match (&path[..], kind) {
@@ -107,33 +127,42 @@ impl Patcher {
             }
             _ => {}
         }
-        let input = &stored.input;
-        let mut parent = Some(&mut stored.root);
-        for key in parents {
-            parent = parent.map_or(Ok(None), |parent| self.child(parent, key, input))?;
+        let edit = Edit { kind, length, value: entry.value };
+        match self.edit(&mut stored.root, parents, last, edit, &stored.input) {
+            Ok(()) => Ok(problem),
+            Err(Refusal::Misfit) => Ok(bad("a log entry's path does not fit the session")),
+            Err(Refusal::TooManyHoles) => Ok(Some(over_the_limit())),
+            Err(Refusal::Failed(error)) => Err(error),
         }
-        let Some(parent) = parent else { return Ok(Some(over_the_limit())) };
-        if let (Key::Name(name), 3, _) | (Key::Name(name), 1, None) = (last, kind, &entry.value) {
+    }
+
+    fn edit(
+        &mut self,
+        root: &mut Outline,
+        parents: &[Key],
+        last: &Key,
+        edit: Edit,
+        input: &Input,
+    ) -> Result<(), Refusal> {
+        let parent = parents.iter().try_fold(root, |parent, key| self.child(parent, key, input))?;
+        if let (Key::Name(name), 3, _) | (Key::Name(name), 1, None) = (last, edit.kind, &edit.value)
+        {
             if let Outline::Object(members) = parent.open(input)? {
                 members.retain(|(key, _)| key != name);
             }
-            return Ok(problem);
+            return Ok(());
         }
-        let Some(target) = self.child(parent, last, input)? else {
-            return Ok(Some(over_the_limit()));
-        };
-        if kind != 2 {
-            *target = entry.value.filter(|_| kind == 1).unwrap_or_default();
-            return Ok(problem);
+        let target = self.child(parent, last, input)?;
+        if edit.kind != 2 {
+            *target = edit.value.filter(|_| edit.kind == 1).unwrap_or_default();
+            return Ok(());
         }
-        let Some(elements) = self.array(target, length.unwrap_or(0), input)? else {
-            return Ok(Some(over_the_limit()));
-        };
-        elements.truncate(length.map_or(usize::MAX, |length| length as usize));
-        if let Some(Outline::Array(mut more)) = entry.value {
+        let elements = self.array(target, edit.length.unwrap_or(0), input)?;
+        elements.truncate(edit.length.map_or(usize::MAX, |length| length as usize));
+        if let Some(Outline::Array(mut more)) = edit.value {
             elements.append(&mut more);
         }
-        Ok(problem)
+        Ok(())
     }
 
     /// Requests pushed after a lost entry may stand too early. A patch is for the newest one, so
@@ -141,8 +170,10 @@ impl Patcher {
     fn realign(&mut self, stored: &mut Stored, index: usize) -> Result<bool> {
         let Some(requests) = stored.requests_mut()? else { return Ok(false) };
         let missing = index + 1 - requests.len().min(index);
-        let at =
-            self.lost_at.take().filter(|at| *at < requests.len() && missing as u64 <= MAX_HOLES);
+        let at = self
+            .lost_at
+            .take()
+            .filter(|at| *at < requests.len() && self.holes + missing as u64 <= MAX_HOLES);
         if let Some(at) = at {
             self.holes += missing as u64;
             requests.splice(at..at, std::iter::repeat_n(Outline::Null, missing));
@@ -150,24 +181,24 @@ impl Patcher {
         Ok(at.is_some())
     }
 
-    /// The elements of `outline`, at least `length` of them. `None` if that takes too many holes.
+    /// The elements of `outline`, at least `length` of them.
     fn array<'a>(
         &mut self,
         outline: &'a mut Outline,
         length: u64,
         input: &Input,
-    ) -> Result<Option<&'a mut Vec<Outline>>> {
-        if !matches!(outline.open(input)?, Outline::Array(_)) {
-            *outline = Outline::Array(Vec::new());
-        }
-        let Outline::Array(elements) = outline else { return Ok(None) };
+    ) -> Result<&'a mut Vec<Outline>, Refusal> {
+        let Outline::Array(elements) = container(outline, Outline::Array(Vec::new()), input)?
+        else {
+            return Err(Refusal::Misfit);
+        };
         let holes = length.saturating_sub(elements.len() as u64);
-        if holes > MAX_HOLES {
-            return Ok(None);
+        if self.holes + holes > MAX_HOLES {
+            return Err(Refusal::TooManyHoles);
         }
         self.holes += holes;
         elements.extend(std::iter::repeat_n(Outline::Null, holes as usize));
-        Ok(Some(elements))
+        Ok(elements)
     }
 
     fn child<'a>(
@@ -175,29 +206,38 @@ impl Patcher {
         parent: &'a mut Outline,
         key: &Key,
         input: &Input,
-    ) -> Result<Option<&'a mut Outline>> {
+    ) -> Result<&'a mut Outline, Refusal> {
         let name = match key {
             Key::Index(index) => {
-                return Ok(self
-                    .array(parent, index + 1, input)?
-                    .map(|all| &mut all[*index as usize]));
+                return Ok(&mut self.array(parent, index + 1, input)?[*index as usize]);
             }
             Key::Name(name) => name,
         };
-        if !matches!(parent.open(input)?, Outline::Object(_)) {
-            *parent = Outline::Object(Vec::new());
-        }
-        let Outline::Object(members) = parent else { return Ok(None) };
+        let Outline::Object(members) = container(parent, Outline::Object(Vec::new()), input)?
+        else {
+            return Err(Refusal::Misfit);
+        };
         let at = members.iter().position(|(key, _)| key == name).unwrap_or(members.len());
         if at == members.len() {
             members.push((name.clone(), Outline::Null));
         }
-        Ok(Some(&mut members[at].1))
+        Ok(&mut members[at].1)
     }
 }
 
+/// Opens a container, or puts `empty` in the place of a value that is none.
+fn container<'a>(
+    outline: &'a mut Outline,
+    empty: Outline,
+    input: &Input,
+) -> Result<&'a mut Outline> {
+    if !matches!(outline.open(input)?, Outline::Object(_) | Outline::Array(_)) {
+        *outline = empty;
+    }
+    Ok(outline)
+}
+
 fn over_the_limit() -> Diagnostic {
-    let message =
-        "a log entry's index lies past the end of its array by more than the limit of 100000";
+    let message = "the log's indexes leave more empty elements than the limit of 100000";
     Diagnostic::new(DiagnosticCode::LimitExceeded, message)
 }

@@ -1,0 +1,68 @@
+//! The public way from a [`Ref`] to its bytes.
+
+use crate::agents::Agent;
+use crate::container::{Input, decode_attachment, fetch, hash, sqlite};
+use crate::model::{Error, ErrorCode, Origin, Ref, Result};
+use std::sync::Arc;
+
+/// The exact bytes that a reference points at, as the vendor wrote them.
+///
+/// Fails with `source_changed` if they are no longer at that place.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
+/// let session = agentscroll::read(path)?;
+/// let record = agentscroll::raw(&session.messages()[0].refs[0])?;
+/// assert!(record.starts_with(b"{"));
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
+    let Origin { path: Some(path), row } = &*reference.origin else {
+        let message = "this reference points into bytes, not a file; use `raw_in`";
+        return Err(Error::new(ErrorCode::InvalidArgument, message));
+    };
+    let control = Arc::default();
+    let input = match row {
+        // A reference is only a string, and the rows beside a chat's hold credentials.
+        Some(key) if !Agent::all().iter().any(|agent| agent.family.rows().contains(&&**key)) => {
+            return Err(Error::new(
+                ErrorCode::InvalidArgument,
+                "this reference names a row that is no history",
+            ));
+        }
+        Some(key) => sqlite::item(path, key, &control),
+        None => Input::open(path, &control).map(Some),
+    };
+    match input {
+        Ok(Some(input)) => fetch(&input, reference),
+        Err(error) if error.code() != ErrorCode::NotFound => Err(error),
+        _ => Err(Error::changed().at(path.as_path())),
+    }
+}
+
+/// [`raw`] for a session that was read from `bytes`.
+pub fn raw_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
+    let bytes = bytes.as_ref();
+    let range =
+        usize::try_from(reference.span.start).ok().zip(usize::try_from(reference.span.end).ok());
+    match range
+        .and_then(|(start, end)| bytes.get(start..end))
+        .filter(|found| hash(found) == reference.hash)
+    {
+        Some(found) => Ok(found.to_vec()),
+        // The content may be compressed.
+        None => {
+            fetch(&Input::bytes(bytes.to_vec(), Origin::default(), &Arc::default())?, reference)
+        }
+    }
+}
+
+/// The decoded content of an [`Attachment`](crate::Attachment) that the store holds.
+pub fn attachment_bytes(reference: &Ref) -> Result<Vec<u8>> {
+    decode_attachment(raw(reference)?)
+}
+
+/// [`attachment_bytes`] for a session that was read from `bytes`.
+pub fn attachment_bytes_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
+    decode_attachment(raw_in(bytes, reference)?)
+}
