@@ -53,3 +53,7 @@ pub use history::*;
 pub use model::*;
 #[cfg(feature = "schema")]
 pub use schema::json_schemas;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

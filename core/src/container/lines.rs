@@ -219,8 +219,7 @@ impl Splitter {
             range.start += BOM.len();
         }
         if nuls {
-            let diagnostic = Diagnostic::new(DiagnosticCode::NulBytes, "NUL bytes between records");
-            self.report(batch, diagnostic, range.start);
+            self.report(batch, Diagnostic::nul_bytes(), range.start);
         }
         let Batch { document, items } = batch;
         let record = |root| items.push(Item::Record { root, line, salvaged: false });

@@ -63,6 +63,18 @@ pub fn attachment_bytes(reference: &Ref) -> Result<Vec<u8>> {
 }
 
 /// [`attachment_bytes`] for a session that was read from `bytes`.
+///
+/// ```
+/// use agentscroll::Part;
+///
+/// let export = r#"{"responderUsername": "", "requests": [{"message": "Look", "variableData":
+///     {"variables": [{"kind": "image", "value": {"0": 137, "1": 80}}]}}]}"#;
+/// let session = agentscroll::read_bytes(export)?;
+/// let Part::Attachment(image) = &session.messages()[0].parts[1] else { unreachable!() };
+/// let bytes = agentscroll::attachment_bytes_in(export, image.reference.as_ref().unwrap())?;
+/// assert_eq!(bytes, [137, 80]);
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn attachment_bytes_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
     decode_attachment(raw_in(bytes, reference)?)
 }

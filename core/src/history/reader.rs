@@ -247,6 +247,12 @@ pub fn read(path: impl AsRef<Path>) -> Result<Session> {
 }
 
 /// Every session of a file, empty ones included.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
+/// assert_eq!(agentscroll::read_all(path)?.len(), 1);
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Session>> {
     Reader::new().read_all(path)
 }
@@ -277,11 +283,30 @@ pub fn read_bytes(bytes: impl Into<Vec<u8>>) -> Result<Session> {
 }
 
 /// [`read_all`] for the content of a file.
+///
+/// ```
+/// let prompts = r#"{"session_id": "a", "ts": 1772355600, "text": "Cone 6?"}
+/// {"session_id": "b", "ts": 1772355660, "text": "Cone 10?"}"#;
+/// assert_eq!(agentscroll::read_all_bytes(prompts)?.len(), 2);
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn read_all_bytes(bytes: impl Into<Vec<u8>>) -> Result<Vec<Session>> {
     Reader::new().read_all_bytes(bytes)
 }
 
 /// [`stream`] for the content of a file.
+///
+/// ```
+/// use agentscroll::Event;
+///
+/// let export = r#"{"responderUsername": "GitHub Copilot", "requests": [{"message": "Hello"}]}"#;
+/// for event in agentscroll::stream_bytes(export)? {
+///     if let Event::SessionEnd { header, .. } = event? {
+///         assert_eq!(header.counts.prompts, 1);
+///     }
+/// }
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn stream_bytes(bytes: impl Into<Vec<u8>>) -> Result<Stream> {
     Reader::new().stream_bytes(bytes)
 }
@@ -289,6 +314,12 @@ pub fn stream_bytes(bytes: impl Into<Vec<u8>>) -> Result<Stream> {
 /// Checks every field of a file against its format, and says which is wrong and where.
 ///
 /// A sound file gives nothing, or only `info` about kinds that this version does not know.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
+/// assert!(agentscroll::validate(path)?.is_empty());
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn validate(path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
     Reader::new().validate(path)
 }

@@ -155,26 +155,16 @@ fn may_be_history(name: &str) -> bool {
 /// Files that are named like settings or credentials are not even opened. Programs put no spaces
 /// in such names, and people do in those of their exports.
 fn is_private(name: &str) -> bool {
-    const WORDS: [&str; 15] = [
-        "account",
-        "app",
-        "auth",
-        "config",
-        "cookie",
-        "cred",
-        "credential",
-        "host",
-        "key",
-        "mcp",
-        "oauth",
-        "password",
-        "secret",
-        "setting",
-        "token",
+    const ANYWHERE: [&str; 3] = ["credential", "password", "secret"];
+    const FIRST_OR_LAST: [&str; 12] = [
+        "account", "app", "auth", "config", "cookie", "cred", "host", "key", "mcp", "oauth",
+        "setting", "token",
     ];
-    let mut words = name.split(['.', '-', '_']);
-    name.starts_with('.')
-        || (!name.contains(' ') && words.any(|word| WORDS.contains(&word.trim_end_matches('s'))))
+    let mut words = name.trim_end_matches(".json").split(['.', '-', '_']);
+    let is_listed = |word: &str| FIRST_OR_LAST.contains(&word.trim_end_matches('s'));
+    let telling = ANYWHERE.iter().any(|word| name.contains(word))
+        || [words.next(), words.next_back()].into_iter().flatten().any(is_listed);
+    name.starts_with('.') || (telling && !name.contains(' '))
 }
 
 #[cfg(test)]
@@ -196,8 +186,14 @@ mod tests {
         ] {
             assert!(!may_be_history(name), "{name}");
         }
-        for name in ["chat.json", "CHAT.JSON", "fix the config.json", "a.jsonl.zst", "state.vscdb"]
-        {
+        for name in [
+            "chat.json",
+            "CHAT.JSON",
+            "fix the config.json",
+            "export-mcp-error.json",
+            "a.jsonl.zst",
+            "state.vscdb",
+        ] {
             assert!(may_be_history(name), "{name}");
         }
     }

@@ -96,6 +96,10 @@ impl Diagnostic {
         Self { line, ..self }
     }
 
+    pub(crate) fn nul_bytes() -> Self {
+        Self::new(DiagnosticCode::NulBytes, "NUL bytes between records")
+    }
+
     /// For an index that could not be read, which costs at most a title.
     pub(crate) fn aside(error: &Error) -> Self {
         Self { severity: Severity::Warning, ..error.into() }

@@ -6,12 +6,14 @@ mod ids;
 pub(crate) mod patch;
 pub(crate) mod paths;
 mod sink;
+mod store;
 pub(crate) mod tools;
 
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use ids::{MessageNo, is_uuid, origin_key};
-pub(crate) use sink::{ChatNo, Consumer, MAIN, Sink, Store, Verdict};
+pub(crate) use sink::{ChatNo, MAIN, Sink};
+pub(crate) use store::{Consumer, Store, Verdict};
 
 use crate::container::Input;
 use crate::container::json::{Checker, Json};

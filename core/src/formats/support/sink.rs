@@ -2,103 +2,16 @@
 //! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
 
 use super::ids::{IdList, Unique};
-use super::{Context, Diagnostics, MessageNo};
+use super::{Consumer, Context, Diagnostics, MessageNo, Verdict};
 use crate::container::json::{Document, Json, Native, Owned};
-use crate::container::{HashedMap, Hashes, Input, hash};
+use crate::container::{HashedMap, Input, hash};
 use crate::formats::Records;
 use crate::model::{
-    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Fork,
-    Message, Part, Ref, Result, Role, Session, SourceFile, Timestamp, ToolCategory,
+    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Message,
+    Part, Ref, Result, Role, Session, SourceFile, Timestamp, ToolCategory,
 };
 use std::path::Path;
 use std::sync::Arc;
-
-/// Folds events.
-pub(crate) trait Consumer {
-    /// Whether a session is wanted, and what is known of it from other reads.
-    fn select(&mut self, _key: &str) -> Option<Arc<Verdict>> {
-        Some(Arc::default())
-    }
-
-    fn event(&mut self, event: Event) -> Result<()>;
-}
-
-/// What only a look at the whole session, or at other files, can tell.
-#[derive(Clone, Default)]
-pub(crate) struct Verdict {
-    /// Hashes of the origin keys that belong to other sessions.
-    pub inherited: Hashes,
-    /// Hashes of message ids.
-    pub superseded: Hashes,
-    pub forked_from: Option<String>,
-    /// Other copies of the session.
-    pub copies: Vec<SourceFile>,
-    /// Why a copy that should have won did not.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Verdict {
-    /// Adds to a header what it lacks of this.
-    pub(crate) fn complete(&self, header: &mut Session) {
-        if header.forked_from.is_none() && self.forked_from.is_some() {
-            header.forked_from = Some(Fork { key: self.forked_from.clone(), message_id: None });
-        }
-        for copy in &self.copies {
-            if header.sources.iter().all(|source| source.path != copy.path) {
-                header.sources.push(copy.clone());
-            }
-        }
-        for diagnostic in &self.diagnostics {
-            if !header.diagnostics.contains(diagnostic) {
-                header.diagnostics.push(diagnostic.clone());
-            }
-        }
-    }
-}
-
-/// A unit of files, which holds any number of sessions.
-pub(crate) struct Store<'a> {
-    pub cx: &'a Context,
-    consumer: &'a mut dyn Consumer,
-    carried: Diagnostics,
-}
-
-impl<'a> Store<'a> {
-    pub(crate) fn new(cx: &'a Context, consumer: &'a mut dyn Consumer) -> Self {
-        Self { cx, consumer, carried: Diagnostics::default() }
-    }
-
-    /// Keeps diagnostics for the next session, which is read from another file because of them.
-    pub(crate) fn carry(&mut self, diagnostics: Diagnostics) {
-        self.carried = diagnostics;
-    }
-
-    /// Emits one session. It is ended even if `body` fails, so that consumers stay in step.
-    pub(crate) fn session(
-        &mut self,
-        format: &str,
-        id: &str,
-        body: impl FnOnce(&mut Sink<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let header = Session::new(self.cx.agent, id, format, self.cx.detail);
-        let Some(verdict) = self.consumer.select(&header.key) else { return Ok(()) };
-        let mut sink = Sink::new(self.cx, self.consumer, header, verdict);
-        sink.diagnostics = std::mem::take(&mut self.carried);
-        let outcome = body(&mut sink);
-        match &outcome {
-            Err(error) if error.code() == ErrorCode::Cancelled => return outcome,
-            Err(error) => sink.report([error.into()]),
-            Ok(()) => {}
-        }
-        sink.end().and(outcome)
-    }
-
-    /// Reports what belongs to no session.
-    pub(crate) fn report(&mut self, diagnostics: Vec<Diagnostic>) -> Result<()> {
-        let event = |diagnostic| Event::Diagnostic { session: None, diagnostic };
-        diagnostics.into_iter().try_for_each(|diagnostic| self.consumer.event(event(diagnostic)))
-    }
-}
 
 /// A chat's position in its session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +42,7 @@ pub(crate) struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    fn new(
+    pub(super) fn new(
         cx: &'a Context,
         consumer: &'a mut dyn Consumer,
         header: Session,
@@ -383,7 +296,7 @@ impl<'a> Sink<'a> {
         self.consumer.event(Event::Superseded { session, chat, ids })
     }
 
-    fn end(mut self) -> Result<()> {
+    pub(super) fn end(mut self) -> Result<()> {
         self.start()?;
         let Self { mut header, verdict, key: session, diagnostics, consumer, .. } = self;
         header.title = header.title.filter(|title| !title.trim().is_empty()).or(self.first_prompt);

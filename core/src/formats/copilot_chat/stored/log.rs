@@ -4,7 +4,7 @@ use super::patch::{Key, Patcher};
 use super::{SESSION, Stored, value_limit};
 use crate::container::json::{Document, Fault, Json, Outline, Shape, Step, Stop, Walker};
 use crate::container::{Input, last_object_start};
-use crate::model::{Diagnostic, DiagnosticCode, Result, Span};
+use crate::model::{Diagnostic, Result, Span};
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -27,11 +27,7 @@ impl Stored {
                 line = line.map(|line| line + u64::from(byte == b'\n'));
             })?;
             if let Some(line) = nuls {
-                stored.report(
-                    Diagnostic::new(DiagnosticCode::NulBytes, "NUL bytes between records"),
-                    gap,
-                    line,
-                );
+                stored.report(Diagnostic::nul_bytes(), gap, line);
             }
             if next.is_none() {
                 return Ok(stored);
