@@ -3,7 +3,7 @@
 mod common;
 
 use agentscroll::formats::copilot_chat::SessionReader;
-use agentscroll::{Detail, Message, Reader, Session};
+use agentscroll::{Detail, Message, Part, Reader, Session};
 use common::jsonl;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -237,6 +237,37 @@ fn neither_buffer_size_nor_threads_change_the_result() {
                 .unwrap();
             assert_eq!(session, expected, "seed {seed}, buffer {buffer}, {threads} threads");
         }
+    }
+}
+
+/// The turn before a Continue is read only in part, in a way that depends on its size.
+#[test]
+fn a_call_left_by_a_turn_of_any_size_runs_in_the_next() {
+    for padding in [0, 5000, 1 << 20] {
+        let round = |id: &str| json!({"toolCalls": [{"id": id, "name": "read_file", "arguments": "{}"}], "pad": "]}\"".repeat(padding)});
+        let part = |id: &str| json!({"kind": "toolInvocationSerialized", "toolId": "copilot_readFile", "toolCallId": id, "resultDetails": []});
+        let metadata =
+            json!({"maxToolCallsExceeded": true, "toolCallRounds": [round("ran"), round("left")]});
+        let requests = json!([
+            {"requestId": "a", "message": "Read.", "response": [part("ran")], "result": {"metadata": metadata}},
+            {"requestId": "b", "message": "Continue", "confirmation": "Continue", "response": [part("shown")]},
+        ]);
+        let session = agentscroll::read_bytes(format!(
+            "{:#}",
+            json!({"responderUsername": "", "requests": requests})
+        ))
+        .unwrap();
+        let parts = session.messages().iter().flat_map(|message| &message.parts);
+        let steps = parts.filter_map(|part| match part {
+            Part::ToolCall(call) => Some(format!("call {}", call.id)),
+            Part::ToolResult(result) => Some(format!("result {}", result.call_id)),
+            _ => None,
+        });
+        assert_eq!(
+            steps.collect::<Vec<_>>(),
+            ["call ran", "result ran", "call left", "result left"]
+        );
+        assert_eq!(session.diagnostics, []);
     }
 }
 

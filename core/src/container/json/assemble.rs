@@ -3,7 +3,7 @@
 use super::document::Piece;
 use super::outline::Mark;
 use super::{Document, Fault, MAX_RECORD, Marks, Outline, Shape, Step, Stop};
-use crate::container::Input;
+use crate::container::{Input, last_object_start};
 use crate::model::Span;
 
 /// A list over this size is read element by element.
@@ -16,6 +16,8 @@ pub(crate) struct Assembler<'a> {
     pub input: &'a Input,
     /// Without marks nothing is elided.
     marks: Option<&'a Marks>,
+    /// A list may be cut down to its last element.
+    pub abridges: bool,
     window: Vec<u8>,
     window_start: u64,
 }
@@ -31,7 +33,7 @@ impl Document {
 
 impl<'a> Assembler<'a> {
     pub(crate) fn new(input: &'a Input, marks: Option<&'a Marks>) -> Self {
-        Self { input, marks, window: Vec::new(), window_start: 0 }
+        Self { input, marks, abridges: false, window: Vec::new(), window_start: 0 }
     }
 
     /// Makes `document` hold the value, which is then its root.
@@ -88,7 +90,12 @@ impl<'a> Assembler<'a> {
             }
             Outline::Array(elements) => {
                 out.bytes.push(b'[');
-                for (index, value) in elements.iter().enumerate() {
+                let dropped = if self.abridges && matches!(shape, Shape::List) {
+                    elements.len().saturating_sub(1)
+                } else {
+                    0
+                };
+                for (index, value) in elements[dropped..].iter().enumerate() {
                     out.bytes.extend((index > 0).then_some(b','));
                     child(self, value, shape.element(), out)?;
                 }
@@ -101,10 +108,22 @@ impl<'a> Assembler<'a> {
     fn stored(&mut self, span: Span, out: &mut Document) -> Step<()> {
         let mut start = span.start;
         for &(marked, mark) in self.marks.map_or(&[][..], |marks| marks.within(span)) {
+            let last = match mark {
+                Mark::List if self.abridges => self.last_element(marked),
+                _ => None,
+            };
+            if matches!(mark, Mark::List) && last.is_none() && marked.len() <= LARGE {
+                continue;
+            }
             self.copy(Span { start, end: marked.start }, out)?;
-            match mark {
-                Mark::Aside => elide(marked, out),
-                Mark::LongList => match Outline::Stored(marked).open(self.input)? {
+            match (mark, last) {
+                (Mark::Aside, _) => elide(marked, out),
+                (Mark::List, Some(last)) => {
+                    out.bytes.push(b'[');
+                    self.copy(last, out)?;
+                    out.bytes.push(b']');
+                }
+                (Mark::List, None) => match Outline::Stored(marked).open(self.input)? {
                     Outline::Stored(_) => return Err(Stop::Damage(Fault::Syntax)),
                     open => self.write(open, &Shape::List, out)?,
                 },
@@ -112,6 +131,14 @@ impl<'a> Assembler<'a> {
             start = marked.end.min(span.end);
         }
         self.copy(Span { start, end: span.end }, out)
+    }
+
+    fn last_element(&self, list: Span) -> Option<Span> {
+        let inside = Span { start: list.start + 1, end: list.end - 1 };
+        Some(Span {
+            start: inside.end - last_object_start(self.input.backwards(inside))?,
+            ..inside
+        })
     }
 
     fn copy(&mut self, span: Span, out: &mut Document) -> Step<()> {

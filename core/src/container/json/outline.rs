@@ -59,7 +59,7 @@ pub(crate) struct Marks(Vec<(Span, Mark)>);
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     Aside,
-    LongList,
+    List,
 }
 
 /// Anything smaller is cheaper to read along than to step around.
@@ -109,8 +109,8 @@ impl Marks {
                 let span = walker.skip()?;
                 match shape {
                     Shape::Aside if span.len() > WORTH_A_SEEK => self.0.push((span, Mark::Aside)),
-                    Shape::List if span.len() > LARGE && first == b'[' => {
-                        self.0.push((span, Mark::LongList));
+                    Shape::List if span.len() > WORTH_A_SEEK && first == b'[' => {
+                        self.0.push((span, Mark::List));
                     }
                     _ => {}
                 }

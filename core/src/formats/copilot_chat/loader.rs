@@ -38,6 +38,19 @@ impl<'a> Loader<'a> {
         self.run(loaded, outline, shape, document, work)
     }
 
+    /// `load`, for work that needs no more of each list than its last element.
+    pub(super) fn load_abridged<R>(
+        &mut self,
+        outline: &Outline,
+        shape: &Shape,
+        work: impl FnOnce(&mut Self, Json<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        self.assembler.abridges = true;
+        let outcome = self.load(outline, shape, work);
+        self.assembler.abridges = false;
+        outcome
+    }
+
     /// Runs `work` on a value of the request at hand, fetching it first if it was elided.
     pub(super) fn with<R>(
         &mut self,

@@ -126,7 +126,8 @@ fn neighbour<R>(
     work: impl FnOnce(Request<'_>, &mut Loader<'_>) -> Result<R>,
 ) -> Result<Option<R>> {
     let reported = loader.diagnostics.len();
-    let outcome = loader.load(turn.outline, &REQUEST, |loader, json| work(json.into(), loader));
+    let outcome =
+        loader.load_abridged(turn.outline, &REQUEST, |loader, json| work(json.into(), loader));
     loader.diagnostics.truncate(reported);
     outcome
 }
