@@ -2,6 +2,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use std::borrow::Cow;
 use std::fmt;
 
 /// A JSON value kept as compact, valid text, so that only those who look into it pay for parsing.
@@ -13,25 +14,25 @@ use std::fmt;
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct RawJson(String);
+pub struct RawJson(Cow<'static, str>);
 
 impl RawJson {
     /// `text` must be valid JSON on one line.
     pub(crate) fn from_valid(text: String) -> Self {
-        Self(text)
+        Self(text.into())
     }
 
     pub(crate) fn null() -> Self {
-        Self("null".to_owned())
+        Self("null".into())
     }
 
     pub(crate) fn string(text: &str) -> Self {
-        Self(Value::from(text).to_string())
+        Self(Value::from(text).to_string().into())
     }
 
     /// An object with one member.
     pub(crate) fn member(key: &str, value: &Self) -> Self {
-        Self(format!("{{{}:{value}}}", Self::string(key)))
+        Self(format!("{{{}:{value}}}", Self::string(key)).into())
     }
 
     /// The JSON text.
@@ -75,13 +76,13 @@ impl Serialize for RawJson {
 impl<'de> Deserialize<'de> for RawJson {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         // `RawValue` cannot be read inside a tagged enum, which `Part` is.
-        Ok(Self(Value::deserialize(input)?.to_string()))
+        Ok(Self(Value::deserialize(input)?.to_string().into()))
     }
 }
 
 #[cfg(feature = "schema")]
 impl schemars::JsonSchema for RawJson {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
+    fn schema_name() -> Cow<'static, str> {
         "Json".into()
     }
 

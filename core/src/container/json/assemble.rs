@@ -95,9 +95,17 @@ impl<'a> Assembler<'a> {
                 } else {
                     0
                 };
-                for (index, value) in elements[dropped..].iter().enumerate() {
+                // Elements that only a comma parts in the file are copied in one go.
+                let joins = !long && self.marks.is_some();
+                let adjacent = |a: &Outline, b: &Outline| {
+                    joins && run(a, b).is_some_and(|both| both.len() == a.size() + 1 + b.size())
+                };
+                for (index, values) in elements[dropped..].chunk_by(adjacent).enumerate() {
                     out.bytes.extend((index > 0).then_some(b','));
-                    child(self, value, shape.element(), out)?;
+                    match run(&values[0], &values[values.len() - 1]) {
+                        Some(span) => child(self, &Outline::Stored(span), shape.element(), out)?,
+                        None => child(self, &values[0], shape.element(), out)?,
+                    }
                 }
                 out.bytes.push(b']');
             }
@@ -162,6 +170,16 @@ impl<'a> Assembler<'a> {
         let start = (span.start - self.window_start) as usize;
         out.bytes.extend_from_slice(&self.window[start..][..span.len() as usize]);
         Ok(())
+    }
+}
+
+/// From the start of one stored value to the end of another.
+fn run(first: &Outline, last: &Outline) -> Option<Span> {
+    match (first, last) {
+        (Outline::Stored(first), Outline::Stored(last)) if first.start <= last.start => {
+            Some(Span { start: first.start, end: last.end })
+        }
+        _ => None,
     }
 }
 

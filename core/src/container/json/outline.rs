@@ -132,6 +132,16 @@ impl Outline {
         }
     }
 
+    /// Whether any of it lies in the file.
+    pub(crate) fn has_bytes(&self) -> bool {
+        match self {
+            Self::Null => false,
+            Self::Stored(_) | Self::Damaged(_) => true,
+            Self::Object(members) => members.iter().any(|(_, value)| value.has_bytes()),
+            Self::Array(elements) => elements.iter().any(Self::has_bytes),
+        }
+    }
+
     /// The offset of its earliest bytes.
     pub(crate) fn start(&self) -> Option<u64> {
         match self {

@@ -119,7 +119,7 @@ impl Family for CopilotChat {
         }
         let mut stored = Stored::open(input.unpacked()?, container == Container::Log)?;
         if container == Container::Log
-            && stored.turns()?.is_empty()
+            && !stored.has_turns()
             && let Some(other) = first.path().filter(|_| store.cx.companions).and_then(other_copy)
         {
             store.carry(std::mem::take(&mut stored.diagnostics));

@@ -184,9 +184,13 @@ impl Stored {
         Outline::Object(members.iter().filter(|(key, _)| wanted(key)).cloned().collect())
     }
 
+    pub(super) fn has_turns(&self) -> bool {
+        self.requests().iter().chain(&self.removed).any(Outline::has_bytes)
+    }
+
     /// The last version of every request that the file ever held, in the order they were made.
     pub(super) fn turns(&self) -> Result<Vec<Turn<'_>>> {
-        let present = |outline: &&Outline| outline.start().is_some();
+        let present = |outline: &&Outline| outline.has_bytes();
         let turn = |(position, outline)| Turn { outline, removed: false, position };
         let live =
             self.requests().iter().enumerate().filter(|(_, outline)| present(outline)).map(turn);
