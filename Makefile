@@ -1,4 +1,4 @@
-.PHONY: test lint schemas
+.PHONY: test lint generate
 
 # Every test, the examples in the docs among them.
 test:
@@ -10,6 +10,6 @@ lint:
 	cargo clippy --locked -p agentscroll --no-default-features --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
 
-schemas:
+generate:
 	rm -rf schemas
 	cargo run -p agentscroll --features schema --example schemas -- schemas

@@ -1,10 +1,12 @@
 //! JSON Schema, generated from the types.
 
-use crate::{Agent, Event, Scan, Session};
+use crate::agents::Owner;
+use crate::{Event, Scan, Session};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// The JSON Schema of the unified model and of each native format, by relative file name.
 pub fn json_schemas() -> Vec<(String, Value)> {
@@ -15,12 +17,11 @@ pub fn json_schemas() -> Vec<(String, Value)> {
     ];
     let unified =
         unified.into_iter().map(|(name, schema)| (format!("unified/{name}-v1.json"), schema));
-    let native = Agent::all().iter().flat_map(|agent| {
-        agent
-            .family
-            .schemas()
-            .into_iter()
-            .map(|(name, schema)| (format!("{}/{name}.json", agent.id()), schema))
+    let families: BTreeMap<_, _> =
+        Owner::all().map(|owner| (owner.family().name(), owner.family())).collect();
+    let native = families.into_iter().flat_map(|(folder, family)| {
+        let schemas = family.schemas().into_iter();
+        schemas.map(move |(name, schema)| (format!("{folder}/{name}.json"), schema))
     });
     unified.chain(native).map(|(name, schema)| (name, schema.to_value())).collect()
 }

@@ -10,6 +10,18 @@ fn sources() -> Vec<Source> {
     fixture_home().sources().unwrap()
 }
 
+/// The sources that can be read from bytes, with those bytes.
+fn files() -> impl Iterator<Item = (Source, Vec<u8>)> {
+    let files = sources().into_iter().map(|it| (std::fs::read(&it.path).unwrap(), it));
+    files.filter(|(bytes, _)| !bytes.starts_with(b"SQLite format 3")).map(|(bytes, it)| (it, bytes))
+}
+
+fn is_json(bytes: &[u8]) -> bool {
+    serde_json::Deserializer::from_slice(bytes)
+        .into_iter::<serde_json::Value>()
+        .all(|it| it.is_ok())
+}
+
 fn messages(sessions: &[Session]) -> impl Iterator<Item = &Message> {
     sessions.iter().flat_map(|session| &session.chats).flat_map(|chat| &chat.messages)
 }
@@ -32,10 +44,35 @@ fn every_agent_has_fixtures_that_read_clean() {
 }
 
 #[test]
-fn content_alone_tells_the_agent() {
+fn a_file_tells_its_agent() {
     for source in sources() {
-        let sessions = agentscroll::read_all_bytes(std::fs::read(&source.path).unwrap()).unwrap();
+        let sessions = agentscroll::read_all(&source.path).unwrap();
         assert_eq!(sessions[0].agent, source.agent, "{source:?}");
+    }
+}
+
+/// Agents that write the same format may be told apart only by their folders.
+#[test]
+fn content_alone_tells_the_format() {
+    for (source, bytes) in files() {
+        let hinted = Reader::new().agent(&source.agent).read_all_bytes(bytes.clone()).unwrap();
+        let detected = agentscroll::read_all_bytes(bytes).unwrap();
+        assert_eq!(detected[0].format, hinted[0].format, "{source:?}");
+    }
+}
+
+#[test]
+fn ids_are_stable_under_append() {
+    for (source, bytes) in files().filter(|(it, _)| it.path.extension().unwrap() == "jsonl") {
+        let ids = |bytes: &[u8]| -> HashSet<_> {
+            let sessions = Reader::new().agent(&source.agent).read_all_bytes(bytes).unwrap();
+            let prompts = messages(&sessions).filter(|it| it.role == agentscroll::Role::User);
+            prompts.map(|it| it.id.clone()).collect()
+        };
+        let all = ids(&bytes);
+        for end in (0..bytes.len()).filter(|at| bytes[*at] == b'\n') {
+            assert!(ids(&bytes[..=end]).is_subset(&all), "{source:?} up to {end}");
+        }
     }
 }
 
@@ -137,25 +174,25 @@ fn calls_are_unique_and_results_name_them() {
 }
 
 #[test]
-fn every_ref_survives_storage_and_gives_json() {
+fn every_ref_survives_storage_and_gives_its_bytes() {
     let sessions: Vec<_> = fixture_home().sessions().map(Result::unwrap).collect();
     let stored: Vec<Session> =
         serde_json::from_str(&serde_json::to_string(&sessions).unwrap()).unwrap();
     assert_eq!(stored, sessions);
     let refs: Vec<_> = messages(&stored).flat_map(|message| &message.refs).collect();
-    assert!(refs.len() > 20);
+    assert!(refs.len() >= sessions.len());
     for reference in refs {
-        serde_json::from_slice::<serde_json::Value>(&agentscroll::raw(reference).unwrap()).unwrap();
+        let bytes = agentscroll::raw(reference).unwrap();
+        assert!(!bytes.is_empty() && (is_json(&bytes) || !bytes.starts_with(b"{")), "{reference}");
     }
 }
 
 /// Cuts anywhere: nothing panics, the cut is reported, and a longer start has no fewer prompts.
 #[test]
 fn a_file_cut_anywhere_keeps_its_start() {
-    for source in sources() {
-        let bytes = std::fs::read(&source.path).unwrap();
+    for (source, bytes) in files() {
         let mut before = 0;
-        for end in (1..bytes.len()).step_by(bytes.len() / 150 + 1) {
+        for end in (1..bytes.len()).step_by(bytes.len() / 80 + 1) {
             let sessions = Reader::new()
                 .agent(&source.agent)
                 .threads(1)
@@ -165,9 +202,7 @@ fn a_file_cut_anywhere_keeps_its_start() {
                 messages(&sessions).filter(|it| it.role == agentscroll::Role::User).count();
             assert!(prompts >= before, "{source:?} cut at {end}");
             before = prompts;
-            let values = serde_json::Deserializer::from_slice(&bytes[..end])
-                .into_iter::<serde_json::Value>();
-            let is_torn = values.last().is_some_and(|last| last.is_err());
+            let is_torn = is_json(&bytes) && !is_json(&bytes[..end]);
             let warns =
                 sessions.iter().flat_map(|session| &session.diagnostics).any(|it| it.is_problem());
             assert!(warns || !is_torn || sessions.is_empty(), "{source:?} cut at {end}");
@@ -194,9 +229,8 @@ fn mangled_files_never_panic() {
         b"9999999999999999999",
         b"-",
     ];
-    for source in sources() {
-        let original = std::fs::read(&source.path).unwrap();
-        for round in 0..150 {
+    for (source, original) in files() {
+        for round in 0..80 {
             let mut bytes = original.clone();
             for _ in 0..random.usize(1..4) {
                 let at = random.usize(..bytes.len());

@@ -33,11 +33,11 @@ fn the_files_are_current() {
         .collect();
     for (path, schema) in &generated {
         let stored = std::fs::read_to_string(path).unwrap_or_default();
-        assert!(stored == format!("{schema:#}\n"), "{path:?} is out of date: run `make schemas`");
+        assert!(stored == format!("{schema:#}\n"), "{path:?} is out of date: run `make generate`");
     }
     let stored =
         folder().read_dir().unwrap().flat_map(|entry| entry.unwrap().path().read_dir().unwrap());
-    assert_eq!(stored.count(), generated.len(), "a schema is left over: run `make schemas`");
+    assert_eq!(stored.count(), generated.len(), "a schema is left over: run `make generate`");
 }
 
 #[test]

@@ -1,17 +1,11 @@
 //! Turns an agent's rules into folders. The system, home and environment are arguments, so that
 //! any machine can be tested on any other.
 
-use super::Agent;
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::path::PathBuf;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Os {
-    Linux,
-    Mac,
-    Windows,
-}
+use super::Layout;
+use super::root::{Base, EDITORS, Os, Root};
+use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 /// What discovery knows of a machine.
 #[derive(Clone)]
@@ -19,53 +13,6 @@ pub(crate) struct Machine {
     systems: &'static [Os],
     home: Option<PathBuf>,
     variables: HashMap<OsString, OsString>,
-}
-
-/// A rule for the top folder of a store.
-pub(super) struct Root {
-    base: Base,
-    path: &'static str,
-    only: Option<Os>,
-    unless: Option<&'static str>,
-}
-
-enum Base {
-    Home,
-    /// Where the system keeps the settings of programs.
-    Config,
-    /// Where a program in the Unix tradition keeps its data.
-    Data,
-    Variable(&'static str),
-}
-
-impl Root {
-    const fn new(base: Base, path: &'static str) -> Self {
-        Self { base, path, only: None, unless: None }
-    }
-
-    pub(super) const fn home(path: &'static str) -> Self {
-        Self::new(Base::Home, path)
-    }
-
-    pub(super) const fn config(path: &'static str) -> Self {
-        Self::new(Base::Config, path)
-    }
-
-    pub(super) const fn data(path: &'static str) -> Self {
-        Self::new(Base::Data, path)
-    }
-
-    pub(super) const fn variable(name: &'static str, path: &'static str) -> Self {
-        Self::new(Base::Variable(name), path)
-    }
-
-    pub(super) const fn on(self, os: Os) -> Self {
-        Self { only: Some(os), ..self }
-    }
-
-    pub(super) const fn unless(self, variable: &'static str) -> Self {
-        Self { unless: Some(variable), ..self }
-    }
 }
 
 impl Machine {
@@ -91,52 +38,85 @@ impl Machine {
     }
 
     fn variable(&self, name: &str) -> Option<PathBuf> {
-        let value = PathBuf::from(
-            self.variables.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty())?,
-        );
+        let value =
+            PathBuf::from(self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty())?);
         // A variable that was set outside a shell keeps its tilde.
         let expanded =
             value.strip_prefix("~").ok().and_then(|rest| Some(self.home.as_ref()?.join(rest)));
         Some(expanded.unwrap_or(value))
     }
 
-    fn base(&self, base: &Base, os: Os) -> Option<PathBuf> {
+    fn bases(&self, base: Base, os: Os) -> Vec<PathBuf> {
         let (variable, default) = match (base, os) {
+            (Base::Variable(name), _) => return self.variable(name).into_iter().collect(),
+            (Base::Editors, _) => return self.folders(EDITORS, &[os]),
+            (Base::Project, _) => return Vec::new(),
             (Base::Home, _) => (None, ""),
-            (Base::Variable(name), _) => return self.variable(name),
-            (Base::Config, Os::Linux) => (Some("XDG_CONFIG_HOME"), ".config"),
-            (Base::Config, Os::Mac) => (None, "Library/Application Support"),
+            (Base::Config | Base::Local, Os::Mac) => (None, "Library/Application Support"),
+            (Base::Cache, Os::Mac) => (None, "Library/Caches"),
             (Base::Config, Os::Windows) => (Some("APPDATA"), "AppData/Roaming"),
-            (Base::Data, _) => (Some("XDG_DATA_HOME"), ".local/share"),
+            (Base::Local | Base::Cache, Os::Windows) => (Some("LOCALAPPDATA"), "AppData/Local"),
+            (Base::Config | Base::XdgConfig, _) => (Some("XDG_CONFIG_HOME"), ".config"),
+            (Base::Local | Base::Data, _) => (Some("XDG_DATA_HOME"), ".local/share"),
+            (Base::Cache, _) => (Some("XDG_CACHE_HOME"), ".cache"),
+            (Base::State, _) => (Some("XDG_STATE_HOME"), ".local/state"),
         };
-        variable
-            .and_then(|name| self.variable(name))
-            .or_else(|| Some(join(self.home.clone()?, default)))
+        let moved = variable.and_then(|name| self.variable(name));
+        moved.or_else(|| Some(join(self.home.clone()?, default))).into_iter().collect()
     }
 
-    /// The folders in which `agent` may have a store.
-    pub(crate) fn roots(&self, agent: &Agent) -> Vec<PathBuf> {
+    fn folders(&self, roots: &[Root], systems: &[Os]) -> Vec<PathBuf> {
         let mut folders = Vec::new();
-        for root in agent
-            .roots
-            .iter()
-            .filter(|root| root.unless.is_none_or(|name| self.variable(name).is_none()))
-        {
-            let systems =
-                self.systems.iter().filter(|os| root.only.is_none_or(|only| only == **os));
-            for base in systems.filter_map(|os| self.base(&root.base, *os)) {
-                for folder in alternatives(root.path).iter().map(|path| join(base.clone(), path)) {
-                    if !folders.contains(&folder) {
-                        folders.push(folder);
-                    }
-                }
+        let applies = |root: &&Root| root.unless.is_none_or(|name| self.variable(name).is_none());
+        for root in roots.iter().filter(applies) {
+            let systems = systems.iter().filter(|os| root.only.is_none_or(|only| only == **os));
+            let paths = alternatives(root.path);
+            for base in systems.flat_map(|os| self.bases(root.base, *os)) {
+                folders.extend(paths.iter().map(|path| join(base.clone(), path)));
             }
         }
+        let mut seen = HashSet::new();
+        folders.retain(|folder| seen.insert(folder.as_os_str().to_owned()));
         folders
     }
 
-    pub(crate) fn index_folder(&self, agent: &Agent) -> Option<PathBuf> {
-        self.variable(agent.index_variable?)
+    /// The folders in which there may be a store, but for those inside projects.
+    pub(crate) fn roots(&self, layout: &Layout) -> Vec<PathBuf> {
+        self.folders(layout.roots, self.systems)
+    }
+
+    pub(crate) fn index_folder(&self, layout: &Layout) -> Option<PathBuf> {
+        self.variable(layout.index_variable?)
+    }
+
+    pub(crate) fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+}
+
+impl Layout {
+    /// The roots that it may have inside a project.
+    pub(crate) fn roots_in(&self, project: &Path) -> Vec<PathBuf> {
+        let local = self.roots.iter().filter(|root| root.base == Base::Project);
+        local
+            .flat_map(|root| alternatives(root.path))
+            .map(|path| join(project.into(), &path))
+            .collect()
+    }
+
+    /// How many names of one of its roots a path has in a row. It tells apart agents that write
+    /// the same format.
+    pub(crate) fn likeness(&self, path: &Path) -> usize {
+        let names: Vec<_> = path.iter().collect();
+        let named = self.roots.iter().filter(|root| !matches!(root.base, Base::Variable(_)));
+        let shared = named.flat_map(|root| alternatives(root.path)).filter_map(|root| {
+            let wanted: Vec<_> = root.split('/').collect();
+            let fits = |run: &[&OsStr]| {
+                run.iter().zip(&wanted).all(|(name, wanted)| name.eq_ignore_ascii_case(wanted))
+            };
+            names.windows(wanted.len()).any(fits).then_some(wanted.len())
+        });
+        shared.max().unwrap_or(0)
     }
 }
 
@@ -162,7 +142,8 @@ mod tests {
     fn roots(agent: &str, systems: &'static [Os], variables: &[(&str, &str)]) -> Vec<String> {
         let variables = variables.iter().map(|(name, value)| (name.into(), value.into())).collect();
         let machine = Machine { systems, home: Some("/h".into()), variables };
-        let roots = machine.roots(Agent::by_id(agent).unwrap());
+        let layouts = crate::Agent::by_id(agent).unwrap().layouts;
+        let roots: Vec<_> = layouts.iter().flat_map(|layout| machine.roots(layout)).collect();
         roots.iter().map(|root| root.to_string_lossy().replace('\\', "/")).collect()
     }
 

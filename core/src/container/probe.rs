@@ -77,13 +77,18 @@ impl Probe {
         self.records.iter().map(Document::root)
     }
 
+    /// The first bytes, decompressed and without a byte order mark.
+    pub(crate) fn start(&self) -> &[u8] {
+        self.head.strip_prefix(BOM).unwrap_or(&self.head)
+    }
+
     pub(crate) fn is_sqlite(&self) -> bool {
         self.head.starts_with(b"SQLite format 3\0")
     }
 
     /// What the content seems to be, for when it is no history.
     pub(crate) fn describe(&self) -> &'static str {
-        let text = self.head.strip_prefix(BOM).unwrap_or(&self.head).trim_ascii_start();
+        let text = self.start().trim_ascii_start();
         match text {
             [] => "empty",
             _ if self.is_sqlite() => "an SQLite database",

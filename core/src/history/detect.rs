@@ -1,9 +1,10 @@
 //! Tells from content whose history a source is.
 
-use crate::agents::Agent;
+use crate::agents::{Agent, Owner};
 use crate::container::{Probe, sqlite};
-use crate::formats::support::{Context, Place};
+use crate::formats::support::{Context, Family, Place};
 use crate::model::{Error, ErrorCode, Result};
+use std::cmp::Reverse;
 use std::path::Path;
 
 /// The agent, and the place as it turned out to be: a file can prove to be a database.
@@ -11,7 +12,7 @@ pub(super) fn detect(
     place: Place,
     hint: Option<&'static Agent>,
     cx: &Context,
-) -> Result<(&'static Agent, Place)> {
+) -> Result<(Owner, Place)> {
     if let Some(path) = place.path().filter(|path| sqlite::is_named_like_one(path)) {
         return database(path, hint, cx);
     }
@@ -25,27 +26,58 @@ pub(super) fn detect(
             cx,
         );
     }
-    let agent = match hint.or_else(|| owner(&probe)) {
-        None => Probe::of_end(&input)?.as_ref().and_then(owner),
-        known => known,
+    let mut found = owner(&probe, hint, input.path());
+    if found.is_none() {
+        found = Probe::of_end(&input)?.and_then(|end| owner(&end, hint, input.path()));
+    }
+    let found = found.or_else(|| likeliest(hint?.owners(), input.path(), None));
+    Ok((found.ok_or_else(|| unknown(probe.describe()).at(input.path()))?, place))
+}
+
+fn candidates(hint: Option<&'static Agent>) -> impl Iterator<Item = Owner> + Clone {
+    Owner::all().filter(move |owner| hint.is_none_or(|hint| hint.id() == owner.agent.id()))
+}
+
+fn owner(probe: &Probe, hint: Option<&'static Agent>, path: Option<&Path>) -> Option<Owner> {
+    let claiming = |test: &dyn Fn(&dyn Family) -> bool| {
+        let mut owners: Vec<_> = candidates(hint).filter(|owner| test(owner.family())).collect();
+        let outdone: Vec<_> = owners.iter().flat_map(|owner| owner.family().resembles()).collect();
+        owners.retain(|owner| !outdone.contains(&&owner.family().name()));
+        (!owners.is_empty()).then_some(owners)
     };
-    Ok((agent.ok_or_else(|| unknown(probe.describe()).at(input.path()))?, place))
+    let owners = claiming(&|family| family.recognises_start(probe.start())).or_else(|| {
+        probe.records().find_map(|record| claiming(&|family| family.recognises(record)))
+    })?;
+    likeliest(owners.into_iter(), path, Some(probe))
 }
 
-fn owner(probe: &Probe) -> Option<&'static Agent> {
-    probe
-        .records()
-        .find_map(|record| Agent::all().iter().find(|agent| agent.family.recognises(record)))
+/// Of agents that could have written a file: the one whose folder it lies in, else the one that
+/// its records give away, else the one that the family is named after.
+fn likeliest(
+    owners: impl Iterator<Item = Owner>,
+    path: Option<&Path>,
+    probe: Option<&Probe>,
+) -> Option<Owner> {
+    owners.min_by_key(|owner| {
+        let (family, id) = (owner.family(), owner.agent.id());
+        let writer = probe.and_then(|probe| probe.records().find_map(|it| family.writer(it)));
+        let likeness = path.map_or(0, |path| owner.layout.likeness(path));
+        Reverse((likeness, writer == Some(id), family.name() == id))
+    })
 }
 
-fn database(path: &Path, hint: Option<&Agent>, cx: &Context) -> Result<(&'static Agent, Place)> {
-    for agent in Agent::all().iter().filter(|agent| hint.is_none_or(|hint| hint.id() == agent.id()))
-    {
-        if agent.family.recognises_database(path, cx)? {
-            return Ok((agent, Place::Database(path.to_owned())));
+fn database(path: &Path, hint: Option<&'static Agent>, cx: &Context) -> Result<(Owner, Place)> {
+    let mut owners = Vec::new();
+    for owner in candidates(hint) {
+        if owner.family().recognises_database(path, cx)? {
+            owners.push(owner);
         }
     }
-    Err(unknown("an SQLite database without chats").at(path))
+    let outdone: Vec<_> = owners.iter().flat_map(|owner| owner.family().resembles()).collect();
+    owners.retain(|owner| !outdone.contains(&&owner.family().name()));
+    let owner = likeliest(owners.into_iter(), Some(path), None);
+    let owner = owner.ok_or_else(|| unknown("an SQLite database without chats").at(path))?;
+    Ok((owner, Place::Database(path.to_owned())))
 }
 
 fn unknown(description: &str) -> Error {

@@ -4,125 +4,228 @@ use super::detect::detect;
 use super::unit::{Unit, absolute};
 use super::walk::Walk;
 use super::{History, Location, Scope};
-use crate::agents::Agent;
+use crate::agents::{Agent, Machine, Owner};
 use crate::container::parallel;
 use crate::formats::support::{Context, Place};
 use crate::model::{Error, ErrorCode, Result};
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// See [`Owner::key`].
+type Key = (&'static str, &'static str);
 
 pub(super) struct Found {
     pub units: Vec<Unit>,
     pub locations: Vec<Location>,
     pub failures: Vec<Error>,
-    /// By agent id.
-    pub contexts: HashMap<&'static str, Context>,
+    pub contexts: HashMap<Key, Context>,
+    owners: Vec<Owner>,
+    /// The roots that were searched, with links resolved: one folder may be a link to another.
+    searched: HashSet<(Key, PathBuf)>,
+    /// Where projects may lie. Absent when only given paths are read.
+    bounds: Option<PathBuf>,
+}
+
+#[derive(Default)]
+struct Files {
+    wanted: HashMap<Key, BTreeSet<PathBuf>>,
+    /// Given one by one.
+    named: Vec<(Key, PathBuf)>,
+    /// Known by their content.
+    databases: HashSet<PathBuf>,
 }
 
 pub(super) fn find(history: &History) -> Result<Found> {
     let chosen: Vec<_> =
         history.agents.iter().map(|id| Agent::by_id(id).map(Agent::id)).collect::<Result<_>>()?;
-    let agents: Vec<_> = Agent::all()
-        .iter()
-        .filter(|agent| chosen.is_empty() || chosen.contains(&agent.id()))
+    let owners: Vec<_> = Owner::all()
+        .filter(|owner| chosen.is_empty() || chosen.contains(&owner.agent.id()))
         .collect();
     let (machine, base) = (history.machine()?, history.reader.context());
-    let mut walk = Walk::new(&base.control);
-    let mut files: HashMap<&str, BTreeSet<PathBuf>> = HashMap::new();
-    let mut locations = Vec::new();
+    let context = |owner: &Owner| {
+        let index_folders = machine.iter().filter_map(|it| it.index_folder(owner.layout)).collect();
+        (owner.key(), Context { agent: owner.agent.id(), index_folders, ..base.clone() })
+    };
+    let mut found = Found {
+        units: Vec::new(),
+        locations: Vec::new(),
+        failures: Vec::new(),
+        contexts: owners.iter().map(context).collect(),
+        owners,
+        searched: HashSet::new(),
+        bounds: match &history.scope {
+            Scope::Machine => Some(PathBuf::new()),
+            Scope::Home(home) => Some(absolute(home)),
+            Scope::Paths(_) => None,
+        },
+    };
+    let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
+    if let Some(machine) = &machine {
+        found.search_machine(machine, &mut walk, &mut files)?;
+    }
+    let given = if let Scope::Paths(paths) = &history.scope { &paths[..] } else { &[] };
+    for path in given.iter().chain(&history.roots) {
+        found.search_given(absolute(path), &base, &mut walk, &mut files)?;
+    }
+    found.add(files, walk);
+    base.control.check()?;
+    Ok(found)
+}
 
-    for (agent, machine) in agents.iter().filter_map(|agent| Some((agent, machine.as_ref()?))) {
-        // One folder may be a link to another.
-        let mut seen = HashSet::new();
-        for root in machine.roots(agent).iter().map(|root| absolute(root)) {
-            let real = root.canonicalize();
-            let exists = real
-                .as_ref()
-                .map_or_else(|error| Error::io(error).code() != ErrorCode::NotFound, |_| true);
-            let is_new = exists && real.map_or(true, |real| seen.insert(real));
-            let found = if is_new { walk.matching(&root, agent.files)? } else { Vec::new() };
-            locations.push(Location {
-                agent: Some(agent.id().to_owned()),
-                path: root,
-                exists,
-                files: found.len() as u64,
-                passed_over: 0,
-            });
-            files.entry(agent.id()).or_default().extend(found);
+impl Found {
+    fn search_machine(
+        &mut self,
+        machine: &Machine,
+        walk: &mut Walk,
+        files: &mut Files,
+    ) -> Result<()> {
+        let mut projects = None;
+        for owner in self.owners.clone() {
+            let mut listed = Vec::new();
+            for root in machine.roots(owner.layout) {
+                for root in walk.expand(&absolute(&root))? {
+                    let location = self.search(owner, root, walk, files)?;
+                    if location.exists {
+                        listed.extend(
+                            owner.family().projects(&location.path, &self.contexts[&owner.key()]),
+                        );
+                    }
+                    self.locations.push(location);
+                }
+            }
+            if let Some(home) =
+                machine.home().filter(|home| !owner.layout.roots_in(home).is_empty())
+            {
+                if projects.is_none() {
+                    projects = Some(walk.shallow(&absolute(home))?);
+                }
+                self.search_projects(owner, projects.iter().flatten().chain(&listed), walk, files)?;
+            }
         }
+        Ok(())
     }
 
-    let given = if let Scope::Paths(paths) = &history.scope { &paths[..] } else { &[] };
-    let (mut failures, mut named, mut databases) = (Vec::new(), Vec::new(), HashSet::new());
-    for path in given.iter().chain(&history.roots).map(|path| absolute(path)) {
+    fn search(
+        &mut self,
+        owner: Owner,
+        root: PathBuf,
+        walk: &mut Walk,
+        files: &mut Files,
+    ) -> Result<Location> {
+        let is_there = |error| Error::io(&error).code() != ErrorCode::NotFound;
+        let exists = root.metadata().map_or_else(is_there, |_| true);
+        let real = || root.canonicalize().unwrap_or_else(|_| root.clone());
+        let is_new = exists && self.searched.insert((owner.key(), real()));
+        let found = if is_new { walk.matching(&root, owner.layout.files)? } else { Vec::new() };
+        let count = found.len() as u64;
+        files.wanted.entry(owner.key()).or_default().extend(found);
+        let agent = Some(owner.agent.id().to_owned());
+        Ok(Location { agent, path: root, exists, files: count, passed_over: 0 })
+    }
+
+    fn search_projects(
+        &mut self,
+        owner: Owner,
+        projects: impl Iterator<Item = impl AsRef<Path>>,
+        walk: &mut Walk,
+        files: &mut Files,
+    ) -> Result<()> {
+        for project in projects {
+            let project = project.as_ref();
+            let climbs = project.components().any(|name| name == std::path::Component::ParentDir);
+            let inside = self.bounds.as_ref().is_some_and(|bounds| project.starts_with(bounds));
+            if climbs || !inside || !project.is_absolute() {
+                continue;
+            }
+            // A project that is out of reach has no history that is known to be lost.
+            for root in owner.layout.roots_in(project).into_iter().filter(|root| root.exists()) {
+                let location = self.search(owner, root, walk, files)?;
+                self.locations.extend((location.files > 0).then_some(location));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the stores inside the folders that sessions name.
+    pub(super) fn search_named(&mut self, projects: &BTreeSet<&str>, base: &Context) -> Result<()> {
+        let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
+        for owner in self.owners.clone() {
+            if !owner.layout.roots_in(Path::new("")).is_empty() {
+                self.search_projects(owner, projects.iter(), &mut walk, &mut files)?;
+            }
+        }
+        let known: HashSet<_> =
+            self.units.iter().flat_map(|unit| &unit.files).map(|it| &it.path).collect();
+        files.wanted.values_mut().for_each(|paths| paths.retain(|path| !known.contains(path)));
+        self.add(files, walk);
+        Ok(())
+    }
+
+    fn search_given(
+        &mut self,
+        path: PathBuf,
+        base: &Context,
+        walk: &mut Walk,
+        files: &mut Files,
+    ) -> Result<()> {
         let is_folder = path.is_dir();
         let (candidates, mut passed_over) =
             if is_folder { walk.candidates(&path)? } else { (vec![path.clone()], 0) };
-        let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, &base);
+        let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, base);
+        let outcomes = parallel::map(&candidates, base.control.threads, detect);
         let mut count = 0;
-        for (file, outcome) in
-            candidates.iter().zip(parallel::map(&candidates, base.control.threads, detect))
-        {
+        for (file, outcome) in candidates.into_iter().zip(outcomes) {
             match outcome {
-                Ok((agent, place)) => {
+                Ok((owner, place)) => {
                     count += 1;
-                    databases.extend(place.database().map(|_| file.clone()));
-                    named.extend((!is_folder).then(|| (agent, file.clone())));
-                    files.entry(agent.id()).or_default().insert(file.clone());
+                    files.databases.extend(place.database().map(|_| file.clone()));
+                    files.named.extend((!is_folder).then(|| (owner.key(), file.clone())));
+                    files.wanted.entry(owner.key()).or_default().insert(file);
                 }
                 Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
                 Err(error) if is_folder && error.code() == ErrorCode::UnknownFormat => {
                     passed_over += 1
                 }
-                Err(error) => failures.push(error),
+                Err(error) => self.failures.push(error),
             }
         }
-        locations.push(Location {
-            agent: None,
-            exists: path.exists(),
-            path,
-            files: count,
-            passed_over,
-        });
+        let exists = path.exists();
+        self.locations.push(Location { agent: None, exists, path, files: count, passed_over });
+        Ok(())
     }
 
-    let (mut units, mut contexts) = (Vec::new(), HashMap::new());
-    for agent in agents {
-        let index_folders =
-            machine.iter().filter_map(|machine| machine.index_folder(agent)).collect();
-        let cx = Context { agent: agent.id(), index_folders, ..base.clone() };
-        let wanted = files.remove(agent.id()).unwrap_or_default();
-        let named =
-            named.iter().filter(|(owner, _)| owner.id() == agent.id()).map(|(_, file)| file);
-        for mut unit in units_of(agent, &wanted, named, &cx) {
-            if let Some(path) = unit.first.path().filter(|path| databases.contains(*path)) {
-                unit.first = Place::Database(path.to_owned());
+    fn add(&mut self, mut files: Files, mut walk: Walk) {
+        for &owner in &self.owners {
+            let Some(wanted) = files.wanted.remove(&owner.key()) else { continue };
+            let named = files.named.iter().filter(|(key, _)| *key == owner.key());
+            let cx = &self.contexts[&owner.key()];
+            for mut unit in units_of(owner, &wanted, named.map(|(_, file)| file), cx) {
+                if let Some(path) = unit.first.path().filter(|it| files.databases.contains(*it)) {
+                    unit.first = Place::Database(path.to_owned());
+                }
+                self.units.push(unit);
             }
-            units.push(unit);
         }
-        contexts.insert(agent.id(), cx);
+        self.failures.append(&mut walk.failures);
     }
-    base.control.check()?;
-    failures.append(&mut walk.failures);
-    Ok(Found { units, locations, failures, contexts })
 }
 
 /// The units that hold the `wanted` files. Those `named` one by one bring their relatives along.
 pub(super) fn units_of<'a>(
-    agent: &'static Agent,
+    owner: Owner,
     wanted: &BTreeSet<PathBuf>,
     named: impl Iterator<Item = &'a PathBuf> + Clone,
     cx: &Context,
 ) -> Vec<Unit> {
     let mut all = wanted.clone();
     all.extend(
-        named.clone().filter(|_| cx.companions).flat_map(|file| agent.family.relatives(file, cx)),
+        named.clone().filter(|_| cx.companions).flat_map(|file| owner.family().relatives(file, cx)),
     );
-    let mut groups = agent.family.group(all.into_iter().collect(), cx);
+    let mut groups = owner.family().group(all.into_iter().collect(), cx);
     groups.retain(|files| files.iter().any(|file| wanted.contains(file)));
     // A format may pass over a file that it takes for a spare copy. One that was asked for is read.
     let grouped: HashSet<_> = groups.iter().flatten().collect();
     let spare: Vec<_> =
         named.filter(|file| !grouped.contains(file)).map(|file| vec![file.clone()]).collect();
-    groups.into_iter().chain(spare).filter_map(|files| Unit::new(agent, files)).collect()
+    groups.into_iter().chain(spare).filter_map(|files| Unit::new(owner, files)).collect()
 }

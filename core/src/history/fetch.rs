@@ -1,6 +1,6 @@
 //! The public way from a [`Ref`] to its bytes.
 
-use crate::agents::Agent;
+use crate::agents::Owner;
 use crate::container::{Input, decode_attachment, fetch, hash, sqlite};
 use crate::model::{Error, ErrorCode, Origin, Ref, Result};
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
     let control = Arc::default();
     let input = match row {
         // A reference is only a string, and the rows beside a chat's hold credentials.
-        Some(key) if !Agent::all().iter().any(|agent| agent.family.rows().contains(&&**key)) => {
+        Some(key) if !Owner::all().any(|owner| owner.family().rows().contains(&&**key)) => {
             return Err(Error::new(
                 ErrorCode::InvalidArgument,
                 "this reference names a row that is no history",

@@ -157,7 +157,7 @@ impl History {
         let files = found
             .units
             .iter()
-            .flat_map(|unit| unit.files.iter().map(|file| Source::new(unit.agent, file)));
+            .flat_map(|unit| unit.files.iter().map(|file| Source::new(unit.owner.agent, file)));
         Ok(files.collect())
     }
 

@@ -149,16 +149,16 @@ impl Reader {
     }
 
     fn detect(&self, place: Place, cx: Context) -> Result<(Unit, Context)> {
-        let (agent, first) =
+        let (owner, first) =
             detect(place, self.agent.as_deref().map(Agent::by_id).transpose()?, &cx)?;
-        Ok((Unit { agent, first, files: Vec::new() }, Context { agent: agent.id(), ..cx }))
+        Ok((Unit { owner, first, files: Vec::new() }, Context { agent: owner.agent.id(), ..cx }))
     }
 
     fn file(&self, path: &Path) -> Result<(Unit, Context)> {
         let path = absolute(path);
         let (detected, cx) = self.detect(Place::File(path.clone()), self.context())?;
         let related = detected.first.path().and_then(|_| {
-            units_of(detected.agent, &BTreeSet::from([path.clone()]), [&path].into_iter(), &cx)
+            units_of(detected.owner, &BTreeSet::from([path.clone()]), [&path].into_iter(), &cx)
                 .into_iter()
                 .next()
         });
@@ -226,7 +226,7 @@ impl Consumer for Settled<'_> {
 
 fn check((unit, cx): (Unit, Context)) -> Result<Vec<Diagnostic>> {
     let mut checker = Checker::default();
-    unit.agent.family.validate(&unit.first, &cx, &mut checker)?;
+    unit.owner.family().validate(&unit.first, &cx, &mut checker)?;
     Ok(checker.found)
 }
 

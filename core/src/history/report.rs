@@ -108,7 +108,7 @@ impl Totals {
         let mut totals = Self::default();
         let units =
             survey.found.units.iter().enumerate().filter(|(index, _)| !survey.idle.contains(index));
-        for (_, unit) in units.filter(|(_, unit)| wanted(unit.agent.id())) {
+        for (_, unit) in units.filter(|(_, unit)| wanted(unit.owner.agent.id())) {
             totals.files += unit.files.len() as u64;
             totals.bytes += unit.size();
         }

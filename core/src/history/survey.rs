@@ -87,7 +87,17 @@ impl Survey {
         };
         let mut loose = Diagnostics::default();
         let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
-        for (unit, outcome) in survey.read_all(detail, history.reader.thread_count()) {
+        let threads = history.reader.thread_count();
+        let mut outcomes = survey.read_from(0, detail, threads);
+        let digests = outcomes.iter().flat_map(|(_, outcome)| outcome).flat_map(|it| &it.sessions);
+        let folders = digests.flat_map(|it| it.header.project.iter().chain(&it.header.folders));
+        let first_round = survey.found.units.len();
+        survey
+            .found
+            .search_named(&folders.map(String::as_str).collect(), &history.reader.context())?;
+        survey.failures.append(&mut survey.found.failures);
+        outcomes.extend(survey.read_from(first_round, detail, threads));
+        for (unit, outcome) in outcomes {
             match outcome {
                 Ok(digester) => {
                     loose.extend(digester.loose);
@@ -122,8 +132,13 @@ impl Survey {
         Ok(survey)
     }
 
-    fn read_all(&self, detail: Detail, threads: usize) -> Vec<(usize, Result<Digester>)> {
-        let mut units: Vec<_> = self.found.units.iter().enumerate().collect();
+    fn read_from(
+        &self,
+        first: usize,
+        detail: Detail,
+        threads: usize,
+    ) -> Vec<(usize, Result<Digester>)> {
+        let mut units: Vec<_> = self.found.units.iter().enumerate().skip(first).collect();
         // The largest go first, so that no thread is left with one at the end.
         units.sort_by_key(|(_, unit)| Reverse(unit.size()));
         let share = units.iter().map(|(_, unit)| unit.size()).sum::<u64>() / threads as u64;
@@ -153,7 +168,7 @@ impl Survey {
         threads: usize,
         progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     ) -> Context {
-        let base = &self.found.contexts[unit.agent.id()];
+        let base = &self.found.contexts[&unit.owner.key()];
         Context {
             detail,
             control: Arc::new(Control { threads, progress, ..(*base.control).clone() }),
@@ -205,7 +220,7 @@ fn merge(
     loose: &mut Diagnostics,
 ) -> Option<(Entry, [Vec<u64>; 2])> {
     let rank = |unit: usize, header: &Session| {
-        units[unit].agent.family.formats().iter().position(|format| *format == header.format)
+        units[unit].owner.agent.formats().position(|format| format == header.format)
     };
     copies.sort_by_key(|(unit, digest)| {
         let header = &digest.header;

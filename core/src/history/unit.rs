@@ -1,6 +1,6 @@
 //! The files that one call of a format reads together.
 
-use crate::agents::Agent;
+use crate::agents::Owner;
 use crate::container::sqlite;
 use crate::formats::support::{Consumer, Context, Place, Store};
 use crate::model::{Result, SourceFile};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
 pub(super) struct Unit {
-    pub agent: &'static Agent,
+    pub owner: Owner,
     pub first: Place,
     /// All of them, `first` among them. Empty for bytes.
     pub files: Vec<SourceFile>,
@@ -19,7 +19,7 @@ pub(super) fn absolute(path: &Path) -> PathBuf {
 }
 
 impl Unit {
-    pub(super) fn new(agent: &'static Agent, paths: Vec<PathBuf>) -> Option<Self> {
+    pub(super) fn new(owner: Owner, paths: Vec<PathBuf>) -> Option<Self> {
         let first = paths.first()?.clone();
         let first = if sqlite::is_named_like_one(&first) {
             Place::Database(first)
@@ -30,7 +30,7 @@ impl Unit {
             size: path.metadata().map_or(0, |metadata| metadata.len()),
             path,
         };
-        Some(Self { agent, first, files: paths.into_iter().map(file).collect() })
+        Some(Self { owner, first, files: paths.into_iter().map(file).collect() })
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -39,7 +39,7 @@ impl Unit {
 
     pub(super) fn read(&self, cx: &Context, consumer: &mut dyn Consumer) -> Result<()> {
         let others: Vec<_> = self.files.iter().skip(1).map(|file| file.path.clone()).collect();
-        let outcome = self.agent.family.read(&self.first, &others, &mut Store::new(cx, consumer));
+        let outcome = self.owner.family().read(&self.first, &others, &mut Store::new(cx, consumer));
         outcome.map_err(|error| error.at(self.files.first().map(|file| &*file.path)))
     }
 }

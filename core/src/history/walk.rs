@@ -10,6 +10,10 @@ use std::rc::Rc;
 /// Deeper than any store, and an end to loops of links.
 const MAX_DEPTH: usize = 12;
 
+/// The bounds of the search of a home for projects.
+const PROJECT_DEPTH: usize = 3;
+const MAX_PROJECTS: usize = 2000;
+
 pub(super) struct Walk<'a> {
     control: &'a Control,
     /// Patterns share their first folders.
@@ -57,8 +61,72 @@ impl<'a> Walk<'a> {
         Ok(entries)
     }
 
+    /// The paths that a root with `*` in its names stands for.
+    pub(super) fn expand(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
+        let is_pattern = root.as_os_str().as_encoded_bytes().contains(&b'*') && !root.exists();
+        let Some((parent, name)) = root.parent().zip(root.file_name()).filter(|_| is_pattern)
+        else {
+            return Ok(vec![root.to_owned()]);
+        };
+        let mut paths = Vec::new();
+        for parent in self.expand(parent)?.iter().filter(|parent| parent.is_dir()) {
+            let entries = self.list(parent)?;
+            let fitting =
+                entries.iter().filter(|it| fits(it.name.as_bytes(), name.as_encoded_bytes()));
+            paths.extend(fitting.map(|entry| entry.path.clone()));
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// The home and the folders near it that may be projects, nearest first.
+    pub(super) fn shallow(&mut self, home: &Path) -> Result<Vec<PathBuf>> {
+        // The system guards some of these, and asks the user before it lets a program in.
+        const NOT_PROJECTS: [&str; 13] = [
+            "AppData",
+            "Applications",
+            "Library",
+            "Movies",
+            "Music",
+            "Pictures",
+            "Videos",
+            "snap",
+            "__pycache__",
+            "node_modules",
+            "target",
+            "vendor",
+            "venv",
+        ];
+        let (mut folders, mut next, failures) =
+            (vec![(home.to_owned(), 0)], 0, self.failures.len());
+        while let Some((folder, depth @ ..PROJECT_DEPTH)) = folders.get(next).cloned()
+            && folders.len() < MAX_PROJECTS
+        {
+            next += 1;
+            let entries = self.list(&folder)?;
+            let is_repository = depth > 0 && entries.iter().any(|entry| entry.name == ".git");
+            let mut inner: Vec<_> = entries
+                .iter()
+                .filter(|entry| entry.is_folder && !entry.is_link && !is_repository)
+                .filter(|entry| {
+                    !entry.name.starts_with('.') && !NOT_PROJECTS.contains(&&*entry.name)
+                })
+                .map(|entry| (entry.path.clone(), depth + 1))
+                .collect();
+            inner.sort();
+            folders.append(&mut inner);
+        }
+        // These folders are not known to hold history.
+        self.failures.truncate(failures);
+        self.listings.clear();
+        Ok(folders.into_iter().take(MAX_PROJECTS).map(|(folder, _)| folder).collect())
+    }
+
     /// The files under `root` that fit one of an agent's patterns.
     pub(super) fn matching(&mut self, root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>> {
+        if root.is_file() {
+            return Ok(vec![root.to_owned()]);
+        }
         let mut files = Vec::new();
         for pattern in patterns.iter().flat_map(|pattern| alternatives(pattern)) {
             self.descend(root, &pattern.split('/').collect::<Vec<_>>(), 0, &mut files)?;
@@ -88,7 +156,7 @@ impl<'a> Walk<'a> {
         for entry in self.list(folder)?.iter() {
             if first == "**" && entry.is_folder && !(entry.is_link && leads_back(&entry.path)) {
                 self.descend(&entry.path, pattern, depth + 1, files)?;
-            } else if first != "**" && fits(&entry.name, first) {
+            } else if first != "**" && fits(entry.name.as_bytes(), first.as_bytes()) {
                 if entry.is_folder {
                     self.descend(&entry.path, rest, depth + 1, files)?;
                 } else if rest.is_empty() {
@@ -133,23 +201,32 @@ fn leads_back(link: &Path) -> bool {
     matches!((target, here), (Ok(target), Some(Ok(here))) if here.starts_with(&target))
 }
 
-fn fits(name: &str, pattern: &str) -> bool {
-    let (start, end) = pattern.split_once('*').unwrap_or((pattern, ""));
-    let (name, start, end) = (name.as_bytes(), start.as_bytes(), end.as_bytes());
-    let long_enough = if pattern.contains('*') {
-        name.len() >= start.len() + end.len()
-    } else {
-        name.len() == start.len()
+/// Whether a name fits a pattern in which `*` stands for anything. Case does not count.
+fn fits(name: &[u8], pattern: &[u8]) -> bool {
+    let Some(star) = pattern.iter().position(|byte| *byte == b'*') else {
+        return name.eq_ignore_ascii_case(pattern);
     };
-    long_enough
-        && name[..start.len()].eq_ignore_ascii_case(start)
-        && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
+    let Some((start, rest)) = name.split_at_checked(star) else { return false };
+    start.eq_ignore_ascii_case(&pattern[..star])
+        && (0..=rest.len()).rev().any(|skipped| fits(&rest[skipped..], &pattern[star + 1..]))
 }
 
 fn may_be_history(name: &str) -> bool {
+    const ENDS: [&str; 10] = [
+        ".jsonl",
+        ".jsonl.zst",
+        ".jsonl.zstd",
+        ".vscdb",
+        ".db",
+        ".sqlite",
+        ".frames",
+        ".events",
+        ".history.md",
+        ".copilotmd",
+    ];
     let name = name.to_ascii_lowercase();
-    [".jsonl", ".jsonl.zst", ".vscdb"].iter().any(|end| name.ends_with(end))
-        || (name.ends_with(".json") && !is_private(&name))
+    let is_open = |end| name.strip_suffix(end).is_some_and(|stem| !is_private(stem));
+    ENDS.iter().any(|end| name.ends_with(end)) || is_open(".json") || is_open(".xml")
 }
 
 /// Files that are named like settings or credentials are not even opened. Programs put no spaces
@@ -160,7 +237,7 @@ fn is_private(name: &str) -> bool {
         "account", "app", "auth", "config", "cookie", "cred", "host", "key", "mcp", "oauth",
         "setting", "token",
     ];
-    let mut words = name.trim_end_matches(".json").split(['.', '-', '_']);
+    let mut words = name.split(['.', '-', '_']);
     let is_listed = |word: &str| FIRST_OR_LAST.contains(&word.trim_end_matches('s'));
     let telling = ANYWHERE.iter().any(|word| name.contains(word))
         || [words.next(), words.next_back()].into_iter().flatten().any(is_listed);

@@ -35,6 +35,13 @@ impl RawJson {
         Self(format!("{{{}:{value}}}", Self::string(key)).into())
     }
 
+    pub(crate) fn object<K: AsRef<str>>(members: impl IntoIterator<Item = (K, Self)>) -> Self {
+        let member = |(key, value): (K, Self)| format!("{}:{value}", Self::string(key.as_ref()));
+        Self(
+            format!("{{{}}}", members.into_iter().map(member).collect::<Vec<_>>().join(",")).into(),
+        )
+    }
+
     /// The JSON text.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -29,6 +29,37 @@ impl Timestamp {
         let time = jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text).ok()?;
         Self::from_millis(time.as_millisecond())
     }
+
+    /// RFC 3339, a number for `from_epoch`, or a date and time without a zone. That is taken as
+    /// UTC, so that the result does not depend on the machine that reads it.
+    pub(crate) fn from_text(text: &[u8]) -> Option<Self> {
+        Self::parse(text).or_else(|| match std::str::from_utf8(text).ok()?.parse() {
+            Ok(number) => Self::from_fractional(number),
+            Err(_) => Self::parse(&[text, b"Z"].concat()),
+        })
+    }
+
+    /// Seconds, milliseconds, microseconds or nanoseconds since the epoch. Each unit has a range
+    /// of its own for the years 2001 to 2286; any other number is milliseconds.
+    pub(crate) fn from_epoch(number: i64) -> Option<Self> {
+        Self::from_millis(match number.checked_ilog10() {
+            Some(9) => number * 1000,
+            Some(15) => number / 1000,
+            Some(18) => number / 1_000_000,
+            _ => number,
+        })
+    }
+
+    /// `from_epoch` for a number that may have a fraction.
+    pub(crate) fn from_fractional(number: f64) -> Option<Self> {
+        let millis = if (1e9..1e10).contains(&number) { (number * 1e3).round() } else { number };
+        number.is_finite().then(|| Self::from_epoch(millis as i64))?
+    }
+
+    /// The milliseconds from `start` to this, unless the clock went back.
+    pub(crate) fn since(self, start: Self) -> Option<u64> {
+        (self.0 - start.0).try_into().ok()
+    }
 }
 
 impl fmt::Display for Timestamp {

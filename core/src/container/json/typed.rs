@@ -52,11 +52,13 @@ scalars! {
     Timestamp, "a time", { "type": ["string", "number"] }, timestamp;
 }
 
-/// RFC 3339, or milliseconds since the epoch.
+/// See `Timestamp::from_text` and `Timestamp::from_epoch`.
 fn timestamp(json: Json<'_>) -> Option<Timestamp> {
     match json.raw_str() {
-        Some(text) => Timestamp::parse(text),
-        None => Timestamp::from_millis(json.as_i64().or_else(|| Some(json.as_f64()? as i64))?),
+        Some(text) => Timestamp::from_text(text),
+        None => json
+            .as_i64()
+            .map_or_else(|| Timestamp::from_fractional(json.as_f64()?), Timestamp::from_epoch),
     }
 }
 

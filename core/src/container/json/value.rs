@@ -117,6 +117,12 @@ impl<'a> Json<'a> {
         self.document.piece(at).map_or(0, |piece| piece.source.start + (at - piece.at) as u64)
     }
 
+    /// Where it lies in the source. It must not have been put together from several places.
+    pub(crate) fn span(self) -> Span {
+        let start = self.offset();
+        Span { start, end: start + self.raw().len() as u64 }
+    }
+
     /// Lets a bare value stand wherever a record can.
     pub(crate) fn json(self) -> Self {
         self
@@ -242,8 +248,7 @@ impl<'a> Json<'a> {
     /// Absent for a value that was put together from several places.
     pub(crate) fn reference(self) -> Option<Ref> {
         let piece = self.document.piece(self.node.start as usize).filter(|piece| !piece.elided)?;
-        let start = self.offset();
-        let span = Span { start, end: start + self.raw().len() as u64 };
+        let span = self.span();
         let origin = Arc::clone(&self.document.origin);
         (span.end <= piece.source.end).then(|| Ref { origin, span, hash: hash(self.raw()) })
     }

@@ -17,6 +17,10 @@ pub(crate) struct ClaudeCode;
 const TRANSCRIPT: &str = "claude-code-transcript";
 
 impl Family for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
     fn formats(&self) -> &'static [&'static str] {
         &[TRANSCRIPT]
     }

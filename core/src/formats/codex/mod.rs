@@ -26,6 +26,10 @@ fn is_document(input: &Input) -> Result<bool> {
 }
 
 impl Family for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
     fn formats(&self) -> &'static [&'static str] {
         &[ROLLOUT, DOCUMENT, HISTORY]
     }

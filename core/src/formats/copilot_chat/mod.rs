@@ -75,6 +75,10 @@ fn is_session(json: Json<'_>) -> bool {
 }
 
 impl Family for CopilotChat {
+    fn name(&self) -> &'static str {
+        "copilot-chat"
+    }
+
     fn formats(&self) -> &'static [&'static str] {
         &[LOG, FLAT, ROW, EXPORT, TRANSCRIPT]
     }

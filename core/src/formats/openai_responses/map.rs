@@ -1,7 +1,6 @@
 use super::schema::{Block, Call, Content, Image};
-use crate::container::base64_size;
 use crate::container::json::{List, Text};
-use crate::formats::support::tools;
+use crate::formats::support::{media, tools};
 use crate::model::{Attachment, Detail, Part, RawJson, ToolCall};
 use std::borrow::Cow;
 
@@ -35,29 +34,19 @@ impl<'a> Content<'a> {
             let name = block.filename().map(Cow::into_owned);
             let attachment = block
                 .image_url()
-                .map(from_url)
+                .map(media::from_url)
                 .or_else(|| name.as_ref().map(|_| Attachment::default()));
             Some(Part::Attachment(Attachment { name, ..attachment? }))
         })
     }
 }
 
-fn from_url(url: Text<'_>) -> Attachment {
-    let Some(data) = url.undecoded().strip_prefix(b"data:") else {
-        return Attachment { uri: Some(url.get().into()), ..Attachment::default() };
-    };
-    let media_type = data.split(|byte| b";,".contains(byte)).next().map(String::from_utf8_lossy);
-    Attachment { media_type: media_type.map(Cow::into_owned), ..stored(url) }
-}
-
-fn stored(data: Text<'_>) -> Attachment {
-    let size = Some(base64_size(data.undecoded()));
-    Attachment { size, reference: data.json().reference(), ..Attachment::default() }
-}
-
 pub(crate) fn image(image: Image<'_>) -> Part {
     let name = image.revised_prompt().map(Cow::into_owned);
-    Part::Attachment(Attachment { name, ..image.result().map(stored).unwrap_or_default() })
+    Part::Attachment(Attachment {
+        name,
+        ..image.result().map(|data| media::from_base64(data, None::<String>)).unwrap_or_default()
+    })
 }
 
 /// A built-in tool has no name but its item's type. The input is left out of a summary.

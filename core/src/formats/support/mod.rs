@@ -2,18 +2,25 @@
 
 mod context;
 mod diagnostics;
+pub(crate) mod edits;
 mod ids;
+mod listed;
+pub(crate) mod media;
 pub(crate) mod patch;
 pub(crate) mod paths;
 mod sink;
 mod store;
+pub(crate) mod tags;
 pub(crate) mod tools;
+mod tree;
 
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use ids::{MessageNo, is_uuid, origin_key};
+pub(crate) use listed::{Listed, Loader};
 pub(crate) use sink::{ChatNo, MAIN, Sink};
 pub(crate) use store::{Consumer, Store, Verdict};
+pub(crate) use tree::Tree;
 
 use crate::container::Input;
 use crate::container::json::{Checker, Json};
@@ -22,11 +29,36 @@ use std::path::{Path, PathBuf};
 
 /// The formats of one vendor, and of those who copied it.
 pub(crate) trait Family: Sync {
+    /// Names its page in the manual and its folder of schemas.
+    fn name(&self) -> &'static str;
+
     /// The values of `Session::format`. Of two copies of a session, the earlier format wins.
     fn formats(&self) -> &'static [&'static str];
 
     /// Whether one of the first records of a file, perhaps cut short, is of this family.
-    fn recognises(&self, record: Json<'_>) -> bool;
+    fn recognises(&self, _record: Json<'_>) -> bool {
+        false
+    }
+
+    /// The same for the first bytes of a file that is not JSON.
+    fn recognises_start(&self, _head: &[u8]) -> bool {
+        false
+    }
+
+    /// The families whose records look like its own. It is asked before them.
+    fn resembles(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Where several agents write this family: the one that a record gives away.
+    fn writer(&self, _record: Json<'_>) -> Option<&'static str> {
+        None
+    }
+
+    /// The projects that the agent lists under one of its roots, for stores that lie in projects.
+    fn projects(&self, _root: &Path, _cx: &Context) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// The keys of the database rows that its references point into.
     fn rows(&self) -> &'static [&'static str] {

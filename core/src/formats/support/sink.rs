@@ -2,7 +2,7 @@
 //! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
 
 use super::ids::{IdList, Unique};
-use super::{Consumer, Context, Diagnostics, MessageNo, Verdict};
+use super::{Consumer, Context, Diagnostics, MessageNo, Verdict, edits};
 use crate::container::json::{Document, Json, Native, Owned};
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::Records;
@@ -39,6 +39,7 @@ pub(crate) struct Sink<'a> {
     first_prompt: Option<String>,
     first_time: Option<Timestamp>,
     diagnostics: Diagnostics,
+    pub(super) edits: edits::Pending,
 }
 
 impl<'a> Sink<'a> {
@@ -65,6 +66,7 @@ impl<'a> Sink<'a> {
             first_prompt: None,
             first_time: None,
             diagnostics: Diagnostics::default(),
+            edits: edits::Pending::default(),
         }
     }
 
@@ -80,6 +82,8 @@ impl<'a> Sink<'a> {
     pub(crate) fn source(&mut self, input: &Input) {
         let source =
             input.path().map(|path| SourceFile { path: path.to_owned(), size: input.size });
+        let is_new = |new: &SourceFile| self.header.sources.iter().all(|old| old.path != new.path);
+        let source = source.filter(is_new);
         self.header.sources.extend(source);
     }
 
@@ -203,6 +207,7 @@ impl<'a> Sink<'a> {
             && message.origin_key.as_ref().is_some_and(|key| copies.contains(&hash(key)));
         let superseded = &self.verdict.superseded;
         message.superseded |= !superseded.is_empty() && superseded.contains(&hash(&message.id));
+        self.edits.settle(&mut message.parts, self.header.cwd.as_deref());
         self.rename_calls(chat, &mut message);
         let is_prompt = self.count(chat, &message);
         match self.cx.detail {

@@ -11,43 +11,55 @@ pub(crate) fn category(name: &str) -> ToolCategory {
     let letters =
         name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
     let len = buffer.iter_mut().zip(letters).map(|(slot, letter)| *slot = letter).count();
-    match std::str::from_utf8(&buffer[..len]).unwrap_or_default() {
-        "bash" | "bashoutput" | "containerexec" | "createandruntask" | "exec" | "execcommand"
-        | "getterminaloutput" | "killshell" | "localshell" | "powershell" | "runinterminal"
-        | "runshellcommand" | "runtask" | "shell" | "shellcommand" | "writestdin" => {
-            ToolCategory::Shell
-        }
-        "notebookread" | "read" | "readfile" | "readnotebookcelloutput" | "viewimage" => {
-            ToolCategory::Read
-        }
-        "applypatch"
-        | "createfile"
-        | "edit"
-        | "editfile"
-        | "editfiles"
-        | "editnotebookfile"
-        | "inserteditintofile"
-        | "multiedit"
-        | "multireplacestringinfile"
-        | "notebookedit"
-        | "replacestringinfile"
-        | "write" => ToolCategory::Edit,
-        "filesearch"
-        | "glob"
-        | "grep"
-        | "grepfiles"
-        | "grepsearch"
-        | "listcodeusages"
-        | "listdir"
-        | "ls"
-        | "searchworkspacesymbols"
-        | "semanticsearch"
-        | "testsearch" => ToolCategory::Search,
-        "fetchwebpage" | "githubrepo" | "webfetch" | "websearch" => ToolCategory::Web,
-        "agent" | "closeagent" | "executionsubagent" | "runsubagent" | "runsubagent2"
-        | "searchsubagent" | "sendinput" | "spawnagent" | "task" | "waitagent" | "workflow" => {
-            ToolCategory::Agent
-        }
+    by_letters(std::str::from_utf8(&buffer[..len]).unwrap_or_default())
+}
+
+#[rustfmt::skip]
+fn by_letters(name: &str) -> ToolCategory {
+    match name {
+        "bash" | "bashoutput" | "commandstatus" | "containerexec" | "createandruntask" | "exec"
+        | "execcommand" | "execshell" | "execshellwait" | "executebash" | "executecmd"
+        | "executecommand" | "getterminaloutput" | "jobkill" | "joboutput" | "killbash"
+        | "killshell" | "listbash" | "localshell" | "powershell" | "process" | "pwsh" | "readbash"
+        | "readpowershell" | "runbash" | "runcommand" | "runcommands" | "runinterminal"
+        | "runshellcommand" | "runtask" | "runterminalcmd" | "runterminalcommand"
+        | "runterminalcommandv2" | "sendcommandinput" | "shell" | "shellcommand" | "stopbash"
+        | "stoppowershell" | "taskshellstart" | "terminal" | "writebash" | "writepowershell"
+        | "writestdin"
+        => ToolCategory::Shell,
+        "fsread" | "notebookread" | "read" | "readcurrentlyopenfile" | "readfile" | "readfilerange"
+        | "readfiles" | "readfilev2" | "readimage" | "readmanyfiles" | "readmediafile"
+        | "readnotebookcelloutput" | "view" | "viewcodeitem" | "viewfile" | "viewfileoutline"
+        | "viewimage"
+        => ToolCategory::Read,
+        "applydiff" | "applypatch" | "astedit" | "create" | "createfile" | "createnewfile"
+        | "deletefile" | "edit" | "editexistingfile" | "editfile" | "editfiles" | "editfilev2"
+        | "editnotebookfile" | "editor" | "fsappend" | "fswrite" | "insertcontent"
+        | "inserteditintofile" | "multiedit" | "multireplacefilecontent"
+        | "multireplacestringinfile" | "notebookedit" | "patch" | "patchfile" | "replace"
+        | "replacefilecontent" | "replaceinfile" | "replacestringinfile" | "searchandreplace"
+        | "searchreplace" | "singlefindandreplace" | "strreplace" | "strreplacebasededittool"
+        | "strreplaceeditor" | "strreplacefile" | "write" | "writefile" | "writetofile"
+        => ToolCategory::Edit,
+        "astgrep" | "codebasesearch" | "fileglobsearch" | "filesearch" | "find" | "findbyname"
+        | "finder" | "findfiles" | "findpath" | "glob" | "globfilesearch" | "grep" | "grepfiles"
+        | "grepsearch" | "listcodedefinitionnames" | "listcodeusages" | "listdir" | "listdirectory"
+        | "listdirv2" | "listfiles" | "ls" | "readdirectory" | "rg" | "ripgrep"
+        | "ripgreprawsearch" | "searchcodebase" | "searchfilecontent" | "searchfiles"
+        | "searchworkspacesymbols" | "semanticsearch" | "testsearch" | "tree"
+        => ToolCategory::Search,
+        "browseraction" | "fetch" | "fetchurl" | "fetchurlcontent" | "fetchwebcontent"
+        | "fetchwebpage" | "githubrepo" | "googlewebsearch" | "readurlcontent" | "readwebpage"
+        | "searchweb" | "webextract" | "webfetch" | "websearch" | "xsearch"
+        => ToolCategory::Web,
+        "agent" | "agentspawn" | "closeagent" | "delegatetask" | "delegatetoagent"
+        | "executionsubagent" | "invokeagent" | "invokesubagent" | "newtask" | "runsubagent"
+        | "runsubagent2" | "searchsubagent" | "sendinput" | "sessionsspawn" | "spawnagent"
+        | "spawnsubagent" | "subagent" | "task" | "taskv2" | "usesubagent" | "usesubagents"
+        | "waitagent" | "workflow"
+        => ToolCategory::Agent,
+        "accessmcpresource" | "callmcptool" | "usemcptool"
+        => ToolCategory::Mcp,
         _ => ToolCategory::Other,
     }
 }
@@ -62,6 +74,15 @@ pub(crate) fn call(id: impl Into<String>, name: &str, input: RawJson) -> ToolCal
 }
 
 impl ToolResult {
+    pub(crate) fn new(
+        call_id: impl Into<String>,
+        text: impl Into<String>,
+        failed: Option<bool>,
+    ) -> Self {
+        let status = failed.map(|failed| if failed { ToolStatus::Error } else { ToolStatus::Ok });
+        Self { call_id: call_id.into(), text: text.into(), status, ..Self::default() }
+    }
+
     /// A command's exit code decides its status, whatever the vendor's own flag says.
     pub(crate) fn exited(&mut self, code: i64) {
         self.exit_code = Some(code);

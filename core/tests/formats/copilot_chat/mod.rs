@@ -1,8 +1,5 @@
 //! VS Code Copilot Chat in the unified model.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod answers;
 mod fixtures;
 mod prompts;
@@ -10,12 +7,12 @@ mod stores;
 mod tools;
 mod versions;
 
+use crate::common::{Home, counts, fixture_home, jsonl, script};
 use agentscroll::DiagnosticCode::{BadField, BadRecord, RepairedText, TornTail, UnknownRecord};
 use agentscroll::{
     Attachment, ChatKind, Detail, FileEdit, Message, Part, Reader, Session, ToolCall, ToolResult,
     UsageScope,
 };
-use common::{Home, counts, fixture_home, jsonl, script};
 use serde_json::{Value, json};
 
 const ID: &str = "c0de00aa-0000-4000-8000-0000000000aa";

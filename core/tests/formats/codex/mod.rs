@@ -1,8 +1,5 @@
 //! The Codex reader, on the made-up store and on small rollouts built here.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod forks;
 mod generations;
 mod prompts;
@@ -10,10 +7,10 @@ mod store;
 mod tools;
 mod turns;
 
+use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
 use agentscroll::{
     ChatKind, Detail, DiagnosticCode, History, MessageStatus, Part, Reader, Session, ToolCall,
 };
-use common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 

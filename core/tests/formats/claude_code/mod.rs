@@ -1,8 +1,5 @@
 //! Claude Code: the made-up store, then each generation and trap on a few lines.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod branches;
 mod copies;
 mod damage;
@@ -13,11 +10,11 @@ mod responses;
 mod subagents;
 mod tools;
 
+use crate::common::{Home, counts, diagnostics, fixture_home, jsonl, script};
 use agentscroll::{
     ChatKind, Detail, DiagnosticCode, MessageStatus, Part, Reader, Session, ToolCategory,
     ToolResult,
 };
-use common::{Home, counts, diagnostics, fixture_home, jsonl, script};
 use serde_json::{Value, json};
 
 const KILN: &str = "claude-code:3f6c1a52-8d47-4b1e-9a30-5c2e7d914b68";

@@ -1,0 +1,17 @@
+//! One row for each agent, in a file for each family.
+
+use super::root::{Os, Root};
+use super::{Agent, Evidence, Layout};
+use std::sync::LazyLock;
+
+mod claude_code;
+mod codex;
+mod copilot_chat;
+
+const ROWS: &[&[Agent]] = &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS];
+
+pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {
+    let mut agents = ROWS.concat();
+    agents.sort_by_key(Agent::id);
+    agents
+});
