@@ -13,3 +13,4 @@ lint:
 generate:
 	rm -rf schemas
 	cargo run -p agentscroll --features schema --example schemas -- schemas
+	find fixtures -name "*.sql" -exec cargo run -p agentscroll --example databases -- {} +

@@ -95,6 +95,10 @@ impl Machine {
 }
 
 impl Layout {
+    pub(crate) fn lies_in_projects(&self) -> bool {
+        self.roots.iter().any(|root| root.base == Base::Project)
+    }
+
     /// The roots that it may have inside a project.
     pub(crate) fn roots_in(&self, project: &Path) -> Vec<PathBuf> {
         let local = self.roots.iter().filter(|root| root.base == Base::Project);

@@ -167,6 +167,14 @@ impl Input {
         Ok(bytes)
     }
 
+    /// `read_all`, without a copy where the content is already in memory.
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        match self.data {
+            Data::Bytes(bytes) if !self.compressed => Ok(Arc::unwrap_or_clone(bytes)),
+            _ => self.read_all(),
+        }
+    }
+
     /// Pauses if the file's owner may still be writing. False when there is no point in waiting.
     pub(crate) fn wait_for_writer(&self, backoff: &mut Backoff) -> bool {
         let Data::File(file) = &self.data else { return false };

@@ -67,9 +67,9 @@ fn likeliest(
 }
 
 fn database(path: &Path, hint: Option<&'static Agent>, cx: &Context) -> Result<(Owner, Place)> {
-    let mut owners = Vec::new();
+    let (database, mut owners) = (cx.database(path)?, Vec::new());
     for owner in candidates(hint) {
-        if owner.family().recognises_database(path, cx)? {
+        if owner.family().recognises_database(&database)? {
             owners.push(owner);
         }
     }

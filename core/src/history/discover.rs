@@ -93,9 +93,7 @@ impl Found {
                     self.locations.push(location);
                 }
             }
-            if let Some(home) =
-                machine.home().filter(|home| !owner.layout.roots_in(home).is_empty())
-            {
+            if let Some(home) = machine.home().filter(|_| owner.layout.lies_in_projects()) {
                 if projects.is_none() {
                     projects = Some(walk.shallow(&absolute(home))?);
                 }
@@ -146,11 +144,15 @@ impl Found {
         Ok(())
     }
 
+    pub(super) fn looks_in_projects(&self) -> bool {
+        self.bounds.is_some() && self.owners.iter().any(|owner| owner.layout.lies_in_projects())
+    }
+
     /// Adds the stores inside the folders that sessions name.
     pub(super) fn search_named(&mut self, projects: &BTreeSet<&str>, base: &Context) -> Result<()> {
         let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
         for owner in self.owners.clone() {
-            if !owner.layout.roots_in(Path::new("")).is_empty() {
+            if owner.layout.lies_in_projects() {
                 self.search_projects(owner, projects.iter(), &mut walk, &mut files)?;
             }
         }

@@ -23,14 +23,10 @@ pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
     };
     let control = Arc::default();
     let input = match row {
-        // A reference is only a string, and the rows beside a chat's hold credentials.
-        Some(key) if !Owner::all().any(|owner| owner.family().rows().contains(&&**key)) => {
-            return Err(Error::new(
-                ErrorCode::InvalidArgument,
-                "this reference names a row that is no history",
-            ));
+        Some(row) => {
+            let tables = Owner::all().flat_map(|owner| owner.family().tables()).copied();
+            sqlite::fetch(path, row, tables, &control)
         }
-        Some(key) => sqlite::item(path, key, &control),
         None => Input::open(path, &control).map(Some),
     };
     match input {

@@ -56,6 +56,8 @@ pub(super) struct Digest {
 
 #[derive(Default)]
 pub(super) struct Digester {
+    /// Passes over the sessions whose key and id do not start so.
+    pub only: Option<String>,
     pub sessions: Vec<Digest>,
     pub loose: Vec<Diagnostic>,
     has_message: bool,
@@ -64,6 +66,12 @@ pub(super) struct Digester {
 }
 
 impl Consumer for Digester {
+    fn select(&mut self, key: &str) -> Option<Arc<Verdict>> {
+        let id = key.split_once(':').map_or(key, |(_, id)| id);
+        let fits = |start: &String| key.starts_with(start) || id.starts_with(start);
+        self.only.as_ref().is_none_or(fits).then(Arc::default)
+    }
+
     fn event(&mut self, event: Event) -> Result<()> {
         match event {
             Event::Message { chat, message, .. } => {

@@ -192,7 +192,7 @@ impl History {
         let agent = key.split_once(':').and_then(|(agent, _)| Agent::by_id(agent).ok());
         let agent = agent.filter(|_| self.agents.is_empty()).map(Agent::id);
         let history = Self { include_empty: true, ..self.clone() }.agents(agent);
-        let mut survey = Survey::planned(&history, 1)?;
+        let mut survey = Survey::aimed(&history, key)?;
         let is_exact = |header: &Session| header.key == key || header.id == key;
         let has_exact = survey.entries.iter().any(|entry| is_exact(&entry.header));
         survey.entries.retain(|entry| match &entry.header {
@@ -230,7 +230,7 @@ impl History {
         let history = self.clone();
         Sessions::new(move |send, cancel| {
             let history = history.cancel_on(cancel);
-            let survey = Survey::planned(&history, 2)?;
+            let survey = Survey::planned(&history)?;
             survey.failures.iter().try_for_each(|error| send(Err(error.clone())))?;
             survey.replay(&history, &mut Collector::new(|session| send(Ok(session))), |_, error| {
                 send(Err(error))
@@ -244,7 +244,7 @@ impl History {
         let history = self.clone();
         Stream::new(move |consumer, cancel, _| {
             let history = history.clone().cancel_on(cancel);
-            let survey = Survey::planned(&history, 2)?;
+            let survey = Survey::planned(&history)?;
             let loose = |diagnostic| Event::Diagnostic { session: None, diagnostic };
             survey
                 .diagnostics
@@ -254,6 +254,11 @@ impl History {
                 consumer.event(loose(Diagnostic::from(&error)))
             })
         })
+    }
+
+    fn unfiltered(&self) -> Self {
+        let Self { scope, roots, reader, .. } = self.clone();
+        Self { scope, roots, reader, ..Self::new() }
     }
 
     fn machine(&self) -> Result<Option<Machine>> {

@@ -33,14 +33,20 @@ pub(super) struct Entry {
 
 impl Survey {
     /// For callers who will `replay`. The counts still include what other files show to be copies.
-    pub(super) fn planned(history: &History, passes: u64) -> Result<Self> {
-        Self::new(history, Detail::Summary, passes)
+    pub(super) fn planned(history: &History) -> Result<Self> {
+        Self::new(history, Detail::Summary, 2, None)
+    }
+
+    /// `planned`, for a caller who wants one session. Of a database, only the sessions whose key or
+    /// id starts with `key` are read.
+    pub(super) fn aimed(history: &History, key: &str) -> Result<Self> {
+        Self::new(history, Detail::Summary, 1, Some(key))
     }
 
     /// For callers who want only the headers, with their counts final.
     pub(super) fn counted(history: &History, default: Detail) -> Result<Self> {
         let detail = history.detail.unwrap_or(default);
-        let mut survey = Self::new(history, detail, 1)?;
+        let mut survey = Self::new(history, detail, 1, None)?;
         // Few sessions are forks, so reading them again is cheaper than keeping every message's usage.
         let forks: Vec<_> = survey
             .entries
@@ -73,7 +79,7 @@ impl Survey {
         Ok(survey)
     }
 
-    fn new(history: &History, detail: Detail, passes: u64) -> Result<Self> {
+    fn new(history: &History, detail: Detail, passes: u64, aim: Option<&str>) -> Result<Self> {
         let mut found = discover::find(history)?;
         let failures = std::mem::take(&mut found.failures);
         let tracker = Tracker::new(history.progress.clone(), &found.units, passes);
@@ -87,16 +93,7 @@ impl Survey {
         };
         let mut loose = Diagnostics::default();
         let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
-        let threads = history.reader.thread_count();
-        let mut outcomes = survey.read_from(0, detail, threads);
-        let digests = outcomes.iter().flat_map(|(_, outcome)| outcome).flat_map(|it| &it.sessions);
-        let folders = digests.flat_map(|it| it.header.project.iter().chain(&it.header.folders));
-        let first_round = survey.found.units.len();
-        survey
-            .found
-            .search_named(&folders.map(String::as_str).collect(), &history.reader.context())?;
-        survey.failures.append(&mut survey.found.failures);
-        outcomes.extend(survey.read_from(first_round, detail, threads));
+        let outcomes = survey.read_all(history, detail, aim)?;
         for (unit, outcome) in outcomes {
             match outcome {
                 Ok(digester) => {
@@ -132,11 +129,44 @@ impl Survey {
         Ok(survey)
     }
 
+    /// Reads what was found, and then the stores inside the projects that those sessions name.
+    fn read_all(
+        &mut self,
+        history: &History,
+        detail: Detail,
+        aim: Option<&str>,
+    ) -> Result<Vec<(usize, Result<Digester>)>> {
+        let threads = history.reader.thread_count();
+        let mut outcomes = self.read_from(0, detail, threads, aim);
+        if !self.found.looks_in_projects() {
+            return Ok(outcomes);
+        }
+        let digests = outcomes.iter().flat_map(|(_, outcome)| outcome).flat_map(|it| &it.sessions);
+        let headers = digests.map(|digest| &digest.header);
+        let is_found = headers.clone().any(|header| {
+            aim.is_some_and(|aim| header.key.starts_with(aim) || header.id.starts_with(aim))
+        });
+        // What an agent has must not depend on which others were asked for.
+        let others = match (history.agents.is_empty() && aim.is_none()) || is_found {
+            true => Vec::new(),
+            false => Self::new(&history.unfiltered(), Detail::Summary, 1, None)?.entries,
+        };
+        let headers = headers.chain(others.iter().map(|entry| &entry.header));
+        let folders = headers.flat_map(|header| header.project.iter().chain(&header.folders));
+        let first = self.found.units.len();
+        self.found
+            .search_named(&folders.map(String::as_str).collect(), &history.reader.context())?;
+        self.failures.append(&mut self.found.failures);
+        outcomes.extend(self.read_from(first, detail, threads, aim));
+        Ok(outcomes)
+    }
+
     fn read_from(
         &self,
         first: usize,
         detail: Detail,
         threads: usize,
+        aim: Option<&str>,
     ) -> Vec<(usize, Result<Digester>)> {
         let mut units: Vec<_> = self.found.units.iter().enumerate().skip(first).collect();
         // The largest go first, so that no thread is left with one at the end.
@@ -152,6 +182,7 @@ impl Survey {
                 );
                 cx.control.retry(ErrorCode::SourceChanged, || {
                     let mut digester = Digester::default();
+                    digester.only = unit.first.database().and(aim).map(str::to_owned);
                     unit.read(&cx, &mut digester).map(|()| digester)
                 })
             });

@@ -212,21 +212,20 @@ fn fits(name: &[u8], pattern: &[u8]) -> bool {
 }
 
 fn may_be_history(name: &str) -> bool {
-    const ENDS: [&str; 10] = [
+    const HISTORY: [&str; 8] = [
         ".jsonl",
         ".jsonl.zst",
         ".jsonl.zstd",
         ".vscdb",
-        ".db",
-        ".sqlite",
         ".frames",
         ".events",
         ".history.md",
         ".copilotmd",
     ];
+    const ANYTHING: [&str; 4] = [".json", ".xml", ".db", ".sqlite"];
     let name = name.to_ascii_lowercase();
-    let is_open = |end| name.strip_suffix(end).is_some_and(|stem| !is_private(stem));
-    ENDS.iter().any(|end| name.ends_with(end)) || is_open(".json") || is_open(".xml")
+    HISTORY.iter().any(|end| name.ends_with(end))
+        || ANYTHING.iter().filter_map(|end| name.strip_suffix(end)).any(|stem| !is_private(stem))
 }
 
 /// Files that are named like settings or credentials are not even opened. Programs put no spaces

@@ -2,6 +2,8 @@
 
 #![allow(dead_code)]
 
+pub mod sql;
+
 use agentscroll::{Chat, DiagnosticCode, History, Message, Part, Session, Tokens};
 use std::path::{Path, PathBuf};
 
@@ -32,6 +34,14 @@ impl Home {
         std::fs::write(&path, content).unwrap();
         let past = std::time::SystemTime::now() - std::time::Duration::from_secs(60);
         std::fs::File::options().write(true).open(&path).unwrap().set_modified(past).unwrap();
+        path
+    }
+
+    /// Makes a database, or changes one, with the functions of [`sql::open`].
+    pub fn database(&self, relative: &str, sql: &str) -> PathBuf {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        sql::open(&path).execute_batch(sql).unwrap();
         path
     }
 

@@ -1,21 +1,120 @@
 //! Short reads of a database that another program owns and may be writing.
+//!
+//! Nothing is selected but what a [`Table`] declares, so credentials are out of reach.
+
+#[cfg_attr(not(feature = "sqlite"), path = "disabled.rs")]
+mod connection;
+mod query;
+mod row;
+
+pub(crate) use query::Query;
+pub(crate) use row::{Cell, Row, fetch};
 
 use super::{Control, Input};
-use crate::model::{Origin, Result};
-use std::path::Path;
+use crate::model::Result;
+use connection::Connection;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
-/// A selected row. Text and blobs come as their bytes, numbers as their digits.
-pub(crate) type Row = Vec<Option<Vec<u8>>>;
+/// What may be read of a table. Vendors migrate their schemas, so a column that is missing reads
+/// as null, and a missing table as no rows.
+pub(crate) struct Table {
+    name: &'static str,
+    /// The columns that identify a row, and then the others. Stored references count on this
+    /// order, so new ones go last. At most 64.
+    columns: &'static [&'static str],
+    key_len: usize,
+    prefixes: &'static [&'static str],
+    secrets: &'static [&'static str],
+}
 
-/// Named columns of one table. A column that is missing reads as null, and a missing table as
-/// no rows, because vendors migrate their schemas.
-#[cfg_attr(not(feature = "sqlite"), allow(dead_code))]
-pub(crate) struct Select<'a> {
-    pub table: &'static str,
-    pub columns: &'static [&'static str],
-    /// Keeps the rows where a column has a value.
-    pub only: Option<(&'static str, &'a str)>,
+impl Table {
+    /// The first of `columns` identifies a row. It may be `rowid`.
+    pub(crate) const fn new(name: &'static str, columns: &'static [&'static str]) -> Self {
+        assert!(!columns.is_empty() && columns.len() <= 64);
+        Self { name, columns, key_len: 1, prefixes: &[], secrets: &[] }
+    }
+
+    /// It takes this many of the first columns to identify a row.
+    pub(crate) const fn keyed_by(self, key_len: usize) -> Self {
+        Self { key_len, ..self }
+    }
+
+    /// For a table that also holds credentials: only rows whose key starts with one of these can
+    /// be selected.
+    pub(crate) const fn only_keys(self, prefixes: &'static [&'static str]) -> Self {
+        Self { prefixes, ..self }
+    }
+
+    /// String members of JSON in its values that are blanked as they are read.
+    pub(crate) const fn without_members(self, secrets: &'static [&'static str]) -> Self {
+        Self { secrets, ..self }
+    }
+
+    fn allows(&self, key: &[u8]) -> bool {
+        self.prefixes.is_empty() || self.prefixes.iter().any(|it| key.starts_with(it.as_bytes()))
+    }
+}
+
+/// An open database. It holds no lock between queries.
+pub(crate) struct Database {
+    path: Arc<PathBuf>,
+    control: Arc<Control>,
+    connection: Connection,
+    present: RefCell<HashMap<&'static str, Rc<[String]>>>,
+}
+
+impl Database {
+    pub(crate) fn open(path: &Path, control: &Arc<Control>) -> Result<Self> {
+        Ok(Self {
+            connection: Connection::open(path, control).map_err(|error| error.at(path))?,
+            path: Arc::new(path.to_owned()),
+            control: Arc::clone(control),
+            present: RefCell::default(),
+        })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the table is there, with these columns.
+    pub(crate) fn has(&self, table: &Table, columns: &[&str]) -> Result<bool> {
+        let present = self.columns(table)?;
+        let is_there = |column: &&str| present.iter().any(|name| name.eq_ignore_ascii_case(column));
+        Ok(!present.is_empty() && columns.iter().all(is_there))
+    }
+
+    pub(crate) fn select(&self, table: &'static Table) -> Query<'_> {
+        Query::new(self, table)
+    }
+
+    /// Runs queries on one state of the database, again if it was busy. That holds up the owner's
+    /// checkpoints, or even its commits: only copy rows out here, and parse them afterwards.
+    pub(crate) fn snapshot<T>(&self, queries: impl FnMut() -> Result<T>) -> Result<T> {
+        self.connection.transaction(&self.control, queries).map_err(|error| error.at(self.path()))
+    }
+
+    /// The value under a key of a table of keys and values.
+    pub(crate) fn value(&self, table: &'static Table, key: &str) -> Result<Option<Input>> {
+        let row = self.select(table).equal(table.columns[0], key).first()?;
+        row.map_or(Ok(None), |mut row| row.take("value"))
+    }
+
+    fn columns(&self, table: &Table) -> Result<Rc<[String]>> {
+        if let Some(columns) = self.present.borrow().get(table.name) {
+            return Ok(Rc::clone(columns));
+        }
+        let sql = "SELECT name FROM pragma_table_xinfo(?)";
+        let rows = self.snapshot(|| self.connection.query(sql, &[table.name.into()]))?;
+        let columns: Rc<[_]> =
+            rows.iter().flatten().filter_map(|it| Some(it.text()?.into())).collect();
+        self.present.borrow_mut().insert(table.name, Rc::clone(&columns));
+        Ok(columns)
+    }
 }
 
 /// Whether the name says SQLite. Such a file is never opened except through SQLite: closing any
@@ -24,25 +123,3 @@ pub(crate) fn is_named_like_one(path: &Path) -> bool {
     let known = |name: &&str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(name));
     ["vscdb", "sqlite", "sqlite3", "db"].iter().any(known)
 }
-
-/// One value of the key-value table of the VS Code family. The table also holds secrets, so no
-/// other row is touched.
-pub(crate) fn item(path: &Path, key: &str, control: &Arc<Control>) -> Result<Option<Input>> {
-    let query = Select { table: "ItemTable", columns: &["value"], only: Some(("key", key)) };
-    let value = select(path, &query, control)?.into_iter().flatten().flatten().next();
-    let origin = Origin { path: Some(path.to_owned()), row: Some(key.to_owned()) };
-    value.map(|bytes| Input::bytes(bytes, origin, control)).transpose()
-}
-
-#[cfg(not(feature = "sqlite"))]
-pub(crate) fn select(path: &Path, _: &Select<'_>, _: &Control) -> Result<Vec<Row>> {
-    use crate::model::{Error, ErrorCode};
-    let message = "this is a database; turn on the `sqlite` feature";
-    Err(Error::new(ErrorCode::FeatureDisabled, message).at(path))
-}
-
-#[cfg(feature = "sqlite")]
-pub(crate) use connection::select;
-
-#[cfg(feature = "sqlite")]
-mod connection;

@@ -1,7 +1,7 @@
 //! The names of threads, from the indexes at the top of the store.
 
 use super::ThreadName;
-use crate::container::sqlite::{self, Select};
+use crate::container::sqlite::Table;
 use crate::formats::Records;
 use crate::formats::support::{Context, Sink, file_name, list};
 use crate::model::{Diagnostic, ErrorCode, Result};
@@ -67,20 +67,18 @@ impl Titles {
         let Some((_, path)) = folders.filter_map(newest).next() else {
             return Ok(());
         };
-        let columns = &["id", "name", "title", "first_user_message"];
-        for row in
-            sqlite::select(&path, &Select { table: "threads", columns, only: None }, &cx.control)?
-        {
-            let text = |index: usize| {
-                row[index].as_deref().map(String::from_utf8_lossy).filter(|text| !text.is_empty())
-            };
+        static THREADS: Table =
+            Table::new("threads", &["id", "name", "title", "first_user_message"]);
+        for row in cx.database(&path)?.select(&THREADS).rows()? {
             // Until the person names a thread, `title` is a copy of its first prompt.
-            let renamed = text(2).filter(|title| match text(3) {
+            let renamed = row.text("title").filter(|title| match row.text("first_user_message") {
                 Some(prompt) => *title != prompt,
                 None => !title.contains('\n') && title.chars().count() <= MAX_NAME,
             });
             self.stored.extend(
-                text(0).zip(text(1).or(renamed)).map(|(id, name)| (id.into(), name.into())),
+                row.text("id")
+                    .zip(row.text("name").or(renamed))
+                    .map(|(id, name)| (id.into(), name.into())),
             );
         }
         Ok(())

@@ -17,7 +17,8 @@ pub use schema::*;
 use super::Records;
 use super::support::{Context, Family, Place, Store, file_name, stem};
 use crate::container::json::{Checker, Decode, Json, Native};
-use crate::container::{Input, Probe, sqlite};
+use crate::container::sqlite::{Database, Table};
+use crate::container::{Input, Probe};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
 use stored::Stored;
@@ -95,20 +96,13 @@ impl Family for CopilotChat {
         }
     }
 
-    fn rows(&self) -> &'static [&'static str] {
-        &[legacy::KEY]
+    fn tables(&self) -> &'static [&'static Table] {
+        &[&legacy::ITEMS]
     }
 
-    fn recognises_database(&self, path: &Path, cx: &Context) -> Result<bool> {
-        let columns = &["key"];
-        let has = |key| {
-            sqlite::select(
-                path,
-                &sqlite::Select { table: "ItemTable", columns, only: Some(("key", key)) },
-                &cx.control,
-            )
-        };
-        Ok(!has(legacy::KEY)?.is_empty() || !has("chat.ChatSessionStore.index")?.is_empty())
+    fn recognises_database(&self, database: &Database) -> Result<bool> {
+        let has = |key| database.select(&legacy::ITEMS).columns(&[]).equal("key", key).first();
+        Ok(has(legacy::KEY)?.is_some() || has(legacy::INDEX)?.is_some())
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

@@ -66,7 +66,8 @@ pub(super) fn describe(file: &Path, terminal_cwd: Option<&str>, out: &mut Sink<'
 }
 
 fn titles(path: &Path, out: &Sink<'_>) -> Result<HashMap<String, String>> {
-    let Some(row) = sqlite::item(path, "chat.ChatSessionStore.index", &out.cx.control)? else {
+    let Some(row) = out.cx.database(path)?.value(&super::legacy::ITEMS, super::legacy::INDEX)?
+    else {
         return Ok(HashMap::new());
     };
     let index = Owned::<SessionIndex>::parse(row.read_all()?).map_err(|error| error.at(path))?;

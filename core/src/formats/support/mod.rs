@@ -8,6 +8,7 @@ mod listed;
 pub(crate) mod media;
 pub(crate) mod patch;
 pub(crate) mod paths;
+mod rows;
 mod sink;
 mod store;
 pub(crate) mod tags;
@@ -24,6 +25,7 @@ pub(crate) use tree::Tree;
 
 use crate::container::Input;
 use crate::container::json::{Checker, Json};
+use crate::container::sqlite::{Database, Table};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
 
@@ -60,13 +62,13 @@ pub(crate) trait Family: Sync {
         Vec::new()
     }
 
-    /// The keys of the database rows that its references point into.
-    fn rows(&self) -> &'static [&'static str] {
+    /// The tables that its references may point into.
+    fn tables(&self) -> &'static [&'static Table] {
         &[]
     }
 
     /// Whether a database is of this family.
-    fn recognises_database(&self, _path: &Path, _cx: &Context) -> Result<bool> {
+    fn recognises_database(&self, _database: &Database) -> Result<bool> {
         Ok(false)
     }
 

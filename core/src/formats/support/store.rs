@@ -82,7 +82,9 @@ impl<'a> Store<'a> {
             Err(error) => sink.report([error.into()]),
             Ok(()) => {}
         }
-        sink.end().and(outcome)
+        // Damaged pages of a database cost the sessions that lie on them.
+        let is_local = outcome.as_ref().is_err_and(|error| error.code() == ErrorCode::Database);
+        sink.end().and(if is_local { Ok(()) } else { outcome })
     }
 
     /// Reports what belongs to no session.

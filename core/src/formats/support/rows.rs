@@ -1,0 +1,77 @@
+//! Rows of a database as typed records.
+
+use super::{Context, Sink};
+use crate::container::json::{Checker, Document, Native};
+use crate::container::sqlite::{Database, Row};
+use crate::model::{Diagnostic, Result, SourceFile};
+use std::path::Path;
+
+impl Context {
+    pub(crate) fn database(&self, path: &Path) -> Result<Database> {
+        Database::open(path, &self.control)
+    }
+}
+
+impl Sink<'_> {
+    pub(crate) fn source_database(&mut self, database: &Database) {
+        let path = database.path().to_owned();
+        if self.header.sources.iter().all(|source| source.path != path) {
+            let size = path.metadata().map_or(0, |metadata| metadata.len());
+            self.header.sources.push(SourceFile { path, size });
+        }
+    }
+
+    /// Gives the JSON in one column to `map`, or reports why not. A null or empty one gives nothing.
+    pub(crate) fn cell<T: Native, R>(
+        &mut self,
+        row: &mut Row,
+        column: &str,
+        map: impl FnOnce(&mut Self, T::At<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        self.loaded::<T, R>(row.json(column)?, map)
+    }
+
+    /// Gives a whole row to `map`, as a record whose members are its columns.
+    pub(crate) fn row<T: Native, R>(
+        &mut self,
+        row: &Row,
+        map: impl FnOnce(&mut Self, T::At<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        self.loaded::<T, R>(row.record().map(Some), map)
+    }
+
+    fn loaded<T: Native, R>(
+        &mut self,
+        document: Result<Option<Document>, Diagnostic>,
+        map: impl FnOnce(&mut Self, T::At<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        match document {
+            Ok(Some(document)) => return self.decoded::<T, R>(document.root(), map),
+            Ok(None) => {}
+            Err(damage) => self.report([damage]),
+        }
+        Ok(None)
+    }
+}
+
+impl Checker {
+    /// Checks the JSON in one column against `T`.
+    pub(crate) fn cell<T: Native>(&mut self, row: &mut Row, column: &str) -> Result<()> {
+        match row.json(column)? {
+            Ok(Some(document)) => {
+                self.under(column, |checker| checker.value::<T::At<'_>>(document.root()))
+            }
+            Ok(None) => {}
+            Err(damage) => self.found.push(damage),
+        }
+        Ok(())
+    }
+
+    /// Checks the columns of a row against `T`.
+    pub(crate) fn row<T: Native>(&mut self, row: &Row) {
+        match row.record() {
+            Ok(document) => self.value::<T::At<'_>>(document.root()),
+            Err(damage) => self.found.push(damage),
+        }
+    }
+}
