@@ -6,3 +6,4 @@ mod common;
 mod claude_code;
 mod codex;
 mod copilot_chat;
+mod deepseek;

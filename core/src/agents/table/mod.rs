@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 mod claude_code;
 mod codex;
 mod copilot_chat;
+mod deepseek;
 
-const ROWS: &[&[Agent]] = &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS];
+const ROWS: &[&[Agent]] = &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS, deepseek::ROWS];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {
     let mut agents = ROWS.concat();
