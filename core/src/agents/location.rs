@@ -49,6 +49,10 @@ impl Machine {
     fn bases(&self, base: Base, os: Os) -> Vec<PathBuf> {
         let (variable, default) = match (base, os) {
             (Base::Variable(name), _) => return self.variable(name).into_iter().collect(),
+            (Base::NamedInHome(name), _) => {
+                let named = self.home.iter().zip(self.variable(name));
+                return named.map(|(home, folder)| home.join(folder)).collect();
+            }
             (Base::Editors, _) => return self.folders(EDITORS, &[os]),
             (Base::Project, _) => return Vec::new(),
             (Base::Home, _) => (None, ""),
@@ -112,7 +116,10 @@ impl Layout {
     /// the same format.
     pub(crate) fn likeness(&self, path: &Path) -> usize {
         let names: Vec<_> = path.iter().collect();
-        let named = self.roots.iter().filter(|root| !matches!(root.base, Base::Variable(_)));
+        let named = self
+            .roots
+            .iter()
+            .filter(|root| !matches!(root.base, Base::Variable(_) | Base::NamedInHome(_)));
         let shared = named.flat_map(|root| alternatives(root.path)).filter_map(|root| {
             let wanted: Vec<_> = root.split('/').collect();
             let fits = |run: &[&OsStr]| {

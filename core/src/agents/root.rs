@@ -28,6 +28,7 @@ pub(super) enum Base {
     Editors,
     Project,
     Variable(&'static str),
+    NamedInHome(&'static str),
 }
 
 macro_rules! bases {
@@ -66,6 +67,11 @@ impl Root {
 
     pub(super) const fn variable(name: &'static str, path: &'static str) -> Self {
         Self::new(Base::Variable(name), path)
+    }
+
+    /// For a variable that holds the name of a folder in the home.
+    pub(super) const fn named_in_home(variable: &'static str, path: &'static str) -> Self {
+        Self::new(Base::NamedInHome(variable), path)
     }
 
     pub(super) const fn on(self, os: Os) -> Self {

@@ -20,6 +20,7 @@ pub mod copilot_chat;
 pub mod deepseek;
 pub mod openai_chat;
 pub mod openai_responses;
+pub mod pi;
 
 mod records;
 pub(crate) mod support;

@@ -35,6 +35,25 @@ struct Files {
     databases: HashSet<PathBuf>,
 }
 
+impl Files {
+    /// Agents of one family may obey the same variable. A log that several find is its writer's.
+    fn settle_claims(&mut self, cx: &Context) {
+        let mut claims: HashMap<_, Vec<Key>> = HashMap::new();
+        for (key, files) in &self.wanted {
+            for file in files.iter().filter(|it| it.extension().is_some_and(|it| it == "jsonl")) {
+                claims.entry((key.1, file.clone())).or_default().push(*key);
+            }
+        }
+        for ((family, file), mut keys) in claims.into_iter().filter(|(_, keys)| keys.len() > 1) {
+            let writer = detect(Place::File(file.clone()), None, cx).ok().map(|it| it.0.key());
+            keys.sort_by_key(|key| (Some(*key) != writer, key.0 != family, *key));
+            for key in keys.into_iter().skip(1) {
+                self.wanted.entry(key).or_default().remove(&file);
+            }
+        }
+    }
+}
+
 pub(super) fn find(history: &History) -> Result<Found> {
     let chosen: Vec<_> =
         history.agents.iter().map(|id| Agent::by_id(id).map(Agent::id)).collect::<Result<_>>()?;
@@ -62,6 +81,7 @@ pub(super) fn find(history: &History) -> Result<Found> {
     let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
     if let Some(machine) = &machine {
         found.search_machine(machine, &mut walk, &mut files)?;
+        files.settle_claims(&base);
     }
     let given = if let Scope::Paths(paths) = &history.scope { &paths[..] } else { &[] };
     for path in given.iter().chain(&history.roots) {

@@ -7,3 +7,4 @@ mod claude_code;
 mod codex;
 mod copilot_chat;
 mod deepseek;
+mod pi;

@@ -8,8 +8,10 @@ mod claude_code;
 mod codex;
 mod copilot_chat;
 mod deepseek;
+mod pi;
 
-const ROWS: &[&[Agent]] = &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS, deepseek::ROWS];
+const ROWS: &[&[Agent]] =
+    &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS, deepseek::ROWS, pi::ROWS];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {
     let mut agents = ROWS.concat();
