@@ -1,6 +1,8 @@
 //! Which agents there are and where they keep their history. Knows no parsing.
 
 mod location;
+#[cfg(all(test, feature = "sqlite", feature = "zstd"))]
+mod manual;
 mod root;
 mod table;
 

@@ -75,16 +75,46 @@ impl Listed {
     }
 
     fn list(&mut self, walker: &mut Walker<'_>, list: usize) -> Step<()> {
-        let walked = walker.elements(|walker| {
-            self.lists[list].1.push(walker.skip()?);
-            // A lost comma between two objects need not cost the rest.
-            while walker.peek()? == b'{' {
-                self.damaged(Fault::Syntax, walker.offset());
-                self.lists[list].1.push(walker.skip()?);
+        walker.require(b'[')?;
+        while !walker.take(b']')? {
+            let start = walker.offset();
+            match self.element(walker, list) {
+                Ok(()) => {}
+                Err(Stop::Damage(fault)) => {
+                    let (seam, stopped) = (self.seam_before(start)?, walker.offset());
+                    walker.seek(start + 1);
+                    if seam.is_empty() || !walker.find(&seam)? {
+                        walker.seek(stopped);
+                        return Err(Stop::Damage(fault));
+                    }
+                    self.lists[list].1.pop_if(|span| span.start == start);
+                    self.damaged(Fault::Syntax, start);
+                }
+                Err(failure) => return Err(failure),
             }
-            Ok(())
-        });
-        walked.map(drop)
+        }
+        Ok(())
+    }
+
+    /// Passes over an element and its comma.
+    fn element(&mut self, walker: &mut Walker<'_>, list: usize) -> Step<()> {
+        self.lists[list].1.push(walker.skip()?);
+        match walker.peek()? {
+            b']' => {}
+            // A lost comma between two objects need not cost the rest.
+            b'{' => self.damaged(Fault::Syntax, walker.offset()),
+            _ => walker.require(b',')?,
+        }
+        Ok(())
+    }
+
+    /// In an indented document, the line break and indentation before the object at `start`, with
+    /// its brace. No inner object has the same, so it finds the next element after damage.
+    fn seam_before(&self, start: u64) -> Result<Vec<u8>> {
+        let mut before = Vec::new();
+        self.input.append(Span { start: start.saturating_sub(32), end: start + 1 }, &mut before)?;
+        let seam = before.split_off(memchr::memrchr(b'\n', &before).unwrap_or(before.len()));
+        Ok(if seam.trim_ascii_start() == b"{" { seam } else { Vec::new() })
     }
 
     /// The document, with its long arrays empty. `T::from` sees it as a record.
@@ -193,5 +223,40 @@ impl Sink<'_> {
         let outcome = json.expect("a record").map(|record| map(self, record)).transpose();
         self.report(json.take_notes());
         outcome
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_costs_one_element_of_an_indented_list() {
+        let sound = "{\n \"m\": [\n  {\n   \"n\": \"a\"\n  },\n  {\n   \"n\": \"b\"\n  },\n  {\n   \"n\": \"c\"\n  }\n ],\n \"t\": 1\n}";
+        for (text, names, has_end, faults) in [
+            (sound.to_owned(), "abc", true, 0),
+            (sound.replace("b\"", "b"), "ac", true, 1),
+            (sound.replace("},", "}"), "abc", true, 2),
+            (sound[..sound.find('c').unwrap()].to_owned(), "ab", false, 1),
+        ] {
+            let input = Input::bytes(text.into(), Default::default(), &Default::default()).unwrap();
+            let (listed, mut loader) = (Listed::open(&input, &["m"]).unwrap(), Loader::new(&input));
+            let name = |span: &Span| {
+                loader
+                    .load(*span)
+                    .unwrap()
+                    .unwrap()
+                    .get("n")
+                    .unwrap()
+                    .as_str()
+                    .unwrap()
+                    .into_owned()
+            };
+            let found: String = listed.spans("m").iter().map(name).collect();
+            assert_eq!(
+                (&*found, listed.head().has("t"), listed.diagnostics().len()),
+                (names, has_end, faults)
+            );
+        }
     }
 }
