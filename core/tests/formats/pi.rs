@@ -76,7 +76,7 @@ fn the_fixtures_count_each_call_once_from_any_of_their_files() {
         assert_eq!(counts(usage), [100, 1000, 20, 10].map(|each| Some(each * calls)), "{agent}");
         assert_eq!(usage.costs[0].amount, calls as f64 / 128.0);
         let edit = format!("| edit update /home/dev/projects/kiln/{edited}");
-        assert!(script(&session.chats[0]).iter().any(|line| line.ends_with(&edit)), "{agent}");
+        assert!(script(&session.chats[0]).iter().any(|line| line.contains(&edit)), "{agent}");
         for source in &session.sources {
             assert_eq!(agentscroll::read(&source.path).unwrap(), session);
         }

@@ -47,7 +47,6 @@ impl Transcript {
                 return true;
             }
             Record::Header(it) if !self.has_header => {
-                self.restamps = it.branched_from().is_some();
                 self.title = owned(it.title());
                 let parent = it.parent_session().or_else(|| it.branched_from());
                 self.open(it.timestamp(), it.cwd(), parent, out);

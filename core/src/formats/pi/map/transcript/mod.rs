@@ -24,8 +24,6 @@ pub(crate) struct Transcript {
     pub(super) prefix: String,
     /// What is older than this is a copy.
     pub(super) forked_at: Option<Timestamp>,
-    /// The earliest forks gave their copies new times, except inside messages.
-    restamps: bool,
     has_header: bool,
     tree: Tree,
     leaf: String,
@@ -46,7 +44,6 @@ impl Transcript {
             path: None,
             prefix: String::new(),
             forked_at: None,
-            restamps: false,
             has_header: false,
             tree: Tree::default(),
             leaf: String::new(),
@@ -89,8 +86,8 @@ impl Transcript {
         let parent = self.enter(&name, record);
 
         let began = || stored?.json().peek::<Timestamp>("timestamp");
-        let time = if self.restamps { began().or(message.timestamp) } else { message.timestamp };
-        message.inherited = time.is_some() && time < self.forked_at;
+        message.timestamp = message.timestamp.or_else(began);
+        message.inherited = message.timestamp.is_some() && message.timestamp < self.forked_at;
         if message.inherited
             && self.chat == MAIN
             && let Some(fork) = &mut out.header.forked_from
@@ -100,8 +97,7 @@ impl Transcript {
         if !is_message {
             return None;
         }
-        message.timestamp = time.filter(|_| message.inherited).or(message.timestamp).or_else(began);
-        if message.role == Role::Assistant && !(self.restamps && message.inherited) {
+        if message.role == Role::Assistant {
             message.duration_ms =
                 message.duration_ms.or_else(|| entry.timestamp()?.since(began()?));
         }
