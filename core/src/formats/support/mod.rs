@@ -12,6 +12,7 @@ mod rows;
 mod sink;
 mod store;
 pub(crate) mod tags;
+mod thread;
 pub(crate) mod tools;
 mod tree;
 
@@ -21,6 +22,7 @@ pub(crate) use ids::{MessageNo, is_uuid, origin_key};
 pub(crate) use listed::{Listed, Loader};
 pub(crate) use sink::{ChatNo, MAIN, Sink};
 pub(crate) use store::{Consumer, Store, Verdict};
+pub(crate) use thread::{Children, Thread};
 pub(crate) use tree::Tree;
 
 use crate::container::Input;

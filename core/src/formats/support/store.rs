@@ -2,7 +2,7 @@
 
 use super::{Context, Diagnostics, Sink};
 use crate::container::Hashes;
-use crate::model::{Diagnostic, ErrorCode, Event, Fork, Result, Session, SourceFile};
+use crate::model::{Diagnostic, ErrorCode, Event, Result, Session, SourceFile};
 use std::sync::Arc;
 
 /// Folds events.
@@ -32,8 +32,8 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// Adds to a header what it lacks of this.
     pub(crate) fn complete(&self, header: &mut Session) {
-        if header.forked_from.is_none() && self.forked_from.is_some() {
-            header.forked_from = Some(Fork { key: self.forked_from.clone(), message_id: None });
+        if let Some(key) = &self.forked_from {
+            header.forked_from.get_or_insert_default().key.get_or_insert_with(|| key.clone());
         }
         for copy in &self.copies {
             if header.sources.iter().all(|source| source.path != copy.path) {
