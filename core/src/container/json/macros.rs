@@ -71,11 +71,12 @@ macro_rules! record {
 }
 
 /// Objects whose kind a string member names. Variants after `else` are for values without that
-/// member; the first whose type and `if` member fit is taken.
+/// member; the first whose type and `if` member fit is taken. `via` names a function that
+/// cuts a kind down to the part that counts.
 macro_rules! tagged {
     ($(
         $(#[doc = $doc:literal])+
-        pub enum $name:ident($what:literal) by $tag:literal {
+        pub enum $name:ident($what:literal) by $tag:literal $(via $shorten:ident)? {
             $($(#[doc = $variant_doc:literal])* $variant:ident($type:ty) = $($kind:literal)|+,)+
         } $(else {
             $($(#[doc = $bare_doc:literal])+ $bare:ident($bare_type:ty) $(if $has:literal)?,)+
@@ -122,7 +123,7 @@ macro_rules! tagged {
 
             fn decode(json: $crate::container::json::Json<'a>) -> Option<Self> {
                 use $crate::container::json::{Decode, Json};
-                match json.get($tag).and_then(Json::raw_str) {
+                match json.get($tag).and_then(Json::raw_str)$(.map($shorten))? {
                     $(Some(kind) if $(kind == $kind.as_bytes())||+ => {
                         return Decode::decode(json).map(Self::$variant);
                     })+
