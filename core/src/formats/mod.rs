@@ -17,6 +17,7 @@ pub mod anthropic;
 pub mod claude_code;
 pub mod codex;
 pub mod copilot_chat;
+pub mod copilot_cli;
 pub mod deepseek;
 pub mod openai_chat;
 pub mod openai_responses;

@@ -7,11 +7,18 @@ use std::sync::LazyLock;
 mod claude_code;
 mod codex;
 mod copilot_chat;
+mod copilot_cli;
 mod deepseek;
 mod pi;
 
-const ROWS: &[&[Agent]] =
-    &[claude_code::ROWS, codex::ROWS, copilot_chat::ROWS, deepseek::ROWS, pi::ROWS];
+const ROWS: &[&[Agent]] = &[
+    claude_code::ROWS,
+    codex::ROWS,
+    copilot_chat::ROWS,
+    copilot_cli::ROWS,
+    deepseek::ROWS,
+    pi::ROWS,
+];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {
     let mut agents = ROWS.concat();
