@@ -9,6 +9,8 @@ mod codex;
 mod copilot_chat;
 mod copilot_cli;
 mod deepseek;
+mod jetbrains;
+mod junie;
 mod pi;
 
 const ROWS: &[&[Agent]] = &[
@@ -17,6 +19,8 @@ const ROWS: &[&[Agent]] = &[
     copilot_chat::ROWS,
     copilot_cli::ROWS,
     deepseek::ROWS,
+    jetbrains::ROWS,
+    junie::ROWS,
     pi::ROWS,
 ];
 
