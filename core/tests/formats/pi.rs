@@ -190,13 +190,14 @@ fn a_fork_inherits_what_is_older_than_its_header() {
 }
 
 #[test]
-fn version_1_is_a_chain_whose_copies_have_new_times() {
-    let line = |text, millis: u64| json!({"type": "message", "timestamp": time(9), "message": {"role": "user", "content": text, "timestamp": millis}});
+fn version_1_is_a_chain_without_ids() {
+    let line =
+        |text, second| with(json!({"type": "message", "timestamp": time(second)}), user(text));
     let session = read(jsonl(&[
         json!({"type": "session", "id": "s", "timestamp": time(5), "cwd": "/k", "branchedFrom": "/p.jsonl"}),
-        line("Old", 1_772_355_601_000),
-        json!({"type": "compaction", "timestamp": time(9), "summary": "Sum", "firstKeptEntryIndex": 1}),
-        line("New", 1_772_355_608_000),
+        line("Old", 1),
+        json!({"type": "compaction", "timestamp": time(6), "summary": "Sum", "firstKeptEntryIndex": 1}),
+        line("New", 8),
     ]));
     assert_eq!(
         script(&session.chats[0]),
