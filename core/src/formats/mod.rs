@@ -19,6 +19,8 @@ pub mod codex;
 pub mod copilot_chat;
 pub mod copilot_cli;
 pub mod deepseek;
+pub mod gemini;
+pub mod gemini_parts;
 pub mod jetbrains;
 pub mod junie;
 pub mod openai_chat;

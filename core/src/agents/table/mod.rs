@@ -9,6 +9,7 @@ mod codex;
 mod copilot_chat;
 mod copilot_cli;
 mod deepseek;
+mod gemini;
 mod jetbrains;
 mod junie;
 mod pi;
@@ -19,6 +20,7 @@ const ROWS: &[&[Agent]] = &[
     copilot_chat::ROWS,
     copilot_cli::ROWS,
     deepseek::ROWS,
+    gemini::ROWS,
     jetbrains::ROWS,
     junie::ROWS,
     pi::ROWS,

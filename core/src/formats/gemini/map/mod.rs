@@ -1,0 +1,148 @@
+//! Files to chats.
+
+mod chat;
+
+use super::layout::{Head, Shape};
+use super::replay::{Kind, Replay, Slot};
+use super::{CHECKPOINT, Conversation, Message, Record, project};
+use crate::container::json::List;
+use crate::container::{Hashes, Input};
+use crate::formats::gemini_parts::Content;
+use crate::formats::support::{
+    ChatNo, Listed, Loader, MAIN, Place, Sink, Store, fallback_id, file_name, stem,
+};
+use crate::model::{Chat, ChatKind, ChatParent, Result, Timestamp};
+use chat::Mapper;
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+/// What the files of a session share.
+#[derive(Default)]
+struct Shared {
+    /// The ids of the main chat's messages, if it may lie in several files.
+    seen: Option<Hashes>,
+    spawns: Vec<Spawn>,
+    project_hash: Option<String>,
+}
+
+/// A call that started a subagent.
+struct Spawn {
+    parent: ChatParent,
+    agent_id: Option<String>,
+    agent_name: Option<String>,
+    ended: Option<Timestamp>,
+}
+
+pub(super) fn session(
+    format: &str,
+    first: &Input,
+    head: &Head,
+    others: &[PathBuf],
+    store: &mut Store<'_>,
+) -> Result<()> {
+    let id = head.session_id().map_or_else(|| fallback_id(first), |id| Ok(id.to_owned()))?;
+    store.session(format, &id, |out| {
+        project::from_store(first, out)?;
+        let seen = (!others.is_empty()).then(Hashes::default);
+        let mut shared = Shared { seen, ..Shared::default() };
+        shared.file(first, head, head.is_subagent, out)?;
+        for path in others {
+            let outcome = out.cx.open(&Place::File(path.clone())).and_then(|input| {
+                let head = Head::of(&input)?;
+                let is_subagent = head.is_subagent || head.has_task || shared.awaits(&head, out);
+                shared.file(&input, &head, is_subagent, out)
+            });
+            out.tolerate(outcome)?;
+        }
+        Ok(())
+    })
+}
+
+impl Shared {
+    /// Whether an unmarked file began while the main chat went on, and so does not continue it.
+    fn awaits(&self, head: &Head, out: &Sink<'_>) -> bool {
+        head.start > out.header.created_at && self.spawns.iter().any(|it| it.ended > head.start)
+    }
+
+    fn file(&mut self, input: &Input, head: &Head, aside: bool, out: &mut Sink<'_>) -> Result<()> {
+        let mut replay = Replay::default();
+        let slots = if head.shape(input)? == Shape::Log {
+            out.records::<Record>(input, |out, record, _| {
+                let header = match record {
+                    Record::Header(header) => Some(header),
+                    Record::Set(line) => line.set(),
+                    _ => None,
+                };
+                header.into_iter().for_each(|header| self.header(header, aside, out));
+                replay.apply(record);
+                Ok(())
+            })?;
+            replay.finish()
+        } else {
+            let listed = Listed::open(input, &["messages"])?;
+            out.source(input);
+            self.header(listed.head().into(), aside, out);
+            out.report(listed.diagnostics());
+            listed.spans("messages").iter().copied().map(Slot::at).collect()
+        };
+        let chat = if aside { self.subagent(input, head, out)? } else { MAIN };
+        let mut mapper = Mapper::new(chat, self, replay);
+        let (mut records, mut revisions) = (Loader::new(input), Loader::new(input));
+        for slot in slots.into_iter().filter(|slot| slot.kind != Kind::Copy) {
+            out.record_at::<Message, _>(&mut records, slot.record, |out, message| {
+                mapper.message(message, slot, &mut revisions, out)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn header(&mut self, stored: Conversation<'_>, aside: bool, out: &mut Sink<'_>) {
+        let header = &mut out.header;
+        header.created_at = header.created_at.or(stored.start_time());
+        header.updated_at = header.updated_at.max(stored.last_updated());
+        self.project_hash =
+            self.project_hash.take().or_else(|| Some(stored.project_hash()?.into()));
+        if !aside {
+            header.title = stored.summary().map(Cow::into_owned).or(header.title.take());
+        }
+        if stored.directories().is_some() && (!aside || header.folders.is_empty()) {
+            header.folders = List::each(stored.directories()).map(Cow::into_owned).collect();
+        }
+    }
+
+    /// Before calls named their subagent, it is that of the first call to end after its start.
+    fn subagent(&mut self, input: &Input, head: &Head, out: &mut Sink<'_>) -> Result<ChatNo> {
+        let own_id = head.own_id.as_deref().filter(|id| *id != out.header.id);
+        let id = own_id.or(input.path().map(stem)).unwrap_or("subagent");
+        let named = self.spawns.iter().position(|it| it.agent_id.as_deref() == Some(id));
+        let timed = |it: &Spawn| it.agent_id.is_none() && it.ended >= head.start;
+        let spawn = named.or_else(|| self.spawns.iter().position(timed));
+        let (parent, agent_name) = match spawn.map(|at| self.spawns.remove(at)) {
+            Some(spawn) => (spawn.parent, spawn.agent_name),
+            None => (out.spawned_by(None), None),
+        };
+        out.chat(Chat { parent: Some(parent), agent_name, ..Chat::new(ChatKind::Subagent, id) })
+    }
+}
+
+pub(super) fn checkpoint(input: &Input, way: &'static str, store: &mut Store<'_>) -> Result<()> {
+    let listed = Listed::open(input, &[way])?;
+    if listed.spans(way).is_empty() {
+        return store.report(listed.diagnostics());
+    }
+    let name = input.path().and_then(|path| file_name(path).strip_suffix(".json"));
+    let name = name.map_or_else(|| fallback_id(input), |name| Ok(name.to_owned()))?;
+    // A tag is unique only in its project.
+    let project = input.path().and_then(super::layout::project_folder).map(file_name);
+    let id = project.map_or_else(|| name.clone(), |project| format!("{project}-{name}"));
+    store.session(CHECKPOINT, &id, |out| {
+        project::from_store(input, out)?;
+        let tag = name.strip_prefix("checkpoint-").map(percent_encoding::percent_decode_str);
+        out.header.title = tag.map(|tag| tag.decode_utf8_lossy().into());
+        let mut shared = Shared::default();
+        let mut mapper = Mapper::new(MAIN, &mut shared, Replay::default());
+        out.elements::<Content>(&listed, way, |out, content, number| {
+            mapper.saved(content, number, out)
+        })
+    })
+}
