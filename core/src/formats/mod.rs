@@ -13,9 +13,13 @@
 //! | Claude Code transcript | [`Records`] | [`claude_code::Record`] |
 //! | Codex rollout | [`Records`] | [`codex::Record`] |
 
+pub mod aider;
+pub mod amp;
 pub mod anthropic;
 pub mod claude_code;
+pub mod codewhale;
 pub mod codex;
+pub mod continue_dev;
 pub mod copilot_chat;
 pub mod copilot_cli;
 pub mod deepseek;

@@ -63,7 +63,9 @@ pub(super) fn find(history: &History) -> Result<Found> {
     let (machine, base) = (history.machine()?, history.reader.context());
     let context = |owner: &Owner| {
         let index_folders = machine.iter().filter_map(|it| it.index_folder(owner.layout)).collect();
-        (owner.key(), Context { agent: owner.agent.id(), index_folders, ..base.clone() })
+        let home =
+            if let Scope::Home(home) = &history.scope { Some(absolute(home).into()) } else { None };
+        (owner.key(), Context { agent: owner.agent.id(), index_folders, home, ..base.clone() })
     };
     let mut found = Found {
         units: Vec::new(),

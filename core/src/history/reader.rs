@@ -144,6 +144,7 @@ impl Reader {
                 ..defaults
             }),
             index_folders: Arc::default(),
+            home: None,
             memo: Arc::default(),
         }
     }

@@ -4,8 +4,12 @@ use super::root::{Os, Root};
 use super::{Agent, Evidence, Layout};
 use std::sync::LazyLock;
 
+mod aider;
+mod amp;
 mod claude_code;
+mod codewhale;
 mod codex;
+mod continue_dev;
 mod copilot_chat;
 mod copilot_cli;
 mod deepseek;
@@ -15,8 +19,12 @@ mod junie;
 mod pi;
 
 const ROWS: &[&[Agent]] = &[
+    aider::ROWS,
+    amp::ROWS,
     claude_code::ROWS,
+    codewhale::ROWS,
     codex::ROWS,
+    continue_dev::ROWS,
     copilot_chat::ROWS,
     copilot_cli::ROWS,
     deepseek::ROWS,

@@ -38,6 +38,8 @@ pub(crate) struct Context {
     pub control: Arc<Control>,
     /// Where the environment has moved the agent's indexes.
     pub index_folders: Arc<[PathBuf]>,
+    /// The home that the search keeps to, which may be a copy from another machine.
+    pub home: Option<Arc<Path>>,
     pub memo: Arc<Memo>,
 }
 
@@ -56,6 +58,25 @@ impl Context {
     /// Opens a file that may or may not be there.
     pub(crate) fn companion(&self, path: &Path) -> Result<Option<Input>> {
         (self.companions && path.exists()).then(|| Input::open(path, &self.control)).transpose()
+    }
+
+    /// Where a folder that a store names is here, for the agent's own files inside it. In a given
+    /// home, the writer's home stands for that, and nothing outside is reached.
+    pub(crate) fn locate(&self, folder: &str) -> Option<PathBuf> {
+        let (path, names) = (Path::new(folder), folder.split(['/', '\\']).collect::<Vec<_>>());
+        // A share on the network is never opened on a store's word.
+        if names.contains(&"..") || names.starts_with(&["", ""]) {
+            return None;
+        }
+        match (&self.home, &names[..]) {
+            (None, _) => path.is_absolute().then(|| path.to_owned()),
+            (Some(home), _) if path.starts_with(home) => Some(path.to_owned()),
+            (Some(home), [_, "home" | "Users", _, rest @ ..] | ["", "root", rest @ ..]) => {
+                let inside = rest.iter().fold(home.to_path_buf(), |path, name| path.join(name));
+                inside.starts_with(home).then_some(inside)
+            }
+            _ => None,
+        }
     }
 
     /// Loads a `T` for `path` once, however many sessions and threads ask.

@@ -1,4 +1,4 @@
-//! The patch language of OpenAI's `apply_patch` tool.
+//! The patch language of OpenAI's `apply_patch` tool, and unified diffs.
 
 use super::paths;
 use crate::model::{EditOp, FileEdit};
@@ -29,6 +29,34 @@ pub(crate) fn edits(text: &str, folder: Option<&str>) -> Vec<FileEdit> {
                 last.diff.get_or_insert_default().extend([line, "\n"])
             }
             _ => {}
+        }
+    }
+    edits
+}
+
+/// The same for a unified diff. None if it names no file.
+pub(crate) fn unified(text: &str, folder: Option<&str>) -> Vec<FileEdit> {
+    fn name<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
+        line.strip_prefix(mark)?.split('\t').next().map(str::trim)
+    }
+    let (mut edits, mut lines) = (Vec::<FileEdit>::new(), text.lines().peekable());
+    while let Some(line) = lines.next() {
+        let names = name(line, "--- ").zip(lines.peek().and_then(|next| name(next, "+++ ")));
+        if let Some((old, new)) = names {
+            lines.next();
+            let (op, path) = match (old, new) {
+                (_, "/dev/null") => (EditOp::Delete, old.strip_prefix("a/").unwrap_or(old)),
+                ("/dev/null", _) => (EditOp::Create, new.strip_prefix("b/").unwrap_or(new)),
+                _ if old.starts_with("a/") => {
+                    (EditOp::Update, new.strip_prefix("b/").unwrap_or(new))
+                }
+                _ => (EditOp::Update, new),
+            };
+            edits.push(FileEdit { op, path: paths::resolve(folder, path), ..FileEdit::default() });
+        } else if let Some(last) = edits.last_mut()
+            && (line.is_empty() || line.starts_with(['@', ' ', '+', '-', '\\']))
+        {
+            last.diff.get_or_insert_default().extend([line, "\n"]);
         }
     }
     edits

@@ -1,0 +1,56 @@
+//! aider: one Markdown log for each project, which holds every run. Read it with [`Entries`].
+
+mod edits;
+mod entries;
+mod map;
+mod schema;
+mod times;
+
+pub use entries::Entries;
+pub use schema::*;
+
+use super::support::{Context, Family, Place, Store};
+use crate::container::json::Checker;
+use crate::model::Result;
+use std::path::PathBuf;
+
+pub(crate) struct Aider;
+
+pub(crate) const LOG_NAME: &str = ".aider.chat.history.md";
+
+const LOG: &str = "aider-log";
+
+impl Family for Aider {
+    fn name(&self) -> &'static str {
+        "aider"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[LOG]
+    }
+
+    fn recognises_start(&self, head: &[u8]) -> bool {
+        let starts = memchr::memmem::find_iter(head, entries::HEADER);
+        let mut lines = starts.filter(|at| *at == 0 || head[at - 1] == b'\n').map(|at| &head[at..]);
+        lines.any(|rest| {
+            let line = rest.split(|byte| *byte == b'\n').next().unwrap_or_default();
+            entries::start_time(&String::from_utf8_lossy(line)).is_some()
+        })
+    }
+
+    fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        map::runs(&store.cx.open(first)?.unpacked()?, store)
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        let mut entries = Entries::new(&cx.open(place)?)?;
+        while entries.next_entry()?.is_some() {}
+        checker.found.extend(entries.take_diagnostics());
+        Ok(())
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![("record", schemars::schema_for!(Entry))]
+    }
+}
