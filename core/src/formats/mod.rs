@@ -30,6 +30,7 @@ pub mod junie;
 pub mod openai_chat;
 pub mod openai_responses;
 pub mod pi;
+pub mod trae_ide;
 
 mod records;
 pub(crate) mod support;

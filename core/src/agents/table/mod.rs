@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 mod aider;
 mod amp;
+mod cherry_studio;
 mod claude_code;
 mod codewhale;
 mod codex;
@@ -17,10 +18,12 @@ mod gemini;
 mod jetbrains;
 mod junie;
 mod pi;
+mod trae;
 
 const ROWS: &[&[Agent]] = &[
     aider::ROWS,
     amp::ROWS,
+    cherry_studio::ROWS,
     claude_code::ROWS,
     codewhale::ROWS,
     codex::ROWS,
@@ -32,6 +35,7 @@ const ROWS: &[&[Agent]] = &[
     jetbrains::ROWS,
     junie::ROWS,
     pi::ROWS,
+    trae::ROWS,
 ];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {

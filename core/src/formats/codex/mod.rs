@@ -21,6 +21,8 @@ const ROLLOUT: &str = "codex-rollout";
 const DOCUMENT: &str = "codex-document";
 const HISTORY: &str = "codex-history";
 
+const TRAE: &str = "trae";
+
 fn is_document(input: &Input) -> Result<bool> {
     Ok(matches!(input.first_key()?.as_deref(), Some("session" | "items")))
 }
@@ -47,6 +49,14 @@ impl Family for Codex {
             Some(Record::HistoryEntry(_)) => json.has("session_id") && json.has("text"),
             Some(_) => json.has("payload"),
         }
+    }
+
+    fn writer(&self, json: Json<'_>) -> Option<&'static str> {
+        let is_trae = match Record::decode(json)? {
+            Record::SessionMeta(line) => line.payload()?.model_provider()? == TRAE,
+            record => matches!(record, Record::Mutation(_)),
+        };
+        is_trae.then_some(TRAE)
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {

@@ -13,6 +13,8 @@ tagged! {
         Event(EventLine<'a>) = "event_msg",
         Compacted(CompactedLine<'a>) = "compacted",
         UsageRecord(UsageRecordLine<'a>) = "token_usage_record",
+        /// TRAE's form of items and completed items.
+        Mutation(MutationLine<'a>) = "history_mutation",
         /// The client's own state.
         Bookkeeping(Envelope<'a>) = "world_state" | "inter_agent_communication"
             | "inter_agent_communication_metadata" | "security_risk_score" | "realtime_item",
@@ -74,7 +76,7 @@ tagged! {
         ReviewEnded(Json<'a>) = "ExitedReviewMode",
         /// Progress, and twins of items.
         Status(Json<'a>) = "ContextCompaction" | "Extension" | "HookPrompt" | "ImageGeneration"
-            | "ImageView" | "Plan" | "WebSearch",
+            | "ImageView" | "Plan" | "TerminalInteraction" | "WebSearch",
     }
 }
 
@@ -122,6 +124,20 @@ record! {
     /// One response's usage in its envelope.
     pub struct UsageRecordLine extends envelope: Envelope<'a> {
         payload: UsageRecord<'a>,
+    }
+
+    /// A change to the history in its envelope.
+    pub struct MutationLine extends envelope: Envelope<'a> {
+        payload: Mutation<'a>,
+    }
+
+    /// A change to the history.
+    pub struct Mutation {
+        /// `append`, or `replace`, which restates what the file already has.
+        operation: Str<'a>,
+        turn_id: Str<'a>,
+        items: List<'a, Item<'a>>,
+        display_completions: List<'a, ItemCompleted<'a>>,
     }
 
     /// The whole file of the TypeScript CLI of spring 2025.

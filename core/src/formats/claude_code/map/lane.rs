@@ -1,5 +1,6 @@
 //! The messages of one chat that cannot be emitted yet.
 
+use super::transcript::snapshots::{self, Ids};
 use super::tree::NodeNo;
 use crate::container::HashedMap;
 use crate::formats::support::{ChatNo, MessageNo, Sink};
@@ -12,6 +13,8 @@ pub(super) struct Lane {
     pub waiting: Option<Waiting>,
     /// The client has said that the next command is not meant for the model.
     pub after_caveat: bool,
+    /// Of the waiting response, if it comes in snapshots.
+    pub ids: Option<Ids>,
     held: Vec<Held>,
     /// The messages by the line that began them, in order.
     pub emitted: Vec<(NodeNo, MessageNo)>,
@@ -50,6 +53,7 @@ impl Lane {
             last: None,
             waiting: None,
             after_caveat: false,
+            ids: None,
             held: Vec::new(),
             emitted: Vec::new(),
             counted: HashedMap::default(),
@@ -118,6 +122,9 @@ impl Lane {
 
     pub(super) fn flush(&mut self, out: &mut Sink<'_>) -> Result<()> {
         let mut held = std::mem::take(&mut self.held);
+        if let Some((_, first)) = self.ids.take().zip(held.first_mut()) {
+            snapshots::settle(&mut first.message.parts);
+        }
         if let Some(Waiting::Response(Some(id))) = self.waiting.take()
             && let Some(usage) = held.first_mut().and_then(|first| first.message.usage.first_mut())
         {

@@ -40,6 +40,8 @@ const ERRANDS: [&str; 3] = ["acompact", "aprompt_suggestion", "aside_question"];
 impl Subagents {
     pub(super) fn call(&mut self, call: ToolUse<'_>) {
         let text = |key| call.input()?.peek::<Str<'_>>(key);
+        // A later state of the same call.
+        self.calls.pop_if(|last| !last.taken && call.id().is_some_and(|id| id == last.id));
         self.calls.push(Call {
             id: call.id().unwrap_or_default().into(),
             prompt: text("prompt").map(|prompt| hash(prompt.trim())),

@@ -147,10 +147,12 @@ fn turn_id(record: Record<'_>) -> Option<Str<'_>> {
 
 /// What a copy keeps of a turn, a call or a message.
 fn landmark(record: Record<'_>) -> Option<u64> {
-    let Record::ResponseItem(line) = record else {
-        return turn_id(record).map(|id| hash(&*id));
+    let item = match record {
+        Record::ResponseItem(line) => line.payload()?,
+        Record::Mutation(line) => line.payload()?.items()?.iter().last()?,
+        _ => return turn_id(record).map(|id| hash(&*id)),
     };
-    match line.payload()? {
+    match item {
         Item::Call(call) => call.call_id().map(|id| hash(&*id)),
         Item::Message(message) => {
             let texts = message.content()?.texts();

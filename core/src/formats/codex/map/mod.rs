@@ -12,7 +12,7 @@ mod usage;
 pub(super) use document::document;
 
 use super::layout::{self, Head};
-use super::{Envelope, ROLLOUT, Record, SessionMeta, titles};
+use super::{Envelope, ROLLOUT, Record, SessionMeta, TRAE, titles};
 use crate::container::Input;
 use crate::container::json::{Json, List};
 use crate::formats::support::{ChatNo, MAIN, Place, Sink, Store, fallback_id};
@@ -61,6 +61,9 @@ pub(super) fn rollouts(
 
 fn thread(files: Vec<Rollout>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
     let mut thread = Thread::new(chat(&files[0].head, spawns, out)?, spawns);
+    if out.cx.agent == TRAE {
+        thread.expect_mutations(out);
+    }
     let files = chain::resolve(files, out);
     let (borrowed, own) = files.split_at(files.partition_point(|file| file.borrowed.is_some()));
     for rollout in borrowed {

@@ -2,6 +2,7 @@
 
 mod notice;
 mod response;
+pub(super) mod snapshots;
 mod user;
 
 use super::header::Header;
@@ -32,6 +33,8 @@ pub(super) struct Transcript<'a> {
     edits: Edits,
     /// The lines whose words a queued command has already given.
     queued: Hashes,
+    /// The lines of a response may be states of it, and not only its blocks.
+    has_snapshots: bool,
 }
 
 /// A line of the tree, placed.
@@ -66,6 +69,7 @@ impl<'a> Transcript<'a> {
             lanes_by_agent: HashMap::new(),
             edits: Edits::default(),
             queued: Hashes::default(),
+            has_snapshots: out.cx.agent == "cherry-studio",
         };
         out.records::<Record>(input, |out, record, number| this.record(record, number, out))?;
         let superseded = this.tree.superseded(this.lanes.len());

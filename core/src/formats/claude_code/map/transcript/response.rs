@@ -1,5 +1,6 @@
 //! Assistant lines. Those of one response make one message.
 
+use super::snapshots::{self, Ids};
 use super::{Line, Transcript, note_if_absent};
 use crate::container::hash;
 use crate::formats::anthropic::{self, Block, Content, ToolUse, map::push_parts};
@@ -34,7 +35,16 @@ impl Transcript<'_> {
         let failed = assistant.is_api_error_message() == Some(true);
 
         let waiting = Some(Waiting::Response(id.as_deref().map(hash)));
-        if id.is_some() && self.lanes[line.lane].waiting == waiting {
+        let lane = &self.lanes[line.lane];
+        let mut ids = self
+            .has_snapshots
+            .then(|| Ids::new([assistant.request_id().as_deref(), id.as_deref()]));
+        let goes_on = match ids {
+            Some(ids) => lane.ids.is_some_and(|earlier| earlier.matches(ids)),
+            None => id.is_some() && lane.waiting == waiting,
+        };
+        if goes_on {
+            ids = ids.zip(lane.ids).map(|(ids, earlier)| ids.or(earlier));
             self.join(line, out);
         } else {
             let mut message = Self::message(Role::Assistant, line, out);
@@ -48,8 +58,15 @@ impl Transcript<'_> {
             self.begin(message, waiting, line, out)?;
         }
 
-        let Some(message) = self.lanes[line.lane].response() else { return Ok(()) };
+        let lane = &mut self.lanes[line.lane];
+        if let Some(ids) = ids {
+            (lane.ids, lane.waiting) = (Some(ids), Some(Waiting::Response(ids.key())));
+        }
+        let Some(message) = lane.response() else { return Ok(()) };
         if !synthetic {
+            if message.model.is_none() {
+                message.model = response.model().map(Cow::into_owned);
+            }
             merge_usage(message, assistant, response);
         }
         if failed {
@@ -77,7 +94,10 @@ impl Transcript<'_> {
         let Some(response) = assistant.message() else { return };
         let Some(id) = response.id() else { return };
         let waiting = Some(Waiting::Response(Some(hash(&*id))));
-        let lane = self.lanes.iter_mut().find(|lane| lane.waiting == waiting);
+        let ids = || Ids::new([assistant.request_id().as_deref(), Some(&id)]);
+        let lane = self.lanes.iter_mut().find(|lane| {
+            lane.waiting == waiting || lane.ids.is_some_and(|earlier| earlier.matches(ids()))
+        });
         if let Some(message) = lane.and_then(|lane| lane.response())
             && response.model().as_deref() != Some(SYNTHETIC)
         {
@@ -87,6 +107,7 @@ impl Transcript<'_> {
 
     fn content(&mut self, content: Content<'_>, line: Line<'_>, detail: Detail) {
         let Some(Message { parts, .. }) = self.lanes[line.lane].response() else { return };
+        let earlier = self.has_snapshots.then(|| std::mem::take(parts));
         if let Content::Text(text) = content {
             anthropic::map::push_text(Some(text.get()), parts);
         }
@@ -105,6 +126,11 @@ impl Transcript<'_> {
                     }
                 }
                 _ => push_parts(block, detail, parts),
+            }
+        }
+        if let Some(earlier) = earlier {
+            for part in std::mem::replace(parts, earlier) {
+                snapshots::revise(parts, part);
             }
         }
     }

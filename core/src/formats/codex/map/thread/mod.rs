@@ -4,6 +4,7 @@
 //! tool outputs behind it, and the person's side of a turn until the model answers.
 
 mod calls;
+mod mutations;
 mod prompts;
 mod records;
 mod responses;
@@ -14,6 +15,7 @@ use crate::formats::codex::{SessionMeta, Settings};
 use crate::formats::support::{ChatNo, MessageNo, Sink, origin_key};
 use crate::model::{Message, Part, Ref, Result, Role, Timestamp, Usage};
 use calls::Calls;
+use mutations::Mirrors;
 use prompts::Prompts;
 use responses::Response;
 use std::borrow::Cow;
@@ -48,6 +50,8 @@ pub(super) struct Thread<'a> {
     meter: Meter,
     calls: Calls,
     prompts: Prompts,
+    /// Only in TRAE's threads.
+    mirrors: Option<Mirrors>,
     response: Option<Response>,
     /// Usage that came before its items.
     early_usage: Vec<Usage>,
@@ -75,6 +79,7 @@ impl<'a> Thread<'a> {
             meter: Meter::default(),
             calls: Calls::default(),
             prompts: Prompts::default(),
+            mirrors: None,
             response: None,
             early_usage: Vec::new(),
             stores: [false; 2],

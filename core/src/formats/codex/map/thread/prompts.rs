@@ -118,6 +118,7 @@ impl Thread<'_> {
         }
         // Damage to one twin can make their words differ. The item's stand.
         if !self.reviewing
+            && self.mirrors.is_none()
             && let Some(Waiting { item: Some(item), event: event @ None, .. }) =
                 self.prompts.waiting.last_mut()
             && let Some(text) = item.blocks.iter().rev().find_map(Block::plain_text)
@@ -160,7 +161,10 @@ impl Thread<'_> {
     pub(super) fn flush_prompts(&mut self, out: &mut Sink<'_>) -> Result<()> {
         let Prompts { waiting, mid_turn, witnessed } = &mut self.prompts;
         // A lone item that starts a turn is taken as typed: damage may have cost it its event.
-        let needs_event = (*witnessed && *mid_turn) || waiting.iter().any(|it| it.event.is_some());
+        // Not in TRAE, whose own notices look the same.
+        let is_doubtful = *mid_turn || self.mirrors.is_some();
+        let needs_event =
+            (*witnessed && is_doubtful) || waiting.iter().any(|it| it.event.is_some());
         for waiting in std::mem::take(waiting) {
             let (message, starts_turn) = waiting.finish(needs_event);
             if starts_turn && !message.superseded {

@@ -17,8 +17,13 @@ impl Thread<'_> {
     ) -> Result<()> {
         match record {
             Record::ResponseItem(line) => {
-                line.payload().map_or(Ok(()), |item| self.item(item, out))?
+                if let Some(item) = line.payload()
+                    && !self.mirrors.as_mut().is_some_and(|it| it.repeats_item(item, false))
+                {
+                    self.item(item, out)?;
+                }
             }
+            Record::Mutation(line) => line.payload().map_or(Ok(()), |it| self.mutation(it, out))?,
             Record::BareItem(item) => self.item(item, out)?,
             Record::Event(line) => line.payload().map_or(Ok(()), |event| self.event(event, out))?,
             Record::TurnContext(line) => self.settings(line.payload(), out),
@@ -63,7 +68,10 @@ impl Thread<'_> {
         }
     }
 
-    fn event(&mut self, event: Event<'_>, out: &mut Sink<'_>) -> Result<()> {
+    pub(super) fn event(&mut self, event: Event<'_>, out: &mut Sink<'_>) -> Result<()> {
+        if self.mirrors.as_mut().is_some_and(|mirrors| mirrors.repeats_event(event)) {
+            return Ok(());
+        }
         match event {
             Event::TurnStarted(_) => {
                 self.meter.start_turn();
