@@ -1,4 +1,4 @@
-use super::{Backoff, Control};
+use super::{Backoff, Control, Frames, framed};
 use crate::model::{Error, ErrorCode, Origin, Result, Span};
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+pub(super) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// The most that is unpacked into memory for a format that needs random access.
 const MAX_UNPACKED: u64 = 1 << 30;
@@ -24,6 +24,8 @@ pub(crate) struct Input {
     /// The size when it was opened.
     pub size: u64,
     compressed: bool,
+    /// Compressed record by record.
+    framed: bool,
     furthest: Arc<AtomicU64>,
 }
 
@@ -56,11 +58,19 @@ impl Input {
 
     fn new(data: Data, size: u64, origin: Origin, control: &Arc<Control>) -> Result<Self> {
         let (origin, control) = (Arc::new(origin), Arc::clone(control));
-        let mut input =
-            Self { data, origin, control, size, compressed: false, furthest: Arc::default() };
-        let mut magic = [0; 4];
+        let mut input = Self {
+            data,
+            origin,
+            control,
+            size,
+            compressed: false,
+            framed: false,
+            furthest: Arc::default(),
+        };
+        let mut magic = [0; 16];
         input.read_at(0, &mut magic)?;
-        input.compressed = magic == ZSTD_MAGIC;
+        input.framed = framed::is_framed(&magic);
+        input.compressed = input.framed || magic.starts_with(&ZSTD_MAGIC);
         match magic {
             [0xff, 0xfe, ..] => input.transcoded(u16::from_le_bytes),
             [0xfe, 0xff, ..] => input.transcoded(u16::from_be_bytes),
@@ -78,7 +88,7 @@ impl Input {
 
     fn holding(self, bytes: Vec<u8>) -> Self {
         let size = bytes.len() as u64;
-        Self { data: Data::Bytes(Arc::new(bytes)), size, compressed: false, ..self }
+        Self { data: Data::Bytes(Arc::new(bytes)), size, compressed: false, framed: false, ..self }
     }
 
     /// The same content, ready for `read_at`.
@@ -93,6 +103,10 @@ impl Input {
 
     pub(crate) fn is_compressed(&self) -> bool {
         self.compressed
+    }
+
+    pub(crate) fn is_framed(&self) -> bool {
+        self.framed
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -141,6 +155,11 @@ impl Input {
     pub(crate) fn reader(&self, offset: u64) -> Result<Box<dyn Read + Send>> {
         if !self.compressed {
             return Ok(Box::new(Cursor { input: self.clone(), offset }));
+        }
+        if self.framed && cfg!(feature = "zstd") {
+            let mut frames = Frames::new(self);
+            frames.seek(offset);
+            return Ok(Box::new(frames));
         }
         #[cfg(feature = "zstd")]
         return zstd::Decoder::new(Cursor { input: self.clone(), offset: 0 })

@@ -5,6 +5,7 @@ pub(crate) mod json;
 
 mod control;
 mod fetch;
+mod framed;
 mod hash;
 mod input;
 mod lines;
@@ -15,6 +16,7 @@ pub(crate) mod sqlite;
 pub use control::Cancel;
 pub(crate) use control::{Backoff, Control};
 pub(crate) use fetch::{base64_size, decode_attachment, fetch, reference_to};
+pub(crate) use framed::Frames;
 pub(crate) use hash::{HashedMap, Hashes, hash};
 pub(crate) use input::Input;
 pub(crate) use lines::{Entry, Lines, last_object_start};

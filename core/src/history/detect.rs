@@ -17,7 +17,14 @@ pub(super) fn detect(
         return database(path, hint, cx);
     }
     let input = cx.open(&place)?;
-    let probe = Probe::new(&input)?;
+    let probe = match Probe::new(&input) {
+        // The first compressed block is cut or damaged, which the read will report.
+        Err(error) if error.code() == ErrorCode::Io && input.is_compressed() => {
+            let owner = hint.and_then(|hint| likeliest(hint.owners(), input.path(), None));
+            return Ok((owner.ok_or(error)?, place));
+        }
+        outcome => outcome?,
+    };
     if probe.is_sqlite() {
         let message = "a database can only be read from its file";
         return database(
@@ -30,6 +37,11 @@ pub(super) fn detect(
     if found.is_none() {
         found = Probe::of_end(&input)?.and_then(|end| owner(&end, hint, input.path()));
     }
+    let at_home = |owner: &Owner| {
+        probe.records().any(|record| owner.family().may_own(record))
+            && input.path().is_some_and(|path| owner.layout.likeness(path) > 0)
+    };
+    let found = found.or_else(|| candidates(hint).find(at_home));
     let found = found.or_else(|| likeliest(hint?.owners(), input.path(), None));
     Ok((found.ok_or_else(|| unknown(probe.describe()).at(input.path()))?, place))
 }

@@ -49,6 +49,12 @@ pub(crate) trait Family: Sync {
         false
     }
 
+    /// `recognises` for a record that many agents could have written. It is asked last, and only
+    /// of a file in the folder of one of the family's agents.
+    fn may_own(&self, _record: Json<'_>) -> bool {
+        false
+    }
+
     /// The families whose records look like its own. It is asked before them.
     fn resembles(&self) -> &'static [&'static str] {
         &[]
