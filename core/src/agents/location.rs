@@ -71,7 +71,7 @@ impl Machine {
 
     fn folders(&self, roots: &[Root], systems: &[Os]) -> Vec<PathBuf> {
         let mut folders = Vec::new();
-        let applies = |root: &&Root| root.unless.is_none_or(|name| self.variable(name).is_none());
+        let applies = |root: &&Root| root.overrides().all(|name| self.variable(name).is_none());
         for root in roots.iter().filter(applies) {
             let systems = systems.iter().filter(|os| root.only.is_none_or(|only| only == **os));
             let paths = alternatives(root.path);

@@ -67,7 +67,8 @@ fn root(root: &Root) -> String {
         Some(Os::Windows) => " on Windows",
         None => "",
     };
-    let unless = root.unless.map(|name| format!(" unless `${name}` is set")).unwrap_or_default();
+    let names = root.unless.map(|names| names.replace(' ', "` or `$"));
+    let unless = names.map(|names| format!(" unless `${names}` is set")).unwrap_or_default();
     format!("`{}`{system}{unless}", format!("{base}/{}", root.path).trim_end_matches('/'))
 }
 

@@ -78,8 +78,13 @@ impl Root {
         Self { only: Some(os), ..self }
     }
 
-    pub(super) const fn unless(self, variable: &'static str) -> Self {
-        Self { unless: Some(variable), ..self }
+    /// Several variables are parted by spaces.
+    pub(super) const fn unless(self, variables: &'static str) -> Self {
+        Self { unless: Some(variables), ..self }
+    }
+
+    pub(super) fn overrides(&self) -> impl Iterator<Item = &'static str> {
+        self.unless.unwrap_or_default().split_whitespace()
     }
 }
 

@@ -13,12 +13,16 @@
 //! | Claude Code transcript | [`Records`] | [`claude_code::Record`] |
 //! | Codex rollout | [`Records`] | [`codex::Record`] |
 
+pub mod ai_sdk;
 pub mod aider;
 pub mod amp;
 pub mod anthropic;
 pub mod claude_code;
+pub mod cline;
+pub mod cline_sdk;
 pub mod codewhale;
 pub mod codex;
+pub mod command_code;
 pub mod continue_dev;
 pub mod copilot_chat;
 pub mod copilot_cli;

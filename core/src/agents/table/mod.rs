@@ -8,8 +8,10 @@ mod aider;
 mod amp;
 mod cherry_studio;
 mod claude_code;
+mod cline;
 mod codewhale;
 mod codex;
+mod command_code;
 mod continue_dev;
 mod copilot_chat;
 mod copilot_cli;
@@ -25,8 +27,10 @@ const ROWS: &[&[Agent]] = &[
     amp::ROWS,
     cherry_studio::ROWS,
     claude_code::ROWS,
+    cline::ROWS,
     codewhale::ROWS,
     codex::ROWS,
+    command_code::ROWS,
     continue_dev::ROWS,
     copilot_chat::ROWS,
     copilot_cli::ROWS,

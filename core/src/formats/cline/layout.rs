@@ -1,0 +1,145 @@
+//! Which folders make up a session. Roo's subtasks lie beside their parent.
+
+use super::{ShownTool, UiMessage, index, is_roo, map, mentions};
+use crate::container::{Input, Probe, hash};
+use crate::formats::support::{Context, Listed, Loader, file_name, list};
+use crate::model::Timestamp;
+use memchr::memmem;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+pub(super) const API: &str = "api_conversation_history.json";
+pub(super) const PANEL: &str = "ui_messages.json";
+pub(super) const CONVERSATION: [&str; 3] = [API, PANEL, "claude_messages.json"];
+pub(super) const METADATA: &str = "task_metadata.json";
+const ITEM: &str = "history_item.json";
+const DELEGATES: &str = r#"\"newTask\""#;
+const RETURNS: &str = r#"\"finishTask\""#;
+
+/// The task folder of a file that still has its own name.
+pub(super) fn folder_of(path: &Path) -> Option<&Path> {
+    let name = file_name(path);
+    path.parent().filter(|_| CONVERSATION.contains(&name) || [METADATA, ITEM].contains(&name))
+}
+
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
+    let Some(folder) = folder_of(path) else { return Vec::new() };
+    let has_kin = || {
+        parent_id(folder, cx).is_some()
+            || panel(folder, cx).is_none_or(|input| holds(&input, &[DELEGATES, RETURNS]))
+    };
+    let tasks = folder.parent().filter(|it| is_roo(cx) && file_name(it) == "tasks" && has_kin());
+    let folders = tasks.map_or_else(|| vec![folder.to_owned()], list);
+    let files = folders.iter().flat_map(|folder| CONVERSATION.map(|name| folder.join(name)));
+    files.filter(|file| file.exists()).collect()
+}
+
+/// Each unit has the files of a task before those of its subtasks.
+pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+    let mut tasks: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    let mut loose = Vec::new();
+    for file in files {
+        match folder_of(&file) {
+            Some(folder) => tasks.entry(folder.to_owned()).or_default().push(file),
+            None => loose.push(vec![file]),
+        }
+    }
+    let is_linked = is_roo(cx) && cx.companions;
+    let parents = if is_linked { parents(tasks.keys(), cx) } else { HashMap::new() };
+    let mut units: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
+    for (folder, files) in &tasks {
+        let mut line = vec![&**folder];
+        while let Some(parent) = line.last().and_then(|it| parents.get(*it)) {
+            if line.contains(&&**parent) {
+                line.truncate(1);
+                break;
+            }
+            line.push(parent);
+        }
+        let start = (line.len() > 1).then(|| opening(folder, cx)?.1);
+        let rank =
+            |file| (line.len(), start, folder, !CONVERSATION.contains(&file_name(file)), file);
+        let root = line.last().copied().unwrap_or(folder);
+        units.entry(root).or_default().extend(files.iter().map(|file| rank(file.as_path())));
+    }
+    let sorted = units.into_values().map(|mut files| {
+        files.sort();
+        files.into_iter().map(|(.., file)| file.to_owned()).collect()
+    });
+    sorted.chain(loose).collect()
+}
+
+pub(super) fn parent_id(folder: &Path, cx: &Context) -> Option<String> {
+    let parent = index::item(folder, cx, &mut Vec::new())?.parent;
+    parent.filter(|id| Path::new(id).file_name().is_some_and(|name| name == &**id))
+}
+
+fn parents<'a>(
+    folders: impl Iterator<Item = &'a PathBuf>,
+    cx: &Context,
+) -> HashMap<PathBuf, PathBuf> {
+    let mut parents = HashMap::new();
+    let mut old = Vec::new();
+    for folder in folders {
+        match parent_id(folder, cx) {
+            Some(id) => drop(parents.insert(folder.clone(), folder.with_file_name(id))),
+            None if folder.join(ITEM).exists() => {}
+            None => old.push(folder),
+        }
+    }
+    // Old folders have no link, but a subtask opens with the message of the call that started it.
+    let mut calls: HashMap<_, Vec<_>> = HashMap::new();
+    for folder in old.iter().filter(|_| old.len() > 1) {
+        for (message, time) in delegations(folder, cx).unwrap_or_default() {
+            calls.entry((folder.parent(), message)).or_default().push((time, *folder));
+        }
+    }
+    let mut children = Vec::new();
+    for folder in old.iter().filter(|_| !calls.is_empty()) {
+        children.extend(opening(folder, cx).map(|(prompt, time)| (time, prompt, *folder)));
+    }
+    children.sort();
+    for (start, prompt, child) in children {
+        let Some(calls) = calls.get_mut(&(child.parent(), prompt)) else { continue };
+        let before = calls.iter().enumerate().filter(|(_, call)| call.0 < start && call.1 != child);
+        if let Some((latest, _)) = before.max_by_key(|(_, call)| call.0) {
+            parents.insert(child.clone(), calls.swap_remove(latest).1.clone());
+        }
+    }
+    parents
+}
+
+// Faults are passed over here, because the read itself reports them.
+fn panel(folder: &Path, cx: &Context) -> Option<Input> {
+    Some(cx.companion(&folder.join(PANEL)).ok()??.without_progress())
+}
+
+fn holds(input: &Input, marks: &[&str]) -> bool {
+    const STEP: usize = 64 << 10;
+    let mut buffer = vec![0; STEP + 32];
+    (0..input.size).step_by(STEP).any(|offset| {
+        let len = input.read_at(offset, &mut buffer).unwrap_or(0);
+        marks.iter().any(|mark| memmem::find(&buffer[..len], mark.as_bytes()).is_some())
+    })
+}
+
+/// The hash of each message that a task gave to a subtask, and when.
+fn delegations(folder: &Path, cx: &Context) -> Option<Vec<(u64, Option<Timestamp>)>> {
+    let input = panel(folder, cx).filter(|input| holds(input, &[DELEGATES]))?;
+    let listed = Listed::open(&input, &[""]).ok()?;
+    let mut loader = Loader::new(&listed.input);
+    let calls = listed.spans("").iter().filter_map(|span| {
+        let json = loader.load(*span).ok()?.ok().filter(|json| mentions(*json, &[DELEGATES]))?;
+        let row = UiMessage::from(json);
+        let payload = map::payload(row)?;
+        Some((hash(ShownTool::from(payload.root()).content()?.get().trim()), row.ts()))
+    });
+    Some(calls.collect())
+}
+
+/// The hash of a task's first prompt, and its time.
+pub(super) fn opening(folder: &Path, cx: &Context) -> Option<(u64, Option<Timestamp>)> {
+    let probe = Probe::new(&panel(folder, cx)?).ok()?;
+    let row = UiMessage::from(probe.records().next()?.children().next()?);
+    Some((hash(row.text()?.get().trim()), row.ts()))
+}
