@@ -3,8 +3,12 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod aider;
+mod amp;
 mod claude_code;
+mod codewhale;
 mod codex;
+mod continue_dev;
 mod copilot_chat;
 mod deepseek;
 mod pi;
