@@ -34,6 +34,7 @@ pub mod junie;
 pub mod openai_chat;
 pub mod openai_responses;
 pub mod pi;
+pub mod reasonix;
 pub mod trae_ide;
 
 mod records;

@@ -12,3 +12,4 @@ mod continue_dev;
 mod copilot_chat;
 mod deepseek;
 mod pi;
+mod reasonix;

@@ -20,6 +20,7 @@ mod gemini;
 mod jetbrains;
 mod junie;
 mod pi;
+mod reasonix;
 mod trae;
 
 const ROWS: &[&[Agent]] = &[
@@ -39,6 +40,7 @@ const ROWS: &[&[Agent]] = &[
     jetbrains::ROWS,
     junie::ROWS,
     pi::ROWS,
+    reasonix::ROWS,
     trae::ROWS,
 ];
 

@@ -1,0 +1,93 @@
+//! Reasonix: one kind of message, in transcripts and in several generations of logs.
+
+mod layout;
+mod map;
+mod schema;
+
+pub use schema::*;
+
+use super::Records;
+use super::support::{Context, Family, Place, Store};
+use crate::container::json::{Checker, Decode, Json, Str};
+use crate::model::Result;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct Reasonix;
+
+const FRAMES: &str = "reasonix-frames";
+const COMMITS: &str = "reasonix-commits";
+const EVENTS: &str = "reasonix-events";
+const TRANSCRIPT: &str = "reasonix-transcript";
+const SIDECAR: &str = "reasonix-sidecar";
+const USAGE: &str = "reasonix-usage";
+
+fn format_of(record: Record<'_>) -> Option<&'static str> {
+    let has = |keys: &[&str]| keys.iter().all(|key| record.json().has(key));
+    match record {
+        Record::Frame(_) => Some(FRAMES),
+        Record::Commit(_) => Some(COMMITS),
+        Record::Message(_) => Some(TRANSCRIPT),
+        Record::Stats(_) => Some(USAGE),
+        _ if has(&["schema_version", "type"]) => Some(EVENTS),
+        _ => has(&["id", "ts", "turn", "type"]).then_some(SIDECAR),
+    }
+}
+
+impl Family for Reasonix {
+    fn name(&self) -> &'static str {
+        "reasonix"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[FRAMES, COMMITS, EVENTS, TRANSCRIPT, SIDECAR, USAGE]
+    }
+
+    fn recognises(&self, json: Json<'_>) -> bool {
+        let any = |keys: &[&str]| keys.iter().any(|key| json.has(key));
+        let starts = |key, start| json.peek::<Str<'_>>(key).is_some_and(|it| it.starts_with(start));
+        match Record::decode(json) {
+            None | Some(Record::Unknown(_)) => false,
+            Some(Record::Frame(_) | Record::Commit(_)) => starts("codec", "reasonix."),
+            Some(Record::Message(_)) => {
+                any(&["raw_content", "workDurationMs", "tool_run_state", "host_authored"])
+                    || starts("content", "You are Reasonix")
+            }
+            Some(Record::Stats(_)) => any(&["cache_miss", "cacheMissTokens"]),
+            Some(record @ (Record::Replace(_) | Record::Append(_))) => {
+                format_of(record).is_some() && json.has("messages")
+            }
+            Some(record) => format_of(record).is_some() && any(&["at", "turn"]),
+        }
+    }
+
+    fn may_own(&self, json: Json<'_>) -> bool {
+        matches!(Record::decode(json), Some(Record::Message(_)))
+    }
+
+    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
+        layout::relatives(path)
+    }
+
+    fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+        layout::group(files, cx)
+    }
+
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        map::unit(first, others, store)
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        Records::<Record>::validate(&cx.open(place)?, checker)
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("record", schemars::schema_for!(Record)),
+            ("payload", schemars::schema_for!(Payload)),
+            ("manifest", schemars::schema_for!(Manifest)),
+            ("meta", schemars::schema_for!(Meta)),
+            ("desktop-state", schemars::schema_for!(DesktopState)),
+        ]
+    }
+}
