@@ -29,6 +29,7 @@ pub mod copilot_cli;
 pub mod deepseek;
 pub mod gemini;
 pub mod gemini_parts;
+pub mod grok;
 pub mod jetbrains;
 pub mod junie;
 pub mod openai_chat;

@@ -10,6 +10,8 @@ mod codewhale;
 mod codex;
 mod continue_dev;
 mod copilot_chat;
+mod copilot_cli;
 mod deepseek;
+mod grok;
 mod pi;
 mod reasonix;

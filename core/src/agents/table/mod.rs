@@ -17,6 +17,7 @@ mod copilot_chat;
 mod copilot_cli;
 mod deepseek;
 mod gemini;
+mod grok;
 mod jetbrains;
 mod junie;
 mod pi;
@@ -37,6 +38,7 @@ const ROWS: &[&[Agent]] = &[
     copilot_cli::ROWS,
     deepseek::ROWS,
     gemini::ROWS,
+    grok::ROWS,
     jetbrains::ROWS,
     junie::ROWS,
     pi::ROWS,

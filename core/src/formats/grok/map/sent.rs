@@ -1,0 +1,103 @@
+//! What only the model's context has: injected text, some results, and summaries. It adds parts to
+//! messages of the updates, so it is read only at the full level.
+
+use super::{history, prompt};
+use crate::container::json::List;
+use crate::container::{HashedMap, Input, hash};
+use crate::formats::Records;
+use crate::formats::grok::{Checkpoint, Entry, Item, layout};
+use crate::formats::support::{Loader, Sink};
+use crate::model::{Detail, Part, Result, Span};
+use std::path::Path;
+
+/// Where the lines lie: of a result by its call's id, of a prompt and what came before it by its
+/// text and number.
+#[derive(Default)]
+pub(super) struct Sent {
+    input: Option<Input>,
+    results: HashedMap<Option<Span>>,
+    prompts: HashedMap<Vec<Span>>,
+}
+
+fn prompt_key(index: u64, parts: &[Part]) -> u64 {
+    hash(parts.iter().find_map(Part::as_text).unwrap_or_default().trim()) ^ index
+}
+
+impl Sent {
+    pub(super) fn of(folder: Option<&Path>, out: &mut Sink<'_>) -> Result<Self> {
+        let Some(folder) = folder.filter(|_| out.wants(Detail::Full)) else {
+            return Ok(Self::default());
+        };
+        let input = out.cx.companion(&folder.join(layout::HISTORY_FILE));
+        let sent = input.and_then(|input| input.map(Self::index).transpose());
+        Ok(out.tolerate(sent)?.flatten().unwrap_or_default())
+    }
+
+    fn index(input: Input) -> Result<Self> {
+        let input = input.without_progress().unpacked()?;
+        let (mut sent, mut injected) = (Self::default(), Vec::new());
+        let mut records = Records::<Item>::new(&input)?;
+        while let Some(item) = records.next_record()? {
+            let span = item.json().span();
+            match item {
+                Item::User(entry) => {
+                    injected.push(span);
+                    if let Some(index) = entry.prompt_index() {
+                        let key = prompt_key(index, &prompt::entry(entry));
+                        sent.prompts.insert(key, std::mem::take(&mut injected));
+                    }
+                }
+                Item::ToolResult(entry) => {
+                    // An id that repeats tells nothing.
+                    let id = hash(&*entry.message().tool_call_id().unwrap_or_default());
+                    sent.results.entry(id).and_modify(|it| *it = None).or_insert(Some(span));
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { input: Some(input), ..sent })
+    }
+
+    /// Grok rewrites the file, so a line may be gone by now.
+    fn load<T>(&self, span: Span, map: impl FnOnce(Entry<'_>) -> T) -> Option<T> {
+        Some(map(Loader::new(self.input.as_ref()?).load(span).ok()?.ok()?.into()))
+    }
+
+    pub(super) fn result(&self, call_id: &str) -> Option<String> {
+        self.load((*self.results.get(&hash(call_id))?)?, history::text)
+    }
+
+    /// Puts what the client added before a prompt.
+    pub(super) fn add_context(&mut self, index: u64, parts: &mut Vec<Part>) {
+        let spans = self.prompts.remove(&prompt_key(index, parts)).unwrap_or_default();
+        let sent = spans.into_iter().filter_map(|span| self.load(span, prompt::entry)).flatten();
+        let is_new = |part: &Part| match part {
+            Part::Context { text, .. } => !parts.iter().any(
+                |old| matches!(old, Part::Context { text: old, .. } if text.contains(old.trim())),
+            ),
+            _ => false,
+        };
+        let context: Vec<_> = sent.filter(is_new).collect();
+        parts.splice(..0, context);
+    }
+}
+
+/// A compaction with its whole summary, if its checkpoint is still there.
+pub(super) fn compaction(
+    update: Checkpoint<'_>,
+    folder: Option<&Path>,
+    out: &mut Sink<'_>,
+) -> Result<Part> {
+    let is_plain =
+        |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let id = update.checkpoint_id().filter(|id| is_plain(id) && out.wants(Detail::Full));
+    let path = folder
+        .zip(id)
+        .map(|(folder, id)| folder.join("compaction_checkpoints").join(format!("{id}.json")));
+    let file = path.map(|path| out.document::<Checkpoint>(&path)).transpose()?.flatten();
+    let items = List::each(file.as_ref().and_then(|file| file.get().compacted_history()));
+    let users =
+        items.filter_map(|item| if let Item::User(entry) = item { Some(entry) } else { None });
+    let whole = users.flat_map(prompt::entry).find(|part| matches!(part, Part::Compaction { .. }));
+    Ok(whole.unwrap_or_else(|| Part::compaction(update.summary_preview().map(|it| it.get()))))
+}
