@@ -32,6 +32,8 @@ pub mod gemini_parts;
 pub mod grok;
 pub mod jetbrains;
 pub mod junie;
+pub mod kimi;
+pub mod muse;
 pub mod openai_chat;
 pub mod openai_responses;
 pub mod pi;

@@ -20,6 +20,8 @@ mod gemini;
 mod grok;
 mod jetbrains;
 mod junie;
+mod kimi;
+mod muse;
 mod pi;
 mod reasonix;
 mod trae;
@@ -41,6 +43,8 @@ const ROWS: &[&[Agent]] = &[
     grok::ROWS,
     jetbrains::ROWS,
     junie::ROWS,
+    kimi::ROWS,
+    muse::ROWS,
     pi::ROWS,
     reasonix::ROWS,
     trae::ROWS,

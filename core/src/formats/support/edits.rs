@@ -15,8 +15,17 @@ const PATH: [&str; 8] = [
     "TargetFile",
     "file",
 ];
-const OLD: [&str; 8] =
-    ["old_string", "oldString", "old_str", "oldStr", "old_text", "oldText", "old", "search"];
+const OLD: [&str; 9] = [
+    "old_string",
+    "oldString",
+    "old_str",
+    "oldStr",
+    "old_text",
+    "oldText",
+    "old",
+    "search",
+    "find",
+];
 const NEW: [&str; 8] =
     ["new_string", "newString", "new_str", "newStr", "new_text", "newText", "new", "replace"];
 const WHOLE: [&str; 5] = ["content", "contents", "file_text", "fileText", "text"];
@@ -83,7 +92,7 @@ pub(crate) fn of_call(call: &ToolCall, folder: Option<&str>) -> Vec<FileEdit> {
     let Some(path) = first(input, &PATH) else { return Vec::new() };
     let file = FileEdit { path: paths::resolve(folder, &path), ..FileEdit::default() };
     let replacement = |json| {
-        let [old, new] = [&OLD, &NEW].map(|keys| first(json, keys).map(String::from));
+        let [old, new] = [&OLD[..], &NEW].map(|keys| first(json, keys).map(String::from));
         (old.is_some() || new.is_some()).then(|| FileEdit { old, new, ..file.clone() })
     };
     let several = input.get("edits").or_else(|| input.get("edit"));

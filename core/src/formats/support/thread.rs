@@ -38,11 +38,6 @@ impl Thread {
         }
     }
 
-    /// Whether messages have come since the open response began.
-    pub(crate) fn is_followed(&self) -> bool {
-        !self.after.is_empty()
-    }
-
     /// Notes that a call of this chat, held or just emitted, started `child`. The first one counts.
     pub(crate) fn spawned(&mut self, child: ChatNo, call_id: &str) {
         self.spawns.extend((child != self.chat).then(|| (child, call_id.to_owned())));

@@ -1,0 +1,7 @@
+//! kimi-cli, the Python program.
+
+pub(super) mod map;
+mod schema;
+mod wire;
+
+pub use schema::*;

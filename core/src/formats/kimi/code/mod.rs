@@ -1,0 +1,6 @@
+//! Kimi Code, the TypeScript program.
+
+pub(super) mod map;
+mod schema;
+
+pub use schema::*;

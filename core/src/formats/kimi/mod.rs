@@ -1,0 +1,149 @@
+//! Kimi Code and its predecessor kimi-cli. Both write a `wire.jsonl` for each agent of a session,
+//! with unrelated records around the same content blocks.
+
+pub mod cli;
+pub mod code;
+mod content;
+mod layout;
+mod schema;
+
+pub use schema::*;
+
+use super::Records;
+use super::support::{
+    ChatNo, Children, Context, Family, MAIN, Place, Sink, Store, digest_at, fallback_id, file_name,
+};
+use crate::container::Input;
+use crate::container::json::{Checker, Decode, Json};
+use crate::model::{Chat, ChatKind, Result};
+use std::path::{Path, PathBuf};
+
+pub(crate) struct Kimi;
+
+const CODE: &str = "kimi-code-wire";
+const WIRE: &str = "kimi-cli-wire";
+const CONTEXT: &str = "kimi-cli-context";
+
+/// The format that a record gives away. The protocol versions of the two products overlap.
+fn format_of(json: Json<'_>) -> Option<&'static str> {
+    match code::Record::decode(json)? {
+        code::Record::Metadata(_) if json.has("protocol_version") => {
+            Some(if json.has("created_at") { CODE } else { WIRE })
+        }
+        code::Record::Message(_) | code::Record::Loop(_) => Some(CODE),
+        _ => match (cli::Record::decode(json)?, cli::ContextRecord::decode(json)?) {
+            (cli::Record::Event(line), _) if json.has("timestamp") => {
+                let event = line.json().peek::<cli::Event<'_>>("message")?;
+                (!matches!(event, cli::Event::Unknown(_))).then_some(WIRE)
+            }
+            (_, cli::ContextRecord::Control(_)) => Some(CONTEXT),
+            _ => None,
+        },
+    }
+}
+
+fn format_at(place: &Place, cx: &Context) -> &'static str {
+    let find = |record: code::Record<'_>| {
+        format_of(record.json()).or(record.json().has("role").then_some(CONTEXT))
+    };
+    cx.peek::<code::Record, _>(place, find).unwrap_or_else(|| {
+        let agents = place.path().and_then(|path| path.ancestors().nth(2));
+        if agents.is_some_and(|it| file_name(it) == "agents") { CODE } else { WIRE }
+    })
+}
+
+/// The logs of a session, each with the id of its subagent.
+struct Logs<'a> {
+    folder: Option<&'a Path>,
+    inputs: Vec<(Input, Option<&'a str>)>,
+}
+
+impl Logs<'_> {
+    /// Starts a chat for each subagent's log, so that calls can be linked to it.
+    fn start_chats(
+        &self,
+        out: &mut Sink<'_>,
+        mut describe: impl FnMut(&mut Sink<'_>, &Input, &mut Chat) -> Result<()>,
+    ) -> Result<(Children, Vec<ChatNo>)> {
+        let (mut children, mut chats) = (Children::default(), Vec::new());
+        for (input, agent) in &self.inputs {
+            chats.push(match agent {
+                None => MAIN,
+                Some(id) => {
+                    let mut chat = Chat::new(ChatKind::Subagent, *id);
+                    describe(out, input, &mut chat)?;
+                    children.start(out, chat)?
+                }
+            });
+        }
+        Ok((children, chats))
+    }
+}
+
+impl Family for Kimi {
+    fn name(&self) -> &'static str {
+        "kimi"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[CODE, WIRE, CONTEXT]
+    }
+
+    fn recognises(&self, json: Json<'_>) -> bool {
+        format_of(json).is_some()
+    }
+
+    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
+        layout::relatives(path)
+    }
+
+    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
+        layout::group(files)
+    }
+
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        let (input, format) = (store.cx.open(first)?, format_at(first, store.cx));
+        let (folder, agent) = first.path().and_then(layout::locate).unzip();
+        let id = match folder.map(file_name) {
+            Some("") => digest_at(&input, 0)?,
+            Some(name) => name.to_owned(),
+            None => fallback_id(&input)?,
+        };
+        store.session(format, &id, |out| {
+            out.derive_edits();
+            let mut logs = Logs { folder, inputs: vec![(input, agent.flatten())] };
+            for path in others {
+                let input = out.cx.open(&Place::File(path.clone()));
+                let agent = layout::locate(path).and_then(|(_, agent)| agent);
+                logs.inputs.extend(out.tolerate(input)?.map(|input| (input, agent)));
+            }
+            match format {
+                CODE => code::map::session(&logs, out),
+                _ => cli::map::session(&logs, format == CONTEXT, out),
+            }
+        })
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        let input = cx.open(place)?;
+        match format_at(place, cx) {
+            CODE => Records::<code::Record>::validate(&input, checker),
+            WIRE => Records::<cli::Record>::validate(&input, checker),
+            _ => Records::<cli::ContextRecord>::validate(&input, checker),
+        }
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("code-record", schemars::schema_for!(code::Record)),
+            ("code-state", schemars::schema_for!(code::State)),
+            ("code-index-entry", schemars::schema_for!(code::IndexEntry)),
+            ("cli-record", schemars::schema_for!(cli::Record)),
+            ("cli-context-record", schemars::schema_for!(cli::ContextRecord)),
+            ("cli-state", schemars::schema_for!(cli::State)),
+            ("cli-subagent-meta", schemars::schema_for!(cli::SubagentMeta)),
+            ("cli-work-dirs", schemars::schema_for!(cli::WorkDirs)),
+        ]
+    }
+}

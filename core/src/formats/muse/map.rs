@@ -1,0 +1,420 @@
+//! The events of a log as messages. Those with one `response_id` are one response.
+
+use super::schema::{self, Answer, ApprovalEvent, Committed, Envelope, Event, Fact, FactRecord};
+use super::{Frame, Payload, Record, Report, layout, own_stream};
+use crate::container::json::{Decode, Document, Json, List, Text};
+use crate::container::{HashedMap, hash};
+use crate::formats::support::{
+    ChatNo, Children, MAIN, Place, Sink, Thread, file_name, origin_key, tools,
+};
+use crate::model::{
+    Chat, ChatKind, ChatParent, Detail, DiagnosticCode, Fork, Git, Message, MessageStatus, Part,
+    RawJson, Ref, Result, Role, Timestamp, Tokens, ToolCategory, ToolResult, ToolStatus, Usage,
+    UsageScope,
+};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+impl<'a> FactRecord<'a> {
+    pub(super) fn fact(self) -> Option<Fact<'a>> {
+        self.payload().map(|payload| payload.record().unwrap_or(payload.flat()))
+    }
+}
+
+pub(super) fn session(
+    first: &Place,
+    others: &[PathBuf],
+    is_orphan: bool,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    out.derive_edits();
+    let (mut children, mut logs) = (Children::default(), Vec::new());
+    for place in [first.clone()].into_iter().chain(others.iter().cloned().map(Place::File)) {
+        let is_child = is_orphan || !logs.is_empty();
+        let mut chat = MAIN;
+        if let Some(folder) = place.path().and_then(layout::folder).filter(|_| is_child) {
+            let parent = layout::parent(folder).map(file_name);
+            let parent = parent.filter(|id| children.get(id).is_some());
+            let parent =
+                parent.map(|id| ChatParent { chat_id: id.into(), ..ChatParent::default() });
+            let id = file_name(folder);
+            chat = children.start(out, Chat { parent, ..Chat::new(ChatKind::Subagent, id) })?;
+        }
+        logs.push((place, chat));
+    }
+    // A child's events in its parent's log stand in only where no child has a log.
+    let keeps_guests = children.is_empty();
+    for (place, chat) in logs {
+        let own = own_stream(&place, out.cx).unwrap_or_default();
+        let mut log =
+            Log { own, chat, keeps_guests, children: &mut children, streams: BTreeMap::new() };
+        let outcome = out.cx.open(&place).and_then(|input| {
+            out.records::<Record>(&input, |out, record, number| match record {
+                Record::Frame(frame) => log.frame(out, frame, number),
+                _ => log.record(out, record, record.json(), number),
+            })
+        });
+        log.streams.values_mut().try_for_each(|stream| stream.thread.flush(out))?;
+        if chat == MAIN { outcome? } else { drop(out.tolerate(outcome)?) }
+    }
+    Ok(())
+}
+
+struct Log<'a> {
+    own: String,
+    chat: ChatNo,
+    keeps_guests: bool,
+    children: &'a mut Children,
+    streams: BTreeMap<String, Mapper>,
+}
+
+impl Log<'_> {
+    fn frame(&mut self, out: &mut Sink<'_>, frame: Frame<'_>, number: u64) -> Result<()> {
+        for text in List::each(frame.children()).filter_map(|child| child.record_json()) {
+            let document = Document::parse(text.get().into_owned().into_bytes()).ok();
+            let Some(record) = document.as_ref().and_then(|it| Record::decode(it.root())) else {
+                text.json().note(DiagnosticCode::BadRecord, "a record in a frame is not an object");
+                continue;
+            };
+            self.record(out, record, frame.json(), number)?;
+            record
+                .json()
+                .take_notes()
+                .into_iter()
+                .for_each(|it| text.json().note(it.code, it.message));
+        }
+        Ok(())
+    }
+
+    /// `line` is the record, or the frame around it.
+    fn record(
+        &mut self,
+        out: &mut Sink<'_>,
+        record: Record<'_>,
+        line: Json<'_>,
+        number: u64,
+    ) -> Result<()> {
+        let envelope = Envelope::from(record.json());
+        let stream = envelope.stream().and_then(|it| it.id());
+        let id = stream.as_deref().unwrap_or(&self.own);
+        if !self.streams.contains_key(id) {
+            let is_run =
+                |it: schema::SessionRecord<'_>| matches!(it.payload(), Some(Payload::Run(_)));
+            let chat = match record {
+                _ if id == self.own || self.own.is_empty() => self.chat,
+                Record::Session(it) if self.keeps_guests && is_run(it) => {
+                    self.children.start(out, Chat::new(ChatKind::Subagent, id))?
+                }
+                _ => return Ok(()),
+            };
+            self.streams.insert(id.to_owned(), Mapper::new(chat));
+        }
+        let at = At { envelope, line, number, children: self.children };
+        self.streams.get_mut(id).map_or(Ok(()), |mapper| mapper.record(out, record, at))
+    }
+}
+
+/// Where an event stands.
+#[derive(Clone, Copy)]
+struct At<'a> {
+    envelope: Envelope<'a>,
+    line: Json<'a>,
+    number: u64,
+    children: &'a Children,
+}
+
+impl At<'_> {
+    fn time(self) -> Option<Timestamp> {
+        self.envelope.recorded_at()
+    }
+
+    fn reference(self, out: &Sink<'_>) -> Option<Ref> {
+        out.reference(self.line)
+    }
+
+    fn message(self, out: &Sink<'_>, role: Role, parts: impl IntoIterator<Item = Part>) -> Message {
+        let id = self.envelope.id().map_or_else(|| self.number.to_string(), Into::into);
+        let stream = self.envelope.stream().and_then(|it| it.id()).unwrap_or_default();
+        Message {
+            origin_key: origin_key(&format!("{stream}/{id}"), self.time()),
+            parts: parts.into_iter().collect(),
+            refs: self.reference(out).into_iter().collect(),
+            ..Message::new(role, id, self.time())
+        }
+    }
+}
+
+struct Mapper {
+    thread: Thread,
+    model: Option<String>,
+    provider: Option<String>,
+    /// Where the last run began.
+    run: usize,
+    /// Whether the calls of the open response have been answered.
+    is_answered: bool,
+    /// How calls ended, until their results come.
+    statuses: HashedMap<ToolStatus>,
+    /// The calls that wait for permission, by the request's id.
+    requests: HashedMap<u64>,
+}
+
+impl Mapper {
+    fn new(chat: ChatNo) -> Self {
+        Self {
+            thread: Thread::new(chat),
+            model: None,
+            provider: None,
+            run: 0,
+            is_answered: false,
+            statuses: HashedMap::default(),
+            requests: HashedMap::default(),
+        }
+    }
+
+    fn record(&mut self, out: &mut Sink<'_>, record: Record<'_>, at: At<'_>) -> Result<()> {
+        match record {
+            Record::Session(it) => match it.payload() {
+                Some(Payload::Run(run)) => {
+                    run.event().map_or(Ok(()), |it| self.event(out, it, at))?
+                }
+                Some(Payload::Approval(it)) => {
+                    it.event().map_or(Ok(()), |event| self.approval(out, event, at))?;
+                }
+                Some(payload @ Payload::Unknown(_)) => drop(payload.note_unknown()),
+                Some(Payload::Work(_)) | None => {}
+            },
+            Record::Shell(it) => {
+                let text = it.fact().and_then(|it| it.command_text().or(it.visible_output()));
+                let part = text.and_then(|text| Part::context(text.get(), record.tag().as_deref()));
+                self.thread.push(out, at.message(out, Role::User, part))?;
+            }
+            Record::Workspace(it)
+            | Record::Name(it)
+            | Record::Model(it)
+            | Record::Effect(it)
+            | Record::Spawn(it)
+            | Record::Fork(it) => {
+                it.fact().into_iter().for_each(|it| self.fact(out, record, it, at))
+            }
+            Record::State(_) | Record::Marker(_) => {}
+            Record::Frame(_) | Record::Unknown(_) => drop(record.note_unknown()),
+        }
+        Ok(())
+    }
+
+    fn fact(&mut self, out: &mut Sink<'_>, record: Record<'_>, fact: Fact<'_>, at: At<'_>) {
+        if let Record::Workspace(_) | Record::Model(_) = record {
+            let settings = fact.effective().unwrap_or(fact);
+            let model = settings.model_id().filter(|id| !id.is_empty());
+            self.model = model.map(Into::into).or(self.model.take());
+            self.provider = settings.provider_id().map(Into::into).or(self.provider.take());
+        }
+        let header = &mut out.header;
+        match record {
+            Record::Effect(_) => {
+                let status = match fact.outcome().and_then(|it| it.kind()).as_deref() {
+                    Some("failed") => ToolStatus::Error,
+                    Some("cancelled") => ToolStatus::Cancelled,
+                    _ => return,
+                };
+                self.statuses.entry(hash(&*fact.call_id().unwrap_or_default())).or_insert(status);
+            }
+            Record::Spawn(_) => {
+                let child = fact.subagent_session_id().and_then(|id| at.children.get(&id));
+                if let Some((child, call)) = child.zip(fact.dispatched_via_tool_call_id()) {
+                    self.thread.spawned(child, &call);
+                }
+            }
+            _ if self.thread.chat != MAIN => {}
+            Record::Workspace(_) => {
+                header.created_at = header.created_at.or(at.time());
+                let version = fact.build().and_then(|it| it.semver());
+                let root = fact.workspace_root().or_else(|| fact.cwd()).map(Into::into);
+                if header.cwd.is_none() || version.is_some() && root.is_some() {
+                    header.cwd = root;
+                }
+                header.agent_version = version.map(Into::into).or(header.agent_version.take());
+                let branch =
+                    fact.reference().filter(|it| it.kind().is_some_and(|it| it == "branch"));
+                let git = Git::known(branch.and_then(|it| it.name()), fact.commit(), None);
+                header.git = git.or(header.git.take());
+            }
+            Record::Name(_) => header.title = fact.new_name().map(Into::into),
+            Record::Fork(_) => {
+                let source = fact.source_session_id().filter(|id| *id != header.id);
+                let key = source.map(|id| format!("{}:{id}", header.agent));
+                header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
+            }
+            _ => {}
+        }
+    }
+
+    fn approval(&mut self, out: &mut Sink<'_>, event: ApprovalEvent<'_>, at: At<'_>) -> Result<()> {
+        let request = hash(&*event.pending_action_id().unwrap_or_default());
+        self.requests.extend(event.tool_call_id().map(|call| (request, hash(&*call))));
+        if let Some(decision) = event.decision()
+            && let Some(call) = self.requests.remove(&request)
+            && (decision.starts_with("den") || decision.starts_with("reject"))
+        {
+            self.statuses.insert(call, ToolStatus::Denied);
+        }
+        let Some(usage) = event.usage().and_then(usage) else { return Ok(()) };
+        self.thread.push(out, Message { usage: vec![usage], ..at.message(out, Role::System, None) })
+    }
+
+    /// The open response, or a new one if `is_over` says so of it.
+    fn reply(
+        &mut self,
+        out: &mut Sink<'_>,
+        at: At<'_>,
+        is_over: impl FnOnce(&Message) -> bool,
+    ) -> Result<&mut Message> {
+        if std::mem::take(&mut self.is_answered) || self.thread.reply.as_ref().is_some_and(is_over)
+        {
+            self.thread.flush(out)?;
+        }
+        self.thread.reply.iter_mut().for_each(|reply| reply.refs.extend(at.reference(out)));
+        let new =
+            || Message { model: self.model.clone(), ..at.message(out, Role::Assistant, None) };
+        Ok(self.thread.reply.get_or_insert_with(new))
+    }
+
+    fn event(&mut self, out: &mut Sink<'_>, event: Event<'_>, at: At<'_>) -> Result<()> {
+        match event {
+            Event::Started(it) => {
+                self.thread.flush(out)?;
+                self.run = self.thread.position();
+                if let Some(text) = it.prompt().and_then(|text| Part::text(text.get())) {
+                    self.thread.push(out, at.message(out, Role::User, [text]))?;
+                }
+            }
+            Event::Reasoning(it) | Event::Text(it) | Event::Calls(it) => {
+                let (id, parts) = (it.response_id(), parts(out, event, it));
+                let differs = |reply: &Message| {
+                    reply.native_id.as_ref().zip(id.as_ref()).is_some_and(|(old, new)| old != new)
+                };
+                let reply = self.reply(out, at, differs)?;
+                reply.native_id = id.map(Into::into).or(reply.native_id.take());
+                reply.parts.extend(parts);
+            }
+            Event::Completed(it) => {
+                let provider = self.provider.clone();
+                let reply = self.reply(out, at, |reply| reply.status.is_some())?;
+                (reply.status, reply.duration_ms) =
+                    (Some(MessageStatus::Complete), it.duration_ms());
+                reply.model = it.model().map(Into::into).or(reply.model.take());
+                let (model, usage) = (reply.model.clone(), it.usage().and_then(usage));
+                reply.usage.extend(usage.map(|usage| Usage { model, provider, ..usage }));
+            }
+            Event::Results(it) => {
+                let single = it.results().is_none().then(|| it.single());
+                let answers = List::each(it.results()).chain(single);
+                let parts: Vec<_> = answers.filter_map(|it| self.result(out, it, at)).collect();
+                self.is_answered = true;
+                self.thread.push(out, at.message(out, Role::Tool, parts))?;
+            }
+            Event::Terminal(it) => {
+                let status = match it.terminal().as_deref() {
+                    Some("failed") => Some(MessageStatus::Error),
+                    Some("cancelled") => Some(MessageStatus::Cancelled),
+                    _ => None,
+                };
+                if status.is_some() {
+                    let reply = self.reply(out, at, |_| false)?;
+                    (reply.status, reply.error) = (status, it.reason().map(Into::into));
+                }
+                self.thread.flush(out)?;
+            }
+            Event::Inbox(it) => {
+                let source = it.source().and_then(|it| it.source());
+                let text = it.payload().and_then(|it| it.prompt()).or_else(|| it.body());
+                let part = text.and_then(|text| match source.as_deref() {
+                    Some("user_steer") => Part::text(text.get()),
+                    label => Part::context(text.get(), label),
+                });
+                self.thread.push(out, at.message(out, Role::User, part))?;
+            }
+            Event::Compaction(it) => {
+                let summary = it.replacement().filter(|_| out.wants(Detail::Full));
+                let part = Part::compaction(summary.and_then(|it| it.text()).map(Text::get));
+                let usage = it.summarizer_usage().and_then(usage).into_iter().collect();
+                self.thread
+                    .push(out, Message { usage, ..at.message(out, Role::System, [part]) })?;
+            }
+            Event::Observer(it) => {
+                if let Some(child) = it.child_session_id().and_then(|id| at.children.get(&id)) {
+                    let chat = out.chat_mut(child);
+                    chat.kind = ChatKind::Side;
+                    chat.agent_name = it.reminder_agent_id().map(Into::into);
+                }
+            }
+            Event::Retracted(_) => self.thread.rewind(out, self.run)?,
+            Event::State(_) => {}
+            Event::Unknown(_) => drop(event.note_unknown()),
+        }
+        Ok(())
+    }
+
+    fn result(&mut self, out: &Sink<'_>, answer: Answer<'_>, at: At<'_>) -> Option<Part> {
+        let id = answer.tool_call_id().or_else(|| answer.call_id()).unwrap_or_default();
+        let status = self.statuses.remove(&hash(&*id));
+        let names_child = |text: &Text<'_>| {
+            let head = text.undecoded().get(..200).unwrap_or(text.undecoded());
+            memchr::memmem::find(head, b"subagent_id").is_some()
+        };
+        let text = answer.text().filter(|text| out.wants(Detail::Full) || names_child(text));
+        let text = text.map(Text::get).unwrap_or_default();
+        let document = text.starts_with('{').then(|| Document::parse(text.as_bytes().into()).ok());
+        let report = document.as_ref().and_then(Option::as_ref).map(|it| Report::from(it.root()));
+        let child = report.filter(|_| answer.text().as_ref().is_some_and(names_child));
+        if let Some(child) = child.and_then(|it| at.children.get(&it.subagent_id()?)) {
+            self.thread.spawned(child, &id);
+        }
+        out.wants(Detail::Full).then_some(())?;
+        let failed = text.starts_with("tool failed:");
+        let command = report.filter(|it| it.terminal_status().is_some());
+        let text = command.and_then(|it| it.output()).map_or(text, Text::get);
+        let mut result = ToolResult::new(id, text, Some(failed));
+        result.status = status.or(result.status);
+        command.and_then(|it| it.exit_code()).into_iter().for_each(|code| result.exited(code));
+        Some(Part::ToolResult(result))
+    }
+}
+
+fn parts(out: &mut Sink<'_>, event: Event<'_>, committed: Committed<'_>) -> Vec<Part> {
+    let text = committed.text().filter(|_| out.wants(Detail::Text)).map(Text::get);
+    let part = if let Event::Reasoning(_) = event { Part::reasoning } else { Part::text };
+    let mut parts = Vec::from_iter(text.and_then(part));
+    for stored in List::each(committed.tool_calls()) {
+        let name = stored.name().unwrap_or_default();
+        let category = match &*name {
+            "search" => ToolCategory::Search,
+            "bash_input" => ToolCategory::Shell,
+            name if name.starts_with("subagent_") => ToolCategory::Agent,
+            name => tools::category(name),
+        };
+        if out.wants(Detail::Text) || category == ToolCategory::Agent {
+            let input = stored.args().map_or_else(RawJson::null, Json::to_arguments);
+            let id = stored.call_id().or_else(|| stored.id()).unwrap_or_default();
+            let mut call = tools::call(id, &name, input);
+            call.category = category;
+            parts.push(Part::ToolCall(call));
+        }
+    }
+    parts
+}
+
+fn usage(it: schema::Usage<'_>) -> Option<Usage> {
+    let tokens = Tokens {
+        input: it.input_tokens(),
+        cache_read: it.cache_read_tokens().or_else(|| it.cached_tokens()),
+        cache_write: it.cache_write_tokens(),
+        output: it.output_tokens(),
+        reasoning: it.reasoning_tokens(),
+        ..Tokens::default()
+    };
+    (!tokens.is_empty()).then(|| Usage {
+        context_tokens: it.input_tokens(),
+        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
+    })
+}
