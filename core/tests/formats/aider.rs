@@ -100,6 +100,8 @@ fn only_applied_edits_count() {
             "",
             vec![json!({"op": "update", "diff": "@@ @@\n-x\n"})],
         ),
+        (format!("a.py\n<source>python\n{new}</source>"), "", vec![replaced()]),
+        ("a.py\n<code>\n```\n</code>".into(), "", vec![json!({"op": "update", "new": "```\n"})]),
         ("Done.".into(), "", vec![json!({"op": "update"})]),
     ] {
         let session = read(&format!("#### Go·\n\n{reply}\n\n{notices}> Applied edit to a.py·\n"));

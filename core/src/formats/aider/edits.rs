@@ -1,6 +1,6 @@
 //! The edits that a reply spells out.
 
-use super::entries::Fence;
+use super::fence::Fence;
 use crate::formats::support::patch;
 use crate::model::FileEdit;
 
@@ -65,7 +65,7 @@ fn replacements(reply: &str) -> Vec<FileEdit> {
                 ..FileEdit::default()
             });
             before = "";
-        } else if !line.trim().is_empty() && !line.trim_start().starts_with("```") {
+        } else if !line.trim().is_empty() && !Fence::is_edge(line) {
             before = file_name(line.trim_end());
         }
     }

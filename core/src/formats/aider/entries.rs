@@ -1,6 +1,7 @@
 //! Tells aider's lines from the model's. Nothing in the log is escaped, but aider ends its own
 //! lines with two spaces and puts blank lines around a reply.
 
+use super::fence::Fence;
 use super::schema::{Entry, Kind};
 use crate::container::Input;
 use crate::container::json::BOM;
@@ -20,29 +21,6 @@ const LOOKAHEAD: usize = 2000;
 pub(super) fn start_time(line: &str) -> Option<Timestamp> {
     let time = line.strip_prefix(HEADER)?.trim_end();
     (time.len() == 19).then(|| Timestamp::parse(format!("{time}Z").as_bytes()))?
-}
-
-/// Follows code fences, line by line.
-#[derive(Default)]
-pub(super) struct Fence(usize);
-
-impl Fence {
-    pub(super) fn is_open(&self) -> bool {
-        self.0 > 0
-    }
-
-    /// True if the line opens or closes a fence.
-    pub(super) fn step(&mut self, line: &str) -> bool {
-        let line = line.trim();
-        let rest = line.trim_start_matches('`');
-        let ticks = line.len() - rest.len();
-        match self.0 {
-            0 if ticks >= 3 && !rest.contains('`') => self.0 = ticks,
-            1.. if ticks >= self.0 && rest.is_empty() => self.0 = 0,
-            _ => return false,
-        }
-        true
-    }
 }
 
 struct Line {

@@ -2,6 +2,7 @@
 
 mod edits;
 mod entries;
+mod fence;
 mod map;
 mod schema;
 mod times;

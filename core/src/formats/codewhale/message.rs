@@ -6,7 +6,7 @@ use crate::formats::anthropic::{self, map::push_parts};
 use crate::formats::openai_chat::Url;
 use crate::formats::support::{ChatNo, Sink, edits, media, patch, paths, tags};
 use crate::model::{
-    Detail, FileEdit, Message, MessageStatus, Part, Result, Role, ToolCall, ToolCategory,
+    Detail, FileEdit, Message, MessageStatus, Part, RawJson, Result, Role, ToolCall, ToolCategory,
     ToolResult, ToolStatus,
 };
 use std::collections::HashMap;
@@ -199,7 +199,14 @@ fn complete_call(call: &mut ToolCall, out: &mut Sink<'_>) {
     found
         .extend(input.peek::<Str>("patch").into_iter().flat_map(|diff| patch::unified(&diff, cwd)));
     if found.is_empty() {
-        found = edits::of_call(call, cwd);
+        // Models sometimes write the list as JSON inside a string.
+        let unquoted =
+            input.get("edits").zip(input.get("path")).filter(|(it, _)| it.raw_str().is_some());
+        let unquoted = unquoted.map(|(edits, path)| ToolCall {
+            input: RawJson::object([("path", path.to_raw_json()), ("edits", edits.to_arguments())]),
+            ..call.clone()
+        });
+        found = edits::of_call(unquoted.as_ref().unwrap_or(call), cwd);
     }
     out.expect_edits(&call.id, found);
 }

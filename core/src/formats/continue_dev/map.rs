@@ -5,7 +5,7 @@ use super::schema::{
 use super::usage::Account;
 use crate::container::json::{List, Text};
 use crate::formats::openai_chat;
-use crate::formats::support::{Listed, MAIN, Sink, media, origin_key, paths};
+use crate::formats::support::{Listed, MAIN, Sink, media, origin_key, paths, tools};
 use crate::model::{
     Attachment, Detail, DiagnosticCode, Message, Part, Result, Role, ToolCategory, ToolResult,
     ToolStatus,
@@ -162,7 +162,7 @@ fn push_calls(body: Body<'_>, states: &[ToolCallState<'_>], parts: &mut Vec<Part
     for stored in List::each(body.tool_calls()).chain(others) {
         let Some(mut call) = openai_chat::map::call(stored, Detail::Text) else { continue };
         if let Some(name) = call.name.strip_prefix("builtin_") {
-            call.category = crate::formats::support::tools::category(name);
+            call.category = tools::category(name);
         }
         let tool =
             states.iter().find(|it| it.tool_call_id() == stored.id()).and_then(|it| it.tool());

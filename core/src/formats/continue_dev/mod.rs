@@ -10,7 +10,7 @@ mod usage;
 pub use schema::*;
 
 use super::support::{
-    Context, Family, Listed, Place, Sink, Store, fallback_id, file_name, paths, stem,
+    Context, Family, Listed, Loader, Place, Sink, Store, fallback_id, file_name, paths, stem,
 };
 use crate::container::json::{Checker, Json};
 use crate::model::{Diagnostic, Result, Timestamp};
@@ -112,7 +112,7 @@ fn indexed_start(file: &Path, id: &str, out: &mut Sink<'_>) -> Option<Timestamp>
         };
         let listed = Listed::open(&input.without_progress(), &[""])?;
         let (mut starts, mut damage) = (HashMap::new(), listed.diagnostics());
-        let mut loader = super::support::Loader::new(&listed.input);
+        let mut loader = Loader::new(&listed.input);
         for span in listed.spans("") {
             match loader.load(*span)? {
                 Ok(row) => starts.extend(id_of(row.into()).zip(start_of(row.into()))),
