@@ -20,6 +20,7 @@ pub mod anthropic;
 pub mod claude_code;
 pub mod cline;
 pub mod cline_sdk;
+pub mod codebuddy;
 pub mod codewhale;
 pub mod codex;
 pub mod command_code;
@@ -37,6 +38,7 @@ pub mod muse;
 pub mod openai_chat;
 pub mod openai_responses;
 pub mod pi;
+pub mod qwen;
 pub mod reasonix;
 pub mod trae_ide;
 

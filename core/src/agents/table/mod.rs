@@ -9,6 +9,7 @@ mod amp;
 mod cherry_studio;
 mod claude_code;
 mod cline;
+mod codebuddy;
 mod codewhale;
 mod codex;
 mod command_code;
@@ -23,6 +24,7 @@ mod junie;
 mod kimi;
 mod muse;
 mod pi;
+mod qwen;
 mod reasonix;
 mod trae;
 
@@ -32,6 +34,7 @@ const ROWS: &[&[Agent]] = &[
     cherry_studio::ROWS,
     claude_code::ROWS,
     cline::ROWS,
+    codebuddy::ROWS,
     codewhale::ROWS,
     codex::ROWS,
     command_code::ROWS,
@@ -46,6 +49,7 @@ const ROWS: &[&[Agent]] = &[
     kimi::ROWS,
     muse::ROWS,
     pi::ROWS,
+    qwen::ROWS,
     reasonix::ROWS,
     trae::ROWS,
 ];

@@ -118,6 +118,11 @@ impl Calls {
         {
             result.status = Some(ToolStatus::Denied);
         }
+        if let Some(edit) =
+            edits.first_mut().filter(|_| result.text.starts_with("Successfully created"))
+        {
+            edit.op = EditOp::Create;
+        }
         let succeeded = result.status == Some(ToolStatus::Ok);
         parts.push(Part::ToolResult(result));
         let media = Parts::each(end.response.and_then(|response| response.parts()));

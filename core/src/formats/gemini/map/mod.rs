@@ -4,7 +4,7 @@ mod chat;
 
 use super::layout::{Head, Shape};
 use super::replay::{Kind, Replay, Slot};
-use super::{CHECKPOINT, Conversation, Message, Record, project};
+use super::{CHECKPOINT, Conversation, DOCUMENT, Message, Record, project};
 use crate::container::json::List;
 use crate::container::{Hashes, Input};
 use crate::formats::gemini_parts::Content;
@@ -40,7 +40,13 @@ pub(super) fn session(
     others: &[PathBuf],
     store: &mut Store<'_>,
 ) -> Result<()> {
-    let id = head.session_id().map_or_else(|| fallback_id(first), |id| Ok(id.to_owned()))?;
+    let mut id = head.session_id().map(str::to_owned);
+    if id.is_none() && format == DOCUMENT {
+        // A tool that sorts keys puts it after the messages.
+        let listed = Listed::open(&first.without_progress(), &["messages"])?;
+        id = Conversation::from(listed.head()).session_id().map(Cow::into_owned);
+    }
+    let id = id.map_or_else(|| fallback_id(first), Ok)?;
     store.session(format, &id, |out| {
         project::from_store(first, out)?;
         let seen = (!others.is_empty()).then(Hashes::default);

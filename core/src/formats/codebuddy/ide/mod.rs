@@ -1,0 +1,93 @@
+//! CodeBuddy IDE 4: a folder for each conversation, with an index and a file for each message.
+
+mod map;
+mod schema;
+
+pub use schema::*;
+
+use crate::container::json::{Checker, Json};
+use crate::formats::support::{Context, Family, Listed, Place, Store, fallback_id, file_name};
+use crate::model::Result;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+pub(crate) struct CodeBuddyIde;
+
+const CONVERSATION: &str = "codebuddy-ide";
+const LISTS: [&str; 2] = ["messages", "requests"];
+
+/// The index that lists a message's file.
+fn index_of(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|folder| file_name(folder) == "messages")?;
+    Some(folder.with_file_name("index.json")).filter(|index| index.is_file())
+}
+
+/// These records have common names, so only the lack of other members tells them.
+fn has_only(json: Json<'_>, needed: &[&str], optional: &[&str]) -> bool {
+    let is_listed = |key: &str| needed.contains(&key) || optional.contains(&key);
+    needed.iter().all(|key| json.has(key)) && json.children().all(|it| is_listed(&it.key()))
+}
+
+impl Family for CodeBuddyIde {
+    fn name(&self) -> &'static str {
+        "codebuddy-ide"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[CONVERSATION]
+    }
+
+    fn recognises(&self, json: Json<'_>) -> bool {
+        match json.get("messages").and_then(|messages| messages.children().next()) {
+            Some(entry) => has_only(entry, &["id", "role"], &["type", "isComplete"]),
+            None => {
+                has_only(json, &["role", "message", "id"], &["extra", "createdAt"])
+                    && json.get("message").is_some_and(|it| it.raw_str().is_some())
+            }
+        }
+    }
+
+    fn resembles(&self) -> &'static [&'static str] {
+        &["copilot-chat"]
+    }
+
+    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
+        Vec::from_iter(index_of(path))
+    }
+
+    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
+        let files = BTreeSet::from_iter(files);
+        let mut units = BTreeMap::<_, Vec<_>>::new();
+        for file in &files {
+            // An index sorts before the folder of its messages.
+            let index = index_of(file).filter(|index| files.contains(index));
+            units.entry(index.unwrap_or_else(|| file.clone())).or_default().push(file.clone());
+        }
+        units.into_values().collect()
+    }
+
+    fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        let listed = Listed::open(&store.cx.open(first)?, &LISTS)?;
+        let folder = first.path().filter(|it| file_name(it) == "index.json").and_then(Path::parent);
+        let id =
+            folder.map_or_else(|| fallback_id(&listed.input), |it| Ok(file_name(it).into()))?;
+        store.session(CONVERSATION, &id, |out| map::conversation(&listed, folder, out))
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        let listed = Listed::open(&cx.open(place)?, &LISTS)?;
+        listed.validate::<Message, Entry>("messages", checker)?;
+        listed.validate_list::<Request>("requests", checker)
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("workspace", schemars::schema_for!(Workspace)),
+            ("conversation", schemars::schema_for!(Conversation)),
+            ("message", schemars::schema_for!(Message)),
+            ("message-body", schemars::schema_for!(Body)),
+            ("message-extra", schemars::schema_for!(Extra)),
+        ]
+    }
+}
