@@ -59,6 +59,10 @@ pub(super) fn classify(call: &mut ToolCall, stored: Option<Call<'_>>, out: &mut 
         edit.diff = stored.and_then(Call::diff).map(|diff| diff.get().into()).or(edit.diff.take());
         if matches!(&*call.name, "delete_range" | "delete_symbol") {
             edit.op = EditOp::Update;
+        } else if edit.old.is_none()
+            && edit.diff.as_ref().is_some_and(|it| it.contains("\n@@ -0,0 "))
+        {
+            edit.op = EditOp::Create;
         }
     }
     out.expect_edits(&call.id, edits);
