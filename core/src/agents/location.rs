@@ -121,11 +121,14 @@ impl Layout {
             .iter()
             .filter(|root| !matches!(root.base, Base::Variable(_) | Base::NamedInHome(_)));
         let shared = named.flat_map(|root| alternatives(root.path)).filter_map(|root| {
-            let wanted: Vec<_> = root.split('/').collect();
-            let fits = |run: &[&OsStr]| {
-                run.iter().zip(&wanted).all(|(name, wanted)| name.eq_ignore_ascii_case(wanted))
+            let root: Vec<_> = root.split('/').collect();
+            let has = |wanted: &&[&str]| {
+                names.windows(wanted.len()).any(|run| {
+                    run.iter().zip(*wanted).all(|(name, wanted)| name.eq_ignore_ascii_case(wanted))
+                })
             };
-            names.windows(wanted.len()).any(fits).then_some(wanted.len())
+            // A store that was moved keeps the end of a long root.
+            (0..=root.len().saturating_sub(3)).map(|start| &root[start..]).find(has).map(<[_]>::len)
         });
         shared.max().unwrap_or(0)
     }

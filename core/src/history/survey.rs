@@ -5,7 +5,7 @@ use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester};
 use super::progress::Tracker;
 use super::unit::Unit;
-use crate::container::{Control, Hashes, parallel};
+use crate::container::{Control, HashedMap, Hashes, hash, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
 use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Result, Session};
 use std::cmp::Reverse;
@@ -288,7 +288,11 @@ fn merge(
 }
 
 /// Each origin key belongs to the oldest session that has it in its main chat, or else at all.
+/// One that is the key of a session, which its host has mirrored, belongs to that session.
 fn mark_inherited(sessions: &mut [(Entry, [Vec<u64>; 2])]) {
+    let originals = sessions.iter().zip(0..).filter(|((entry, _), _)| !entry.is_empty);
+    let originals: HashedMap<u32> =
+        originals.map(|((entry, _), index)| (hash(&entry.header.key), index)).collect();
     let mut claims =
         Vec::with_capacity(sessions.iter().flat_map(|(_, origins)| origins).map(Vec::len).sum());
     for (index, (_, origins)) in sessions.iter_mut().enumerate() {
@@ -299,7 +303,8 @@ fn mark_inherited(sessions: &mut [(Entry, [Vec<u64>; 2])]) {
     claims.sort_unstable();
     let mut parents = BTreeMap::new();
     for claimants in claims.chunk_by(|a, b| a.0 == b.0) {
-        let (_, _, owner) = claimants[0];
+        let (origin, _, oldest) = claimants[0];
+        let owner = originals.get(&origin).copied().unwrap_or(oldest);
         for &(origin, aside, copier) in claimants.iter().filter(|(_, _, copier)| *copier != owner) {
             sessions[copier as usize].0.verdict.inherited.insert(origin);
             if !aside {

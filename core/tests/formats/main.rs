@@ -5,6 +5,7 @@ mod common;
 
 mod aider;
 mod amp;
+mod cherry_studio;
 mod claude_code;
 mod codebuddy;
 mod codewhale;
@@ -15,6 +16,9 @@ mod copilot_cli;
 mod deepseek;
 mod gemini;
 mod grok;
+mod jetbrains;
+mod junie;
 mod pi;
 mod qwen;
 mod reasonix;
+mod trae;

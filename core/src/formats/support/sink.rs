@@ -306,7 +306,8 @@ impl<'a> Sink<'a> {
         let Self { mut header, verdict, key: session, diagnostics, consumer, .. } = self;
         header.title = header.title.filter(|title| !title.trim().is_empty()).or(self.first_prompt);
         header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
-        header.project = header.project.or_else(|| header.cwd.clone());
+        let project = header.project.or_else(|| header.cwd.clone());
+        header.project = project.filter(|folder| !is_scratch(folder));
         if header.folders.is_empty() {
             header.folders.extend(header.cwd.clone());
         }
@@ -320,6 +321,11 @@ impl<'a> Sink<'a> {
         }
         consumer.event(Event::SessionEnd { session, header: Box::new(header) })
     }
+}
+
+/// Whether an app made this folder for a chat that has no workspace.
+fn is_scratch(folder: &str) -> bool {
+    ["/Data/Agents/system/", r"\Data\Agents\system\"].iter().any(|part| folder.contains(part))
 }
 
 fn title_from(prompt: &str) -> String {
