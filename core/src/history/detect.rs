@@ -72,7 +72,8 @@ fn likeliest(
 ) -> Option<Owner> {
     owners.min_by_key(|owner| {
         let (family, id) = (owner.family(), owner.agent.id());
-        let writer = probe.and_then(|probe| probe.records().find_map(|it| family.writer(it)));
+        let told = || probe?.records().find_map(|it| family.writer(it));
+        let writer = path.and_then(|path| family.writer_around(path)).or_else(told);
         let likeness = path.map_or(0, |path| owner.layout.likeness(path));
         Reverse((likeness, writer == Some(id), family.name() == id))
     })

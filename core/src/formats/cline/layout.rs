@@ -2,11 +2,12 @@
 
 use super::{ShownTool, UiMessage, index, is_roo, map, mentions};
 use crate::container::{Input, Probe, hash};
-use crate::formats::support::{Context, Listed, Loader, file_name, list};
+use crate::formats::support::{Context, Listed, Loader, file_name, is_uuid, list};
 use crate::model::Timestamp;
 use memchr::memmem;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(super) const API: &str = "api_conversation_history.json";
 pub(super) const PANEL: &str = "ui_messages.json";
@@ -20,6 +21,34 @@ const RETURNS: &str = r#"\"finishTask\""#;
 pub(super) fn folder_of(path: &Path) -> Option<&Path> {
     let name = file_name(path);
     path.parent().filter(|_| CONVERSATION.contains(&name) || [METADATA, ITEM].contains(&name))
+}
+
+/// The fork whose marks some JSON has.
+pub(super) fn fork_in(json: &[u8]) -> Option<&'static str> {
+    let marks = [
+        (r#""kiloCode""#, "kilo"),
+        (r#"\"inferenceProvider\""#, "kilo"),
+        (r"\n# Current Workspace Directory (", "roo"),
+        (r"\n# Current Cost\n", "roo"),
+        (r#""checkpoint_saved""#, "roo"),
+        (r#"\"apiProtocol\""#, "roo"),
+    ];
+    marks.iter().find(|(mark, _)| memmem::find(json, mark.as_bytes()).is_some()).map(|it| it.1)
+}
+
+/// Whose a task folder is, wherever it has been copied to.
+pub(super) fn writer(folder: &Path) -> &'static str {
+    let marked = [PANEL, API].iter().find_map(|name| {
+        let probe = Probe::new(&Input::open(&folder.join(name), &Arc::default()).ok()?).ok()?;
+        fork_in(probe.start())
+    });
+    let is_fork = is_uuid(file_name(folder)) || folder.join(ITEM).exists();
+    match folder.ancestors().nth(2).map(file_name) {
+        Some("kilocode.kilo-code") => "kilo",
+        Some("rooveterinaryinc.roo-cline") => "roo",
+        Some("saoudrizwan.claude-dev") => "cline",
+        _ => marked.unwrap_or(if is_fork { "roo" } else { "cline" }),
+    }
 }
 
 pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {

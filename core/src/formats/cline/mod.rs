@@ -68,14 +68,15 @@ impl Family for ClineTasks {
     }
 
     fn writer(&self, json: Json<'_>) -> Option<&'static str> {
-        let marks = [
-            "# Current Workspace Directory (",
-            "# Current Cost",
-            "\"checkpoint_saved\"",
-            "apiProtocol\\\"",
-            "\"roo_read_date\"",
-        ];
-        (mentions(json, &marks) || json.has("number")).then_some("roo")
+        layout::fork_in(json.raw())
+    }
+
+    fn writer_around(&self, path: &Path) -> Option<&'static str> {
+        layout::folder_of(path).map(layout::writer)
+    }
+
+    fn may_own(&self, json: Json<'_>) -> bool {
+        json.is_array()
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {

@@ -65,6 +65,11 @@ pub(crate) trait Family: Sync {
         None
     }
 
+    /// The same from what lies around a file, so that the files of one session get one answer.
+    fn writer_around(&self, _path: &Path) -> Option<&'static str> {
+        None
+    }
+
     /// The projects that the agent lists under one of its roots, for stores that lie in projects.
     fn projects(&self, _root: &Path, _cx: &Context) -> Vec<PathBuf> {
         Vec::new()

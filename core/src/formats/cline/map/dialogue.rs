@@ -86,7 +86,7 @@ impl Dialogue {
         self.calls.clear();
         for part in parts {
             let Part::ToolCall(mut call) = part else {
-                message.parts.push(part);
+                reply::append(&mut message.parts, part);
                 continue;
             };
             if call.id.is_empty() {

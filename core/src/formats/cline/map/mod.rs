@@ -1,5 +1,6 @@
 //! From task folders to events.
 
+mod blocks;
 mod dialogue;
 mod panel;
 mod reply;

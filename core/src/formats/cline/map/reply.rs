@@ -57,6 +57,14 @@ pub(super) fn split(text: &str, parts: &mut Vec<Part>) {
     parts.extend(Part::context(note, Some("interruption")));
 }
 
+/// Paragraphs that follow each other are one text.
+pub(super) fn append(parts: &mut Vec<Part>, part: Part) {
+    match (parts.last_mut(), part) {
+        (Some(Part::Text { text: before }), Part::Text { text }) => before.extend(["\n\n", &text]),
+        (_, part) => parts.push(part),
+    }
+}
+
 fn arguments(mut body: &str) -> RawJson {
     let mut members = Vec::new();
     while let Some(at) = body.find('<') {

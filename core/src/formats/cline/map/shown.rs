@@ -74,16 +74,9 @@ impl Shown {
         let Some(part) = part else { return };
         let is_alike = |last: &mut Part| last.as_text().is_some() == part.as_text().is_some();
         self.reply.parts.pop_if(|last| self.is_draft && is_alike(last));
-        match (self.reply.parts.last_mut(), part) {
-            (Some(Part::Text { text: before }), Part::Text { text }) => {
-                before.extend(["\n\n", &text]);
-                self.is_draft = false;
-            }
-            (_, part) => {
-                self.reply.parts.push(part);
-                self.is_draft = is_draft;
-            }
-        }
+        let before = self.reply.parts.len();
+        reply::append(&mut self.reply.parts, part);
+        self.is_draft = is_draft && self.reply.parts.len() > before;
     }
 
     fn call(&mut self, name: &str, input: RawJson) -> String {

@@ -3,20 +3,19 @@
 //! Messages come from the model's file. The panel adds what was typed, times and usage, and stands
 //! in for requests whose reply the model's file has lost.
 
-use super::panel::{self, Kind, Panel, Row};
-use super::shown::{self, Shown};
+mod rows;
+
+use super::blocks::{parts, reasoning};
+use super::panel::{Kind, Panel};
+use super::shown;
 use super::usage::{Counted, Model, Style};
 use super::{Dialogue, Files, Spawns};
-use crate::formats::List;
-use crate::formats::anthropic::{self, map::push_parts};
+use crate::formats::Native;
 use crate::formats::cline::index::Item;
-use crate::formats::cline::{ApiMessage, Block, Content, Reasoning, UiMessage, is_roo, mentions};
-use crate::formats::support::{ChatNo, Loader, Sink, media};
-use crate::model::{
-    Attachment, Detail, Message, MessageStatus, Part, Result, Role, Span, Timestamp, UsageScope,
-};
+use crate::formats::cline::{ApiMessage, HistoryItem, is_roo, mentions};
+use crate::formats::support::{ChatNo, Loader, Sink};
+use crate::model::{Detail, Message, MessageStatus, Part, Result, Role, Timestamp, UsageScope};
 use std::collections::VecDeque;
-use std::ops::Range;
 
 pub(super) struct Task<'a> {
     chat: ChatNo,
@@ -106,38 +105,6 @@ fn is_reply(record: ApiMessage<'_>) -> bool {
         && record.is_truncation_marker() != Some(true)
 }
 
-/// One part for each block.
-fn parts(record: ApiMessage<'_>, detail: Detail) -> Vec<Part> {
-    let mut parts = Vec::new();
-    let blocks = match record.content() {
-        Some(Content::Blocks(blocks)) => Some(blocks),
-        Some(Content::Text(text)) if detail >= Detail::Text => {
-            return Vec::from_iter(Part::text(text.get()));
-        }
-        _ => None,
-    };
-    for block in List::each(blocks) {
-        match block {
-            Block::Unknown(json) => parts.push(json.to_other(block.note_unknown())),
-            _ if detail == Detail::Summary => {}
-            Block::Anthropic(anthropic::Block::Text(block)) => {
-                parts.extend(block.text().and_then(|text| Part::text(text.get())));
-            }
-            Block::Anthropic(block) => push_parts(block, detail, &mut parts),
-            Block::Reasoning(block) => parts.extend(reasoning(block)),
-            Block::Signature(_) => {}
-        }
-    }
-    parts
-}
-
-fn reasoning(block: Reasoning<'_>) -> Option<Part> {
-    block.text().and_then(|text| Part::reasoning(text.get())).or_else(|| {
-        let summary = List::each(block.summary()).filter_map(|it| Some(it.text()?.get()));
-        Part::reasoning(summary.collect::<Vec<_>>().join("\n\n"))
-    })
-}
-
 impl Walk<'_> {
     fn record(
         &mut self,
@@ -169,6 +136,8 @@ impl Walk<'_> {
                 self.thoughts.extend(reasoning(record.json().into()));
                 Ok(())
             }
+            // An index of tasks, given as if it were one.
+            None if HistoryItem::is_known(&record.json().into()) => Ok(()),
             _ => {
                 record.json().note_unknown("message", "role");
                 Ok(())
@@ -300,105 +269,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The rows that have not been passed, up to a request.
-    fn rows_before(&self, request: usize) -> Range<usize> {
-        self.row..self.panel.requests.get(request).map_or(self.panel.rows.len(), |it| it.rows)
-    }
-
-    fn rows(&self, range: Range<usize>) -> impl Iterator<Item = Row> {
-        self.panel.rows.get(range).unwrap_or_default().iter().copied()
-    }
-
-    fn load<R>(
-        &mut self,
-        span: Span,
-        out: &mut Sink<'_>,
-        map: impl FnOnce(&mut Sink<'_>, UiMessage<'_>) -> R,
-    ) -> Result<Option<R>> {
-        let Some(loader) = &mut self.loader else { return Ok(None) };
-        out.record_at::<UiMessage, _>(loader, span, |out, row| Ok(map(out, row)))
-    }
-
-    /// Moves through the panel up to a request. Those on the way have no reply in the model's file.
-    fn pass(&mut self, until: usize, out: &mut Sink<'_>) -> Result<()> {
-        loop {
-            let range = self.rows_before(self.request);
-            for row in self.rows(range.clone()).collect::<Vec<_>>() {
-                self.aside(row, out)?;
-            }
-            self.row = self.row.max(range.end);
-            if self.request >= until.min(self.panel.requests.len()) {
-                return Ok(());
-            }
-            self.flush(out)?;
-            self.stand_in(out)?;
-        }
-    }
-
-    /// A row that is no part of a reply.
-    fn aside(&mut self, Row { kind, number, span }: Row, out: &mut Sink<'_>) -> Result<()> {
-        if matches!(kind, Kind::Shown | Kind::Reasoning) || (kind == Kind::Typed && self.is_adrift)
-        {
-            return Ok(());
-        }
-        let id = format!("{}ui{number}", self.task.prefix);
-        let (style, is_lost) = (self.style, self.lost_summaries > 0);
-        self.lost_summaries -= usize::from(is_lost && kind == Kind::Condense);
-        let message = self.load(span, out, |out, row| {
-            let mut message = Message::new(Role::System, id, row.ts());
-            message.refs.extend(out.reference(row.json()));
-            let (counted, scope) = if kind == Kind::Typed {
-                return Some(prompt(row, message));
-            } else if kind == Kind::Condense {
-                let condense = row.context_condense()?;
-                message.parts.extend(
-                    is_lost.then(|| Part::compaction(condense.summary().map(|it| it.get()))),
-                );
-                (Counted::cost(condense.cost()), UsageScope::Call)
-            } else {
-                message.superseded = panel::subtype(row) != "subagent_usage";
-                (panel::counts(row, |it| Counted::new(it.counters(), it.cost()))?, UsageScope::Run)
-            };
-            message.usage.extend(counted.usage(scope, style, Model::default(), row.ts()));
-            (!message.usage.is_empty() || !message.parts.is_empty()).then_some(message)
-        })?;
-        match message.flatten() {
-            Some(message) if kind == Kind::Typed => self.typed.push(message),
-            Some(message) => self.emit(message, out)?,
-            None => {}
-        }
-        Ok(())
-    }
-
-    /// Emits the next request from the panel alone.
-    fn stand_in(&mut self, out: &mut Sink<'_>) -> Result<()> {
-        let number = self.panel.requests.get(self.request).map_or(0, |it| it.number);
-        let id = format!("{}ui{number}", self.task.prefix);
-        let mut shown = Shown::new(Message::new(Role::Assistant, id, None));
-        self.account(&mut shown.reply, Model::default(), out)?;
-        let rows = self.rows(self.rows_before(self.request));
-        let rows =
-            rows.filter(|it| matches!(it.kind, Kind::Shown | Kind::Reasoning) && !self.is_adrift);
-        for row in rows.collect::<Vec<_>>() {
-            self.load(row.span, out, |out, row| {
-                shown.reply.refs.extend(out.reference(row.json()));
-                shown.add(row, out.header.cwd.as_deref());
-            })?;
-        }
-        let Shown { mut reply, results, .. } = shown;
-        let tool = Message::new(Role::Tool, format!("{}.results", reply.id), reply.timestamp);
-        if reply.parts.is_empty() && reply.status.is_none() {
-            reply.role = Role::System;
-        }
-        if reply.role == Role::Assistant || !reply.usage.is_empty() {
-            self.emit(reply, out)?;
-        }
-        if !results.is_empty() {
-            self.emit(Message { parts: results, ..tool }, out)?;
-        }
-        Ok(())
-    }
-
     fn flush(&mut self, out: &mut Sink<'_>) -> Result<()> {
         std::mem::take(&mut self.typed).into_iter().try_for_each(|it| self.emit(it, out))
     }
@@ -419,15 +289,4 @@ impl Walk<'_> {
         let message = Message::new(Role::System, format!("{}total", self.task.prefix), time);
         self.emit(Message { usage: vec![total], ..message }, out)
     }
-}
-
-fn prompt(row: UiMessage<'_>, mut message: Message) -> Message {
-    message.role = Role::User;
-    message.parts.extend(row.text().and_then(|text| Part::text(text.get())));
-    let files = List::each(row.files())
-        .map(|path| Attachment { uri: Some(path.into()), ..Attachment::default() });
-    message
-        .parts
-        .extend(List::each(row.images()).map(media::from_url).chain(files).map(Part::Attachment));
-    message
 }
