@@ -34,6 +34,7 @@ pub mod grok;
 pub mod jetbrains;
 pub mod junie;
 pub mod kimi;
+pub mod kiro;
 pub mod muse;
 pub mod openai_chat;
 pub mod openai_responses;

@@ -22,6 +22,7 @@ mod grok;
 mod jetbrains;
 mod junie;
 mod kimi;
+mod kiro;
 mod muse;
 mod pi;
 mod qwen;
@@ -47,6 +48,7 @@ const ROWS: &[&[Agent]] = &[
     jetbrains::ROWS,
     junie::ROWS,
     kimi::ROWS,
+    kiro::ROWS,
     muse::ROWS,
     pi::ROWS,
     qwen::ROWS,

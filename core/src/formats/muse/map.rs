@@ -55,7 +55,7 @@ pub(super) fn session(
             })
         });
         log.streams.values_mut().try_for_each(|stream| stream.thread.flush(out))?;
-        if chat == MAIN { outcome? } else { drop(out.tolerate(outcome)?) }
+        if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
     }
     Ok(())
 }

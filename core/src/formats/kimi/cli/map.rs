@@ -47,7 +47,7 @@ pub(in crate::formats::kimi) fn session(
             agent.log = input.path().map(Path::to_owned);
             wire::read(input, agent, &children, &mut seed, out)
         };
-        if chat == MAIN { outcome? } else { drop(out.tolerate(outcome)?) }
+        if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
     }
     Ok(())
 }

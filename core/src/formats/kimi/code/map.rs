@@ -54,7 +54,7 @@ pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> 
             mapper.record(out, record)
         });
         mapper.thread.flush(out)?;
-        if chat == MAIN { outcome? } else { drop(out.tolerate(outcome)?) }
+        if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
     }
     out.report(state.map(|state| state.json().take_notes()).unwrap_or_default());
     Ok(())
