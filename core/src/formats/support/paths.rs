@@ -39,7 +39,7 @@ pub(crate) fn resolve(folder: Option<&str>, path: &str) -> String {
     let absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     let relative = path.strip_prefix("./").unwrap_or(path);
     match folder.filter(|folder| !absolute && !folder.is_empty()) {
-        Some(folder) if folder.starts_with('/') || folder.get(1..3) == Some(":/") => {
+        Some(folder) if folder.starts_with(['/', '~']) || folder.get(1..3) == Some(":/") => {
             format!("{}/{relative}", folder.trim_end_matches('/'))
         }
         Some(folder) => {
