@@ -63,6 +63,8 @@ fn the_kimi_code_fixture() {
     let child = &session.chats[1];
     assert_eq!(script(child), ["user: Find a calcined clay.", "assistant: Molochite."]);
     assert_eq!(child.parent.as_ref().unwrap().tool_call_id.as_deref(), Some("Agent_1"));
+    let state = session.sources[0].path.ancestors().nth(3).unwrap().join("state.json");
+    assert_eq!(agentscroll::read(state).unwrap(), session);
 }
 
 #[test]

@@ -4,10 +4,14 @@ use crate::formats::support::{file_name, list, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(super) fn is_state(path: &Path) -> bool {
+    file_name(path) == "state.json"
+}
+
 /// The folder of a file's session, and its subagent's id. Absent for a file that stands alone.
 pub(super) fn locate(path: &Path) -> Option<(&Path, Option<&str>)> {
     let is_log = matches!(stem(path), "wire" | "context") || stem(path).starts_with("context_");
-    let folder = path.parent().filter(|_| is_log)?;
+    let folder = path.parent().filter(|_| is_log || is_state(path))?;
     match folder.parent().filter(|it| matches!(file_name(it), "agents" | "subagents")) {
         Some(agents) => {
             Some((agents.parent()?, Some(file_name(folder)).filter(|id| *id != "main")))
@@ -39,9 +43,15 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
         // Of the logs of one agent, the wire says most. Shorter ids are the earlier ones.
         files.sort_by_cached_key(|file| {
             let agent = locate(file).and_then(|(_, agent)| agent).map(str::to_owned);
-            (agent.as_ref().map(String::len), agent, !has_content(file), !is_wire(file))
+            (
+                is_state(file),
+                agent.as_ref().map(String::len),
+                agent,
+                !has_content(file),
+                !is_wire(file),
+            )
         });
-        files.dedup_by(|a, b| a.parent() == b.parent());
+        files.dedup_by(|a, b| a.parent() == b.parent() && !is_state(a));
     }
     units.into_values().collect()
 }

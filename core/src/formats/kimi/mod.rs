@@ -90,7 +90,10 @@ impl Family for Kimi {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
+        let is_state = |keys: [&str; 3]| keys.iter().all(|key| json.has(key));
         format_of(json).is_some()
+            || is_state(["agents", "createdAt", "custom"])
+            || is_state(["approval", "custom_title", "plan_mode"])
     }
 
     fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
@@ -112,7 +115,7 @@ impl Family for Kimi {
         store.session(format, &id, |out| {
             out.derive_edits();
             let mut logs = Logs { folder, inputs: vec![(input, agent.flatten())] };
-            for path in others {
+            for path in others.iter().filter(|path| !layout::is_state(path)) {
                 let input = out.cx.open(&Place::File(path.clone()));
                 let agent = layout::locate(path).and_then(|(_, agent)| agent);
                 logs.inputs.extend(out.tolerate(input)?.map(|input| (input, agent)));

@@ -123,7 +123,8 @@ impl Mapper<'_> {
         } else if let Some(usage) = usage {
             let id = List::each(turn.message_ids()).last().unwrap_or_default();
             let mut message = Message::new(Role::System, format!("turn-{id}"), time);
-            message.inherited = time.zip(self.forked_at).is_some_and(|(end, fork)| end < fork);
+            message.inherited =
+                time.zip(self.forked_at).map_or(self.is_copy, |(end, fork)| end < fork);
             (message.origin_key, message.usage) = (origin_key(&id, time), vec![usage]);
             self.thread.push(out, message)?;
         }
