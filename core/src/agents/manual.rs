@@ -109,7 +109,7 @@ fn page(home: &str) -> Result<String, std::fmt::Error> {
     super::root::EDITORS.iter().try_for_each(|it| writeln!(page, "- {}", root(it)))?;
     writeln!(page, "\n| Id | Roots | Files under a root |\n|---|---|---|")?;
     for agent in Agent::all() {
-        for layout in agent.layouts {
+        for layout in agent.layouts.iter().filter(|layout| !layout.roots.is_empty()) {
             let roots: Vec<_> = layout.roots.iter().map(root).collect();
             let (roots, files) = (roots.join("<br>"), layout.files.join("`<br>`"));
             writeln!(page, "| `{}` | {roots} | `{files}` |", agent.id)?;

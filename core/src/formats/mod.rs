@@ -17,6 +17,7 @@ pub mod ai_sdk;
 pub mod aider;
 pub mod amp;
 pub mod anthropic;
+pub mod atif;
 pub mod claude_code;
 pub mod cline;
 pub mod cline_sdk;

@@ -30,6 +30,8 @@ string_set! {
         BadRecord = "bad_record",
         /// A field has another type than its format gives it, or a required one is missing.
         BadField = "bad_field",
+        /// The text can be read in more than one way, and the likeliest was taken.
+        Ambiguous = "ambiguous",
         /// A record is larger or deeper than the reader accepts.
         LimitExceeded = "limit_exceeded",
         /// A file that the session refers to is gone.

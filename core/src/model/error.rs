@@ -29,6 +29,16 @@ string_set! {
         FeatureDisabled = "feature_disabled",
         /// An argument is wrong: an agent id, a time, a reference.
         InvalidArgument = "invalid_argument",
+        /// The text is no `ccreq:` URI.
+        InvalidUri = "invalid_uri",
+        /// The request log has no such entry, or has dropped it.
+        RequestNotFound = "request_not_found",
+        /// The entry has no document in that format.
+        NotAvailable = "not_available",
+        /// The editor could not write the body of a request.
+        RenderFailed = "render_failed",
+        /// A recorded edit does not fit the text that it is applied to.
+        BadEdit = "bad_edit",
         /// The caller cancelled the work.
         Cancelled = "cancelled",
     }

@@ -45,8 +45,14 @@ model! {
         pub timestamp: Option<Timestamp>,
         /// How long the response, or the turn it ends, took.
         pub duration_ms: Option<u64>,
+        /// How long it took until the first token came.
+        pub first_token_ms: Option<u64>,
         /// The model that answered.
         pub model: Option<String>,
+        /// The most tokens that the model was allowed to be sent.
+        pub max_input_tokens: Option<u64>,
+        /// The most tokens that it was allowed to answer with.
+        pub max_output_tokens: Option<u64>,
         /// How the response ended.
         pub status: Option<MessageStatus>,
         /// The client's words for the failure.
@@ -74,7 +80,10 @@ impl Message {
             role,
             timestamp,
             duration_ms: None,
+            first_token_ms: None,
             model: None,
+            max_input_tokens: None,
+            max_output_tokens: None,
             status: None,
             error: None,
             superseded: false,
