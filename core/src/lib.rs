@@ -33,6 +33,7 @@
 //!
 //! # Features
 //!
+//! - `archive` (default): tar.gz exports of Copilot's request log.
 //! - `sqlite` (default): stores and indexes kept in SQLite.
 //! - `zstd` (default): compressed stores.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
