@@ -28,6 +28,7 @@ pub mod command_code;
 pub mod continue_dev;
 pub mod copilot_chat;
 pub mod copilot_cli;
+pub mod cursor;
 pub mod deepseek;
 pub mod gemini;
 pub mod gemini_parts;

@@ -16,6 +16,7 @@ mod command_code;
 mod continue_dev;
 mod copilot_chat;
 mod copilot_cli;
+mod cursor;
 mod deepseek;
 mod gemini;
 mod grok;
@@ -42,6 +43,7 @@ const ROWS: &[&[Agent]] = &[
     continue_dev::ROWS,
     copilot_chat::ROWS,
     copilot_cli::ROWS,
+    cursor::ROWS,
     deepseek::ROWS,
     gemini::ROWS,
     grok::ROWS,

@@ -72,8 +72,24 @@ impl<'a> Store<'a> {
         id: &str,
         body: impl FnOnce(&mut Sink<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.select(id).map_or(Ok(()), |verdict| self.selected(verdict, format, id, body))
+    }
+
+    /// The first half of `session`, for a store where only an entry's body tells whether it is a
+    /// session. Absent if it is not wanted. Ask once for each id.
+    pub(crate) fn select(&mut self, id: &str) -> Option<Arc<Verdict>> {
+        self.consumer.select(&format!("{}:{id}", self.cx.agent))
+    }
+
+    /// The second half.
+    pub(crate) fn selected(
+        &mut self,
+        verdict: Arc<Verdict>,
+        format: &str,
+        id: &str,
+        body: impl FnOnce(&mut Sink<'_>) -> Result<()>,
+    ) -> Result<()> {
         let header = Session::new(self.cx.agent, id, format, self.cx.detail);
-        let Some(verdict) = self.consumer.select(&header.key) else { return Ok(()) };
         let mut sink = Sink::new(self.cx, self.consumer, header, verdict);
         sink.report(std::mem::take(&mut self.carried).into_vec());
         let outcome = body(&mut sink);

@@ -1,0 +1,340 @@
+//! The conversations of a `state.vscdb`, and how they hang together.
+
+use super::super::tables::{self, BUBBLE, ITEMS, ORDER, VALUES};
+use super::super::{
+    Bubble, BubbleHeader, COMPOSER, ChatPanel, Composer, ComposerIndex, PANEL, ToolData, proto,
+};
+use super::bubbles::{self, Bubbles, Spawn};
+use super::graph::{self, Blobs};
+use super::{filled, inner, workspace};
+use crate::container::json::{Document, Json, List, Map};
+use crate::container::sqlite::{Database, Table};
+use crate::formats::support::{ChatNo, MAIN, Sink, Store};
+use crate::model::{
+    Chat, ChatKind, ChatParent, Cost, Diagnostic, Message, Result, Role, Tokens, Usage, UsageScope,
+};
+use base64::Engine;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+/// How many bubbles are copied out at once.
+const PAGE: usize = 16;
+
+/// Some builds name a subagent so, followed by the id of its call.
+const TASK: &str = "task-";
+
+pub(crate) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
+    workspace_chats(database, store)?;
+    // Only a conversation's own row tells whether it is a session. Parents go first, and take
+    // their children.
+    let (mut wanted, mut listed) = (Vec::new(), HashSet::new());
+    for id in tables::keys(database, tables::COMPOSER)? {
+        let Some(verdict) = store.select(&id) else { continue };
+        let document = tables::peek(database, &VALUES, &key(&id));
+        let composer = document.as_ref().map(|document| Composer::from(document.root()));
+        listed.extend(composer.into_iter().flat_map(children).map(|(id, _)| id));
+        let is_deleted = composer.is_none()
+            && matches!(tables::row(database, &VALUES, &key(&id)), Ok(None))
+            && tables::keys(database, &format!("{BUBBLE}{id}:")).is_ok_and(|it| it.is_empty());
+        if !is_deleted {
+            wanted.push((is_subagent(&id, composer), id, verdict));
+        }
+    }
+    wanted.sort_by_key(|(is_subagent, id, _)| (listed.contains(id), *is_subagent));
+    let mut taken = HashSet::new();
+    for (_, id, verdict) in wanted {
+        if !taken.contains(&id) {
+            let mut seen = HashSet::from([id.clone()]);
+            store.selected(verdict, COMPOSER, &id, |out| session(database, &id, &mut seen, out))?;
+            taken.extend(seen);
+        }
+    }
+    Ok(())
+}
+
+fn key(id: &str) -> String {
+    format!("{}{id}", tables::COMPOSER)
+}
+
+fn parent_of(composer: Composer<'_>) -> Option<String> {
+    filled(composer.subagent_info()?.parent_composer_id())
+}
+
+fn is_subagent(id: &str, composer: Option<Composer<'_>>) -> bool {
+    id.starts_with(TASK) || composer.and_then(parent_of).is_some()
+}
+
+fn children(composer: Composer<'_>) -> impl Iterator<Item = (String, ChatKind)> {
+    let of = |ids, kind| List::each(ids).map(move |id| (String::from(id), kind));
+    of(composer.subagent_composer_ids(), ChatKind::Subagent)
+        .chain(of(composer.sub_composer_ids(), ChatKind::Fork))
+}
+
+fn load(
+    database: &Database,
+    table: &'static Table,
+    key: &str,
+) -> Result<Result<Option<Document>, Diagnostic>> {
+    tables::row(database, table, key)?.map_or(Ok(Ok(None)), |mut row| row.json("value"))
+}
+
+/// The JSON under a key. Damage is reported.
+pub(super) fn value(
+    database: &Database,
+    key: &str,
+    out: &mut Sink<'_>,
+) -> Result<Option<Document>> {
+    Ok(load(database, &VALUES, key)?.map_err(|damage| out.report([damage])).unwrap_or_default())
+}
+
+/// The chats that early versions kept whole in the database of their workspace.
+fn workspace_chats(database: &Database, store: &mut Store<'_>) -> Result<()> {
+    let mut item = |key| match load(database, &ITEMS, key)? {
+        Ok(document) => Ok(document),
+        Err(damage) => store.report(vec![damage]).map(|()| None),
+    };
+    let (panel, index) = (item(tables::PANEL)?, item(tables::WORKSPACE_INDEX)?);
+    let tabs = List::each(panel.as_ref().and_then(|it| ChatPanel::from(it.root()).tabs()));
+    for (number, tab) in (1..).zip(tabs) {
+        let unnamed = || format!("{}-{number}", workspace::name(database));
+        let id = filled(tab.tab_id()).unwrap_or_else(unnamed);
+        store.session(PANEL, &id, |out| {
+            workspace::describe(database, None, out)?;
+            (out.header.title, out.header.updated_at) =
+                (filled(tab.chat_title()), tab.last_send_time());
+            let mut bubbles = Bubbles::new(database, &id, MAIN);
+            inline(tab.bubbles(), None, &mut bubbles, out)?;
+            out.report(tab.json().take_notes());
+            bubbles.finish(out).map(drop)
+        })?;
+    }
+    let composers = index.as_ref().and_then(|it| ComposerIndex::from(it.root()).all_composers());
+    for composer in List::each(composers) {
+        let is_inline = composer.conversation().is_some_and(|bubbles| !bubbles.is_empty());
+        let Some(id) = composer.composer_id().filter(|_| is_inline) else { continue };
+        store.session(COMPOSER, &id, |out| {
+            workspace::describe(database, Some(composer), out)?;
+            conversation(database, &id, Some(composer), MAIN, out).map(drop)
+        })?;
+    }
+    store.report(panel.iter().chain(&index).flat_map(Document::take_notes).collect())
+}
+
+/// A conversation that waits to be read as a chat.
+struct Child {
+    id: String,
+    kind: ChatKind,
+    parent: ChatNo,
+    call: Option<String>,
+}
+
+fn session(
+    database: &Database,
+    id: &str,
+    seen: &mut HashSet<String>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let first = Child { id: id.to_owned(), kind: ChatKind::Main, parent: MAIN, call: None };
+    let mut waiting = VecDeque::from([first]);
+    while let Some(child) = waiting.pop_front() {
+        let document = value(database, &key(&child.id), out)?;
+        let composer: Option<Composer<'_>> =
+            document.as_ref().and_then(|it| it.root().expect("a conversation"));
+        if child.kind == ChatKind::Main {
+            workspace::describe(database, composer, out)?;
+        } else if document.is_none() {
+            continue;
+        }
+        let chat = start(&child, composer, out)?;
+        let spawns = conversation(database, &child.id, composer, chat, out)?;
+        out.report(document.iter().flat_map(Document::take_notes));
+
+        let mut found: Vec<_> = composer.into_iter().flat_map(children).collect();
+        for id in spawns.iter().map(|spawn| format!("{TASK}{}", spawn.call)) {
+            let row = database.select(&VALUES).columns(&[]).equal("key", &*key(&id)).first()?;
+            found.extend(row.map(|_| (id, ChatKind::Subagent)));
+        }
+        if found.is_empty() && !spawns.is_empty() {
+            let all = out.cx.shared(database.path(), || Subagents::of(database));
+            let own = all.0.get(&child.id).into_iter().flatten();
+            found.extend(own.map(|id| (id.clone(), ChatKind::Subagent)));
+        }
+        for (id, kind) in found.into_iter().filter(|(id, _)| seen.insert(id.clone())) {
+            let spawn = spawns.iter().find(|spawn| spawn.child.as_ref() == Some(&id));
+            waiting.push_back(Child {
+                call: spawn.map(|it| it.call.clone()),
+                id,
+                kind,
+                parent: chat,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The subagents of each conversation. It takes a look at them all, so it is the last resort.
+struct Subagents(HashMap<String, Vec<String>>);
+
+impl Subagents {
+    fn of(database: &Database) -> Self {
+        let mut all: HashMap<_, Vec<_>> = HashMap::new();
+        for id in tables::keys(database, tables::COMPOSER).unwrap_or_default() {
+            let document = tables::peek(database, &VALUES, &key(&id));
+            if let Some(parent) = document.and_then(|it| parent_of(it.root().into())) {
+                all.entry(parent).or_default().push(id);
+            }
+        }
+        Self(all)
+    }
+}
+
+fn start(child: &Child, composer: Option<Composer<'_>>, out: &mut Sink<'_>) -> Result<ChatNo> {
+    let kind = if is_subagent(&child.id, composer) { ChatKind::Subagent } else { child.kind };
+    if kind == ChatKind::Main {
+        return Ok(MAIN);
+    }
+    let info = composer.and_then(Composer::subagent_info);
+    let call = filled(info.and_then(|info| info.tool_call_id())).or_else(|| child.call.clone());
+    let mut parent = out.spawned_by(call.as_deref().or(child.id.strip_prefix(TASK)));
+    if parent.tool_call_id.is_none() && child.parent != MAIN {
+        parent = ChatParent { chat_id: out.chat_mut(child.parent).id.clone(), ..parent };
+    }
+    out.chat(Chat {
+        title: filled(composer.and_then(Composer::name)),
+        agent_name: filled(info.and_then(|info| info.subagent_type_name())),
+        parent: Some(parent),
+        ..Chat::new(kind, &child.id)
+    })
+}
+
+fn conversation(
+    database: &Database,
+    id: &str,
+    composer: Option<Composer<'_>>,
+    chat: ChatNo,
+    out: &mut Sink<'_>,
+) -> Result<Vec<Spawn>> {
+    let mut bubbles = Bubbles::new(database, id, chat);
+    let capabilities = List::each(composer.and_then(Composer::capabilities));
+    let tools = capabilities.filter(|it| it.kind() == Some(15));
+    let tools = tools.filter_map(|it| inner(it.data()?.bubble_data_map()?)).next();
+    let tools = tools.as_ref().and_then(|it| it.root().expect("`bubbleDataMap`"));
+    match composer.and_then(Composer::conversation).filter(|bubbles| !bubbles.is_empty()) {
+        Some(list) => inline(Some(list), tools, &mut bubbles, out)?,
+        None => split(composer, tools, &mut bubbles, out)?,
+    }
+    let spawns = bubbles.finish(out)?;
+    let spend = composer.and_then(Composer::usage_data).into_iter().flat_map(Map::iter);
+    let usage = spend.filter_map(|(model, spend)| {
+        let costs = vec![Cost::new(spend.cost_in_cents()? / 100.0, "USD")];
+        let usage = Usage::new(UsageScope::Run, Tokens { costs, ..Tokens::default() });
+        Some(Usage { model: Some(model.into()), ..usage })
+    });
+    let usage: Vec<_> = usage.collect();
+    if !usage.is_empty() {
+        out.message(
+            chat,
+            Message { usage, ..Message::new(Role::System, format!("{id}/cost"), None) },
+        )?;
+    }
+    Ok(spawns)
+}
+
+type Tools<'a> = Option<Map<'a, ToolData<'a>>>;
+
+fn inline(
+    list: Option<List<'_, Bubble<'_>>>,
+    tools: Tools<'_>,
+    bubbles: &mut Bubbles<'_>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    for (number, bubble) in (1..).zip(List::each(list)) {
+        let id = filled(bubble.bubble_id().or_else(|| bubble.id()));
+        let id = id.unwrap_or_else(|| number.to_string());
+        bubbles.add(&id, bubble, tools.and_then(|tools| tools.get(&id)), out)?;
+    }
+    Ok(())
+}
+
+/// The bubbles in their own rows. Those that the order no longer names were rewound.
+fn split(
+    composer: Option<Composer<'_>>,
+    tools: Tools<'_>,
+    bubbles: &mut Bubbles<'_>,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let (database, prefix) = (bubbles.database, format!("{BUBBLE}{}:", bubbles.conversation));
+    let order = order(composer, bubbles, out)?;
+    let mut stored = tables::keys(database, &prefix)?;
+    if stored.is_empty()
+        && let Some(state) = composer.and_then(Composer::conversation_state)
+        && let Some(state) = state.undecoded().strip_prefix(b"~")
+        && let Ok(state) = base64::engine::general_purpose::STANDARD.decode(state)
+        && let blobs = Blobs::of_editor(database)
+        && let Some(root) = blobs.decode::<proto::Root>(&state, out)
+        && !root.messages.is_empty()
+    {
+        return graph::read(blobs, root, bubbles.chat(), None, out).map(drop);
+    }
+    let named: HashSet<_> = order.iter().map(|(id, _)| id).collect();
+    stored.retain(|id| !named.contains(id));
+    let time = |id| bubbles::time(tables::peek(database, &VALUES, id)?.root().into());
+    let keys: Vec<_> = stored.iter().map(|id| format!("{prefix}{id}")).collect();
+    let mut others: Vec<_> = keys.iter().map(|key| time(key)).zip(&stored).collect();
+    others.sort();
+    let mut others = others.into_iter().peekable();
+    // With the order lost, the times are all that is left to go by.
+    let is_rewound = composer.is_some() || !order.is_empty();
+    let mut add_others = |until: Option<_>, bubbles: &mut Bubbles<'_>, out: &mut Sink<'_>| {
+        let is_due = |time| until.is_none_or(|until| Option::is_some_and(time, |it| it < until));
+        while let Some((_, id)) = others.next_if(|(time, _)| is_due(*time)) {
+            bubbles.set_superseded(is_rewound, out)?;
+            if let Some(mut row) = tables::row(database, &VALUES, &format!("{prefix}{id}"))? {
+                out.cell::<Bubble, _>(&mut row, "value", |out, it| bubbles.add(id, it, None, out))?;
+            }
+        }
+        bubbles.set_superseded(false, out)
+    };
+    for page in order.chunks(PAGE) {
+        let fetch =
+            |(id, _): &(String, _)| tables::row(database, &VALUES, &format!("{prefix}{id}"));
+        let rows: Vec<_> = database.snapshot(|| page.iter().map(fetch).collect())?;
+        for ((id, is_shown), row) in page.iter().zip(rows) {
+            let Some(mut row) = row else {
+                out.report(is_shown.then(|| tables::missing(database, "a bubble")));
+                continue;
+            };
+            out.cell::<Bubble, _>(&mut row, "value", |out, bubble| {
+                if let Some(time) = bubbles::time(bubble).filter(|_| bubbles::is_prompt(bubble)) {
+                    add_others(Some(time), bubbles, out)?;
+                }
+                bubbles.add(id, bubble, tools.and_then(|tools| tools.get(id)), out)
+            })?;
+        }
+    }
+    add_others(None, bubbles, out)
+}
+
+/// The ids of the bubbles, each once, and whether the editor shows it.
+fn order(
+    composer: Option<Composer<'_>>,
+    bubbles: &Bubbles<'_>,
+    out: &mut Sink<'_>,
+) -> Result<Vec<(String, bool)>> {
+    let (mut order, mut seen) = (Vec::new(), HashSet::new());
+    let mut add = |headers: Option<List<'_, BubbleHeader<'_>>>| {
+        for header in List::each(headers) {
+            let is_shown = header.grouping().and_then(|it| it.is_renderable()) != Some(false);
+            let id = filled(header.bubble_id()).filter(|id| seen.insert(id.clone()));
+            order.extend(id.map(|id| (id, is_shown)));
+        }
+    };
+    let prefix = format!("{ORDER}{}:", bubbles.conversation);
+    for chunk in tables::keys(bubbles.database, &prefix)? {
+        let document = value(bubbles.database, &format!("{prefix}{chunk}"), out)?;
+        let headers = document.as_ref().map(Document::root);
+        add(headers.and_then(|json| json.expect("the order of bubbles")));
+        out.report(headers.into_iter().flat_map(Json::take_notes));
+    }
+    add(composer.and_then(Composer::headers));
+    Ok(order)
+}

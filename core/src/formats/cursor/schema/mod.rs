@@ -1,0 +1,5 @@
+mod agent;
+mod editor;
+
+pub use agent::*;
+pub use editor::*;
