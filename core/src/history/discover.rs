@@ -52,6 +52,32 @@ impl Files {
             }
         }
     }
+
+    /// The extensions of an editor share its databases. One that several agents find stays with
+    /// those who have chats in it, or else with the one whose folder it lies in.
+    fn settle_databases(&mut self, owners: &[Owner], cx: &Context) {
+        let mut claims: HashMap<_, Vec<Owner>> = HashMap::new();
+        for &owner in owners {
+            let files = self.wanted.get(&owner.key()).into_iter().flatten();
+            for file in files.filter(|it| it.extension().is_some_and(|it| it == "vscdb")) {
+                claims.entry(file.clone()).or_default().push(owner);
+            }
+        }
+        for (file, mut owners) in claims.into_iter().filter(|(_, owners)| owners.len() > 1) {
+            let (database, all) = (cx.database(&file).ok(), owners.len());
+            owners.retain(|owner| {
+                let answer = database.as_ref().map(|it| owner.family().recognises_database(it));
+                !matches!(answer, Some(Ok(true)))
+            });
+            if owners.len() == all {
+                owners.sort_by_key(|owner| owner.layout.likeness(&file));
+                owners.pop();
+            }
+            for owner in owners {
+                self.wanted.entry(owner.key()).or_default().remove(&file);
+            }
+        }
+    }
 }
 
 pub(super) fn find(history: &History) -> Result<Found> {
@@ -84,6 +110,7 @@ pub(super) fn find(history: &History) -> Result<Found> {
     if let Some(machine) = &machine {
         found.search_machine(machine, &mut walk, &mut files)?;
         files.settle_claims(&base);
+        files.settle_databases(&found.owners, &base);
     }
     let given = if let Scope::Paths(paths) = &history.scope { &paths[..] } else { &[] };
     for path in given.iter().chain(&history.roots) {

@@ -16,6 +16,7 @@ mod command_code;
 mod continue_dev;
 mod copilot_chat;
 mod copilot_cli;
+mod cursor;
 mod deepseek;
 mod gemini;
 mod grok;

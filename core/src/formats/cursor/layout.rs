@@ -2,7 +2,7 @@
 
 use super::tables;
 use crate::container::sqlite;
-use crate::formats::support::{Context, file_name, list};
+use crate::formats::support::{Context, file_name, is_uuid, list};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -66,9 +66,20 @@ pub(super) fn session_folder(transcript: &Path) -> PathBuf {
     }
 }
 
+/// The program that keeps its stores where this one lies.
+pub(super) fn client(store: &Path) -> Option<&'static str> {
+    store.ancestors().skip(2).take(3).find_map(|folder| match file_name(folder) {
+        "chats" => Some("cli"),
+        "acp-sessions" => Some("acp"),
+        "sdk-agent-store" => Some("sdk"),
+        _ => None,
+    })
+}
+
 /// The stores of the session that one belongs to, each after its parent's. Never empty.
 pub(super) fn stores(path: &Path, cx: &Context) -> Vec<PathBuf> {
-    let folder = path.ancestors().nth(2).filter(|_| cx.companions && file_name(path) == "store.db");
+    let is_placed = client(path).is_some() || path.parent().map(file_name).is_some_and(is_uuid);
+    let folder = path.ancestors().nth(2).filter(|_| cx.companions && is_placed);
     let related = folder.and_then(|folder| {
         let families = cx.shared(folder, || families(folder, cx));
         families.iter().find(|family| family.iter().any(|it| it == path)).cloned()

@@ -28,6 +28,9 @@ enum Piece {
 }
 
 impl Piece {
+    /// Nothing continues it.
+    const END: Self = Self::Call(None);
+
     fn continues(&self, last: &Self) -> bool {
         match last {
             Self::Reasoning => true,
@@ -139,7 +142,8 @@ impl<'a> Bubbles<'a> {
                 let mut message = self.message(Role::System, id, bubble, out);
                 message.parts.push(Part::compaction(text(bubble).map(Text::get)));
                 message.usage.extend(self.usage(bubble));
-                self.thread.flush(out)?;
+                // The response before it may still prove to be the last of its turn.
+                self.last = Some(Piece::END);
                 self.thread.push(out, message)
             }
             Some(_) => self.reply(id, bubble, tool, out),
@@ -243,7 +247,7 @@ impl<'a> Bubbles<'a> {
             }
             None => self.message(Role::Assistant, id, bubble, out),
         };
-        self.last = pieces.into_iter().flatten().next_back().or(Some(Piece::Call(None)));
+        self.last = pieces.into_iter().flatten().next_back().or(Some(Piece::END));
         reply.model.clone_from(&self.model);
         reply.usage.extend(usage);
         if let Some(failure) = failure {

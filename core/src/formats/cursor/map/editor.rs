@@ -11,7 +11,8 @@ use crate::container::json::{Document, Json, List, Map};
 use crate::container::sqlite::{Database, Table};
 use crate::formats::support::{ChatNo, MAIN, Sink, Store};
 use crate::model::{
-    Chat, ChatKind, ChatParent, Cost, Diagnostic, Message, Result, Role, Tokens, Usage, UsageScope,
+    Chat, ChatKind, ChatParent, Cost, Diagnostic, Message, Result, Role, Timestamp, Tokens, Usage,
+    UsageScope,
 };
 use base64::Engine;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -31,7 +32,8 @@ pub(crate) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
         let Some(verdict) = store.select(&id) else { continue };
         let document = tables::peek(database, &VALUES, &key(&id));
         let composer = document.as_ref().map(|document| Composer::from(document.root()));
-        listed.extend(composer.into_iter().flat_map(children).map(|(id, _)| id));
+        let own = composer.into_iter().flat_map(children).map(|(child, _)| child);
+        listed.extend(own.filter(|child| *child != id));
         let is_deleted = composer.is_none()
             && matches!(tables::row(database, &VALUES, &key(&id)), Ok(None))
             && tables::keys(database, &format!("{BUBBLE}{id}:")).is_ok_and(|it| it.is_empty());
@@ -263,8 +265,8 @@ fn split(
     out: &mut Sink<'_>,
 ) -> Result<()> {
     let (database, prefix) = (bubbles.database, format!("{BUBBLE}{}:", bubbles.conversation));
-    let order = order(composer, bubbles, out)?;
-    let mut stored = tables::keys(database, &prefix)?;
+    let mut order = order(composer, bubbles, out)?;
+    let stored = tables::keys(database, &prefix)?;
     if stored.is_empty()
         && let Some(state) = composer.and_then(Composer::conversation_state)
         && let Some(state) = state.undecoded().strip_prefix(b"~")
@@ -275,13 +277,7 @@ fn split(
     {
         return graph::read(blobs, root, bubbles.chat(), None, out).map(drop);
     }
-    let named: HashSet<_> = order.iter().map(|(id, _)| id).collect();
-    stored.retain(|id| !named.contains(id));
-    let time = |id| bubbles::time(tables::peek(database, &VALUES, id)?.root().into());
-    let keys: Vec<_> = stored.iter().map(|id| format!("{prefix}{id}")).collect();
-    let mut others: Vec<_> = keys.iter().map(|key| time(key)).zip(&stored).collect();
-    others.sort();
-    let mut others = others.into_iter().peekable();
+    let mut others = unnamed(database, &prefix, stored, &mut order).into_iter().peekable();
     // With the order lost, the times are all that is left to go by.
     let is_rewound = composer.is_some() || !order.is_empty();
     let mut add_others = |until: Option<_>, bubbles: &mut Bubbles<'_>, out: &mut Sink<'_>| {
@@ -289,18 +285,21 @@ fn split(
         while let Some((_, id)) = others.next_if(|(time, _)| is_due(*time)) {
             bubbles.set_superseded(is_rewound, out)?;
             if let Some(mut row) = tables::row(database, &VALUES, &format!("{prefix}{id}"))? {
-                out.cell::<Bubble, _>(&mut row, "value", |out, it| bubbles.add(id, it, None, out))?;
+                out.cell::<Bubble, _>(&mut row, "value", |out, it| {
+                    bubbles.add(&id, it, None, out)
+                })?;
             }
         }
         bubbles.set_superseded(false, out)
     };
+    let mut count = 0;
     for page in order.chunks(PAGE) {
         let fetch =
             |(id, _): &(String, _)| tables::row(database, &VALUES, &format!("{prefix}{id}"));
         let rows: Vec<_> = database.snapshot(|| page.iter().map(fetch).collect())?;
         for ((id, is_shown), row) in page.iter().zip(rows) {
             let Some(mut row) = row else {
-                out.report(is_shown.then(|| tables::missing(database, "a bubble")));
+                count += u64::from(*is_shown);
                 continue;
             };
             out.cell::<Bubble, _>(&mut row, "value", |out, bubble| {
@@ -311,7 +310,31 @@ fn split(
             })?;
         }
     }
+    out.report((count > 0).then(|| Diagnostic { count, ..tables::missing(database, "a bubble") }));
     add_others(None, bubbles, out)
+}
+
+/// The `stored` bubbles that the order does not name, oldest first. One that it names by the id
+/// inside the row takes that place instead.
+fn unnamed(
+    database: &Database,
+    prefix: &str,
+    stored: Vec<String>,
+    order: &mut [(String, bool)],
+) -> Vec<(Option<Timestamp>, String)> {
+    let mut places: HashMap<_, _> = order.iter().map(|(id, _)| id.clone()).zip(0..).collect();
+    let rest: Vec<_> = stored.into_iter().filter(|id| places.remove(id).is_none()).collect();
+    let mut others = Vec::new();
+    for id in rest {
+        let document = tables::peek(database, &VALUES, &format!("{prefix}{id}"));
+        let bubble = document.as_ref().map(|it| Bubble::from(it.root()));
+        match bubble.and_then(|it| places.remove(&*it.bubble_id()?)) {
+            Some(place) => order[place].0 = id,
+            None => others.push((bubble.and_then(bubbles::time), id)),
+        }
+    }
+    others.sort();
+    others
 }
 
 /// The ids of the bubbles, each once, and whether the editor shows it.
@@ -324,7 +347,7 @@ fn order(
     let mut add = |headers: Option<List<'_, BubbleHeader<'_>>>| {
         for header in List::each(headers) {
             let is_shown = header.grouping().and_then(|it| it.is_renderable()) != Some(false);
-            let id = filled(header.bubble_id()).filter(|id| seen.insert(id.clone()));
+            let id = header.bubble_id().map(String::from).filter(|id| seen.insert(id.clone()));
             order.extend(id.map(|id| (id, is_shown)));
         }
     };

@@ -5,10 +5,9 @@ use super::graph::{self, Blobs, Links};
 use super::{claim_project, filled, find_title};
 use crate::container::json::Owned;
 use crate::container::sqlite::Database;
-use crate::formats::support::{ChatNo, MAIN, Sink, Store, file_name, paths};
+use crate::formats::support::{MAIN, Sink, Store, file_name, paths};
 use crate::model::{Chat, ChatKind, Diagnostic, Git, Result, Timestamp};
 use std::collections::{HashSet, VecDeque};
-use std::path::Path;
 
 struct Opened {
     database: Database,
@@ -95,7 +94,7 @@ fn nested(
         }
         for (id, state) in subagents.into_iter().filter(|(id, _)| seen.insert(id.clone())) {
             let run = runs.iter().find(|(_, run)| run.subagent == id);
-            let chat: ChatNo = out.chat(Chat {
+            let chat = out.chat(Chat {
                 title: run.and_then(|(_, run)| run.title.clone()),
                 parent: Some(out.spawned_by(run.map(|(call, _)| &**call))),
                 ..Chat::new(ChatKind::Subagent, id)
@@ -112,7 +111,7 @@ fn describe(store: &Opened, root: &proto::Root, out: &mut Sink<'_>) -> Result<()
     let beside = out.document::<ChatMeta>(&path.with_file_name("meta.json"))?;
     let beside = beside.as_ref().map(Owned::get);
     let header = &mut out.header;
-    header.client = client(path).map(str::to_owned);
+    header.client = layout::client(path).map(str::to_owned);
     header.title = filled(beside.and_then(ChatMeta::title)).filter(|title| title != "New Agent");
     header.title = header.title.take().or_else(|| store.title());
     header.folders = root.workspaces.iter().map(|uri| paths::from_uri(uri)).collect();
@@ -126,13 +125,4 @@ fn describe(store: &Opened, root: &proto::Root, out: &mut Sink<'_>) -> Result<()
         Git::known(root.branch.as_ref().or(repository.map(|it| &it.branch)), None, None);
     find_title(path, "chats", out);
     Ok(())
-}
-
-fn client(store: &Path) -> Option<&'static str> {
-    store.ancestors().skip(2).take(3).find_map(|folder| match file_name(folder) {
-        "chats" => Some("cli"),
-        "acp-sessions" => Some("acp"),
-        "sdk-agent-store" => Some("sdk"),
-        _ => None,
-    })
 }
