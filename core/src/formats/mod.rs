@@ -40,10 +40,12 @@ pub mod kiro;
 pub mod muse;
 pub mod openai_chat;
 pub mod openai_responses;
+pub mod opencode;
 pub mod pi;
 pub mod qwen;
 pub mod reasonix;
 pub mod trae_ide;
+pub mod zcode;
 
 mod records;
 pub(crate) mod support;

@@ -25,10 +25,12 @@ mod junie;
 mod kimi;
 mod kiro;
 mod muse;
+mod opencode;
 mod pi;
 mod qwen;
 mod reasonix;
 mod trae;
+mod zcode;
 
 const ROWS: &[&[Agent]] = &[
     aider::ROWS,
@@ -52,10 +54,12 @@ const ROWS: &[&[Agent]] = &[
     kimi::ROWS,
     kiro::ROWS,
     muse::ROWS,
+    opencode::ROWS,
     pi::ROWS,
     qwen::ROWS,
     reasonix::ROWS,
     trae::ROWS,
+    zcode::ROWS,
 ];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {

@@ -1,0 +1,191 @@
+//! Lists the sessions of a database, whichever generations it holds.
+
+mod chat;
+mod rows;
+
+pub(crate) use rows::{Rows, each_row};
+
+use super::map::{Head, KINDS, Link, Spawns, Transcript, families};
+use super::{Boundary, DATABASE, Entry, IMPORT, MessageInfo, Part, Revert, SessionRow};
+use crate::container::json::Checker;
+use crate::container::sqlite::{Cell, Database, Row, Table};
+use crate::formats::support::{Sink, Store};
+use crate::model::{Diagnostic, Git, Result};
+use std::collections::HashMap;
+
+#[rustfmt::skip]
+const COLUMNS: &[&str] = &[
+    "id", "slug", "version", "project_id", "workspace_id", "parent_id", "directory", "title", "agent",
+    "revert", "fork_session_id", "fork_boundary", "time_created", "time_updated", "time_archived",
+    "cost", "tokens_input", "tokens_output", "tokens_reasoning", "tokens_cache_read",
+    "tokens_cache_write",
+];
+static SESSION: Table = Table::new("session", COLUMNS);
+static SESSION_V2: Table = Table::new("session_v2", COLUMNS);
+static PROJECT: Table = Table::new("project", &["id", "worktree"]);
+static WORKSPACE: Table = Table::new("workspace", &["id", "branch"]);
+/// An error keeps the headers of the provider's response.
+pub(crate) static MESSAGE: Table =
+    Table::new("message", &["id", "session_id", "time_created", "sequence", "data"])
+        .without_members(&["set-cookie"]);
+pub(crate) static PART: Table =
+    Table::new("part", &["id", "message_id", "session_id", "time_created", "sequence", "data"]);
+static ENTRY: Table =
+    Table::new("session_message", &["id", "session_id", "type", "seq", "time_created", "data"]);
+static ENTRY_PART: Table =
+    Table::new("session_part", &["message_id", "ordinal", "data"]).keyed_by(2);
+
+pub(super) static TABLES: &[&Table] = &[&MESSAGE, &PART, &ENTRY, &ENTRY_PART];
+
+/// How the ids start that Kilo makes when it imports a task.
+const IMPORTED_SESSION: &str = "ses_migrated_";
+const IMPORTED_MESSAGE: &str = "msg_migrated_";
+
+pub(crate) fn has_parts(database: &Database) -> Result<bool> {
+    Ok(database.has(&SESSION, &["directory"])?
+        && database.has(&MESSAGE, &["session_id", "data"])?
+        && database.has(&PART, &["message_id", "data"])?)
+}
+
+pub(super) fn has_entries(database: &Database) -> Result<bool> {
+    database.has(&ENTRY, &["session_id", "type", "data"])
+}
+
+/// Each session's key and small columns. Version 2 leaves behind the rows that it imports.
+fn list(database: &Database) -> Result<HashMap<String, Option<(&'static Table, Row)>>> {
+    let mut sessions = HashMap::new();
+    // Messages can outlast their session. The index leads from each id to the next.
+    for table in [&MESSAGE, &ENTRY] {
+        let mut last = Cell::from("");
+        let query = || database.select(table).columns(&["session_id"]).order(&["session_id"]);
+        while let Some(row) = query().after("session_id", last).first()? {
+            sessions.extend(row.text("session_id").map(|id| (id.into(), None)));
+            last = row.cell("session_id").clone();
+        }
+    }
+    for table in [&SESSION, &SESSION_V2] {
+        let columns = ["parent_id", "slug", "title", "time_created"];
+        for row in database.select(table).columns(&columns).rows()? {
+            sessions.extend(row.text("id").map(String::from).map(|id| (id, Some((table, row)))));
+        }
+    }
+    Ok(sessions)
+}
+
+pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
+    let sessions = database.snapshot(|| list(database))?;
+    let listed = |id: &str| sessions.get(id)?.as_ref();
+    let link = |id: &String| {
+        let row = listed(id).map(|(_, row)| row);
+        let parent = row.and_then(|row| row.text("parent_id")).map(Into::into);
+        Link { id: id.clone(), parent, created: row.and_then(|row| row.time("time_created")) }
+    };
+    for (id, members) in families(sessions.keys().map(link).collect()) {
+        let slug = listed(&id).and_then(|(_, row)| row.text("slug"));
+        let task = slug.filter(|_| id.starts_with(IMPORTED_SESSION));
+        // Until it is continued, an imported task is just a poorer copy of its folder.
+        let (format, name) = match task.as_deref() {
+            Some(task) if !task.contains(':') && !is_continued(database, &id)? => (IMPORT, task),
+            _ => (DATABASE, &*id),
+        };
+        store.session(format, name, |out| {
+            out.source_database(database);
+            let mut spawns = Spawns::default();
+            for link in members {
+                let mut head = Head::new(link);
+                if let Some((table, _)) = listed(&head.id) {
+                    describe(&mut head, table, database, out)?;
+                }
+                if head.id.starts_with(IMPORTED_SESSION) {
+                    (head.may_copy, head.version) = (false, None);
+                    match task.as_deref().map(|task| task.split_once(':').unwrap_or(("kilo", task)))
+                    {
+                        Some((agent, task)) if format == DATABASE => head.add_source(agent, task),
+                        _ => head.created = None,
+                    }
+                } else if head.source.is_none() {
+                    let rows = sessions.values().flatten().map(|(_, row)| row);
+                    head.source = namesake(&head, rows).map(|id| format!("{}:{id}", out.cx.agent));
+                }
+                chat::read(database, Transcript::start(head, &mut spawns, out)?, out)?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn is_continued(database: &Database, id: &str) -> Result<bool> {
+    let keys = |table| database.select(table).columns(&[]).equal("session_id", id).rows();
+    let is_new = |row: &Row| !row.text("id").is_some_and(|id| id.starts_with(IMPORTED_MESSAGE));
+    Ok(keys(&MESSAGE)?.iter().any(is_new))
+}
+
+/// Only the title tells where a fork of version 1 comes from: `A`, `A (fork #1)`, `A (fork #2)`.
+fn namesake<'a>(head: &Head, sessions: impl Iterator<Item = &'a Row>) -> Option<String> {
+    let (base, number) = head.title.as_ref()?.strip_suffix(')')?.rsplit_once(" (fork #")?;
+    let title = match number.parse::<u64>().ok()? {
+        ..2 => base.to_owned(),
+        number => format!("{base} (fork #{})", number - 1),
+    };
+    let mut found = sessions.filter(|row| {
+        row.text("title").as_deref() == Some(&title) && row.time("time_created") < head.created
+    });
+    found.next().filter(|_| found.next().is_none())?.text("id").map(Into::into)
+}
+
+fn describe(
+    head: &mut Head,
+    table: &'static Table,
+    database: &Database,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    let Some(mut row) = database.select(table).equal("id", &*head.id).first()? else {
+        return Ok(());
+    };
+    let linked = |table, key, column| -> Result<Option<String>> {
+        let found = database.select(table).equal("id", row.cell(key).clone()).first()?;
+        Ok(found.and_then(|found| found.text(column).map(Into::into)))
+    };
+    head.worktree = linked(&PROJECT, "project_id", "worktree")?;
+    if head.parent.is_none() {
+        out.header.git = Git::known(linked(&WORKSPACE, "workspace_id", "branch")?, None, None);
+    }
+    out.row::<SessionRow, _>(&row, |out, it| {
+        head.add_row(it, out.cx.agent);
+        Ok(())
+    })?;
+    out.cell::<Revert, _>(&mut row, "revert", |_, it| {
+        head.add_revert(it);
+        Ok(())
+    })?;
+    out.cell::<Boundary, _>(&mut row, "fork_boundary", |_, it| {
+        head.add_boundary(it);
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// What there is to say if a row of `session_message` is of a kind that is not known.
+fn unknown_kind(row: &Row) -> Vec<Diagnostic> {
+    let is_known = row.text("type").is_some_and(|kind| KINDS.contains(&&*kind));
+    let Some(Ok(record)) = (!is_known).then(|| row.record()) else { return Vec::new() };
+    record.root().note_unknown("message", "type");
+    record.take_notes()
+}
+
+pub(super) fn validate(database: &Database, checker: &mut Checker) -> Result<()> {
+    for table in [&SESSION, &SESSION_V2] {
+        each_row(database, table, |row| {
+            checker.row::<SessionRow>(row);
+            checker.cell::<Revert>(row, "revert")?;
+            checker.cell::<Boundary>(row, "fork_boundary")
+        })?;
+    }
+    each_row(database, &MESSAGE, |row| checker.cell::<MessageInfo>(row, "data"))?;
+    each_row(database, &PART, |row| checker.cell::<Part>(row, "data"))?;
+    each_row(database, &ENTRY, |row| {
+        checker.found.extend(unknown_kind(row));
+        checker.cell::<Entry>(row, "data")
+    })
+}

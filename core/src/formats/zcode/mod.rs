@@ -1,0 +1,101 @@
+//! ZCode: a database that extends opencode's first one, and plain files from before it.
+
+mod database;
+mod files;
+mod map;
+mod schema;
+
+pub use schema::*;
+
+use super::support::{Context, Family, Listed, Place, Store, file_name};
+use super::{Native, Records, opencode};
+use crate::container::Input;
+use crate::container::json::{Checker, Json};
+use crate::container::sqlite::{Database, Table};
+use crate::model::Result;
+use std::path::PathBuf;
+
+pub(crate) struct Zcode;
+
+const DATABASE: &str = "zcode-database";
+const TASK: &str = "zcode-task";
+const LOG: &str = "zcode-log";
+
+fn is_task(input: &Input) -> Result<bool> {
+    let is_named = input.path().is_some_and(|path| file_name(path).ends_with(".json"));
+    Ok(match input.first_key()?.as_deref() {
+        Some("meta" | "messages") => true,
+        Some("role" | "content" | "timestamp" | "sessionId") => false,
+        _ => is_named,
+    })
+}
+
+impl Family for Zcode {
+    fn name(&self) -> &'static str {
+        "zcode"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[DATABASE, TASK, LOG]
+    }
+
+    fn recognises(&self, json: Json<'_>) -> bool {
+        const MEMBERS: [&str; 6] = ["role", "content", "timestamp", "sessionId", "model", "usage"];
+        let is_bare = || json.children().all(|member| MEMBERS.contains(&&*member.key()));
+        Task::is_known(&json.into()) || (self.may_own(json) && is_bare())
+    }
+
+    fn may_own(&self, json: Json<'_>) -> bool {
+        PlainMessage::is_known(&json.into())
+    }
+
+    fn resembles(&self) -> &'static [&'static str] {
+        &["opencode"]
+    }
+
+    fn recognises_database(&self, database: &Database) -> Result<bool> {
+        Ok(opencode::database::has_parts(database)? && database::is_extended(database)?)
+    }
+
+    fn tables(&self) -> &'static [&'static Table] {
+        database::TABLES
+    }
+
+    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
+        let is_kept = |file: &PathBuf| !file_name(file).ends_with(".deleted.json");
+        files.into_iter().filter(is_kept).map(|file| vec![file]).collect()
+    }
+
+    fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        if let Some(path) = first.database() {
+            return database::read(&store.cx.database(path)?, store);
+        }
+        let input = store.cx.open(first)?;
+        if is_task(&input)? { files::task(&input, store) } else { files::log(&input, store) }
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        if let Some(path) = place.database() {
+            return database::validate(&cx.database(path)?, checker);
+        }
+        let input = cx.open(place)?;
+        if is_task(&input)? {
+            Listed::open(&input, &["messages"])?.validate::<Task, PlainMessage>("messages", checker)
+        } else {
+            Records::<PlainMessage>::validate(&input, checker)
+        }
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("session-row", schemars::schema_for!(SessionRow)),
+            ("rewind", schemars::schema_for!(Rewind)),
+            ("message", schemars::schema_for!(MessageInfo)),
+            ("part", schemars::schema_for!(Part)),
+            ("usage-row", schemars::schema_for!(UsageRow)),
+            ("task", schemars::schema_for!(Task)),
+            ("plain-message", schemars::schema_for!(PlainMessage)),
+        ]
+    }
+}
