@@ -135,18 +135,21 @@ impl Found {
                 for root in walk.expand(&absolute(&root))? {
                     let location = self.search(owner, root, walk, files)?;
                     if location.exists {
-                        listed.extend(
-                            owner.family().projects(&location.path, &self.contexts[&owner.key()]),
-                        );
+                        let cx = &self.contexts[&owner.key()];
+                        match owner.family().listed_roots(&location.path, cx) {
+                            Ok(roots) => listed.extend(roots),
+                            Err(error) => self.failures.push(error),
+                        }
                     }
                     self.locations.push(location);
                 }
             }
+            self.search_optional(owner, listed, walk, files)?;
             if let Some(home) = machine.home().filter(|_| owner.layout.lies_in_projects()) {
                 if projects.is_none() {
                     projects = Some(walk.shallow(&absolute(home))?);
                 }
-                self.search_projects(owner, projects.iter().flatten().chain(&listed), walk, files)?;
+                self.search_projects(owner, projects.iter().flatten(), walk, files)?;
             }
         }
         Ok(())
@@ -184,11 +187,22 @@ impl Found {
             if climbs || !inside || !project.is_absolute() {
                 continue;
             }
-            // A project that is out of reach has no history that is known to be lost.
-            for root in owner.layout.roots_in(project).into_iter().filter(|root| root.exists()) {
-                let location = self.search(owner, root, walk, files)?;
-                self.locations.extend((location.files > 0).then_some(location));
-            }
+            self.search_optional(owner, owner.layout.roots_in(project), walk, files)?;
+        }
+        Ok(())
+    }
+
+    /// For the roots of projects. One that is out of reach has no history that is known to be lost.
+    fn search_optional(
+        &mut self,
+        owner: Owner,
+        roots: Vec<PathBuf>,
+        walk: &mut Walk,
+        files: &mut Files,
+    ) -> Result<()> {
+        for root in roots.into_iter().filter(|root| root.is_dir()) {
+            let location = self.search(owner, root, walk, files)?;
+            self.locations.extend((location.files > 0).then_some(location));
         }
         Ok(())
     }

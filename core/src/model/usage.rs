@@ -94,6 +94,26 @@ impl Tokens {
         self.costs.is_empty() && self.counts().iter().all(Option::is_none)
     }
 
+    /// Whether nothing is known to have been used or paid.
+    pub(crate) fn is_zero(&self) -> bool {
+        self.counts().iter().flatten().all(|count| *count == 0)
+            && self.costs.iter().all(|cost| cost.amount == 0.0)
+    }
+
+    /// What a total has beyond the `known` part of it.
+    pub(crate) fn beyond(mut self, known: &Self) -> Self {
+        for (total, known) in self.counts_mut().into_iter().zip(known.counts()) {
+            *total = total.map(|total| total.saturating_sub(known.unwrap_or(0)));
+        }
+        self.costs.retain_mut(|cost| {
+            let known = known.costs.iter().find(|known| known.unit == cost.unit);
+            cost.amount -= known.map_or(0.0, |known| known.amount);
+            // Sums in another order differ in their last digits.
+            cost.amount > 1e-9
+        });
+        self
+    }
+
     /// Takes the cached shares out of an `input` that includes them.
     pub(crate) fn without_cached_input(mut self) -> Self {
         let cached = self.cache_read.unwrap_or(0).saturating_add(self.cache_write.unwrap_or(0));

@@ -16,10 +16,13 @@ mod command_code;
 mod continue_dev;
 mod copilot_chat;
 mod copilot_cli;
+mod crush;
 mod cursor;
 mod deepseek;
 mod gemini;
+mod goose;
 mod grok;
+mod hermes;
 mod jetbrains;
 mod junie;
 mod kimi;
@@ -45,10 +48,13 @@ const ROWS: &[&[Agent]] = &[
     continue_dev::ROWS,
     copilot_chat::ROWS,
     copilot_cli::ROWS,
+    crush::ROWS,
     cursor::ROWS,
     deepseek::ROWS,
     gemini::ROWS,
+    goose::ROWS,
     grok::ROWS,
+    hermes::ROWS,
     jetbrains::ROWS,
     junie::ROWS,
     kimi::ROWS,

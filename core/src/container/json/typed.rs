@@ -180,6 +180,14 @@ pub trait Native {
     fn is_known(record: &Self::At<'_>) -> bool;
 }
 
+impl<T: Native> Native for List<'_, T> {
+    type At<'a> = List<'a, T::At<'a>>;
+
+    fn is_known(list: &Self::At<'_>) -> bool {
+        list.iter().all(|element| T::is_known(&element))
+    }
+}
+
 /// A native record that owns its bytes.
 ///
 /// ```

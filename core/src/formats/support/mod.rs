@@ -4,6 +4,7 @@ mod context;
 mod diagnostics;
 pub(crate) mod edits;
 mod ids;
+mod lineage;
 mod listed;
 pub(crate) mod media;
 pub(crate) mod patch;
@@ -19,6 +20,7 @@ mod tree;
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use ids::{MessageNo, is_uuid, origin_key};
+pub(crate) use lineage::{Lineage, Member};
 pub(crate) use listed::{Listed, Loader};
 pub(crate) use sink::{ChatNo, MAIN, Sink};
 pub(crate) use store::{Consumer, Store, Verdict};
@@ -70,9 +72,9 @@ pub(crate) trait Family: Sync {
         None
     }
 
-    /// The projects that the agent lists under one of its roots, for stores that lie in projects.
-    fn projects(&self, _root: &Path, _cx: &Context) -> Vec<PathBuf> {
-        Vec::new()
+    /// The further roots that the agent lists under one of its roots, each from `Context::locate`.
+    fn listed_roots(&self, _root: &Path, _cx: &Context) -> Result<Vec<PathBuf>> {
+        Ok(Vec::new())
     }
 
     /// The tables that its references may point into.

@@ -2,7 +2,7 @@
 
 use super::{Context, Sink};
 use crate::container::json::{Checker, Document, Native};
-use crate::container::sqlite::{Database, Row};
+use crate::container::sqlite::{Database, Row, Table};
 use crate::model::{Diagnostic, Result, SourceFile};
 use std::path::Path;
 
@@ -65,6 +65,29 @@ impl Checker {
             Err(damage) => self.found.push(damage),
         }
         Ok(())
+    }
+
+    /// Checks each row of a table against `T` and then with `more`, a page at a time. The
+    /// table must declare `rowid`.
+    pub(crate) fn table<T: Native>(
+        &mut self,
+        database: &Database,
+        table: &'static Table,
+        mut more: impl FnMut(&mut Self, &mut Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut last = i64::MIN;
+        loop {
+            let page = database.select(table).after("rowid", last).order(&["rowid"]).limit(256);
+            let (rows, start) = (page.rows()?, last);
+            for mut row in rows {
+                last = row.integer("rowid").unwrap_or(last);
+                self.row::<T>(&row);
+                more(self, &mut row)?;
+            }
+            if last <= start {
+                return Ok(());
+            }
+        }
     }
 
     /// Checks the columns of a row against `T`.
