@@ -242,7 +242,10 @@ mod database {
         assert_eq!(spent(&session), ([370, 950, 50, 50].map(Some), Some(0.5)));
         let child = &session.chats[1];
         assert_eq!(child.agent_name.as_deref(), Some("explore"));
-        assert_eq!(child.parent.as_ref().unwrap().tool_call_id.as_deref(), Some("call_1~2"));
+        assert_eq!(
+            child.parent.as_ref().unwrap().tool_call_id.as_deref(),
+            Some("call_1@msg_0c7e41opencode03")
+        );
 
         // The title's call shows only in the totals.
         let session = fixture_home().get("opencode:ses_0c7e41opencodeC").unwrap();
@@ -336,6 +339,17 @@ mod database {
         assert_eq!((&*task.format, task.counts.prompts), ("cline-task", 1));
         assert_eq!(spent(task), ([300, 200, 0, 4].map(Some), Some(0.25)));
         assert_eq!(spent(session), ([115, 300, 20, 16].map(Some), Some(0.75)));
+    }
+
+    #[test]
+    fn a_task_that_kilo_took_from_roo_stays_roos() {
+        // The start of the SHA-1 of `roo:task`.
+        let id = "ses_migrated_7519c0b2381ebd620406d03a7b";
+        let slug = "UPDATE session SET slug = 'task';".to_owned();
+        let fork =
+            read(&[session(id, "", 5), slug, old(id, "msg_migrated_0", 5, "user", "a")]).remove(0);
+        assert_eq!(fork.counts.prompts, 0);
+        assert_eq!(fork.forked_from.unwrap().key.as_deref(), Some("roo:task"));
     }
 
     #[test]

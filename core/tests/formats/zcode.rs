@@ -40,7 +40,10 @@ fn the_database_of_the_fixture() {
     );
     assert_eq!(counts(session.usage.as_ref().unwrap()), [550, 600, 100, 50].map(Some));
     assert_eq!(script(&session.chats[1]), ["user: Check recipes.", "assistant: All fine."]);
-    assert_eq!(session.chats[1].parent.as_ref().unwrap().tool_call_id.as_deref(), Some("call_z3"));
+    assert_eq!(
+        session.chats[1].parent.as_ref().unwrap().tool_call_id.as_deref(),
+        Some("call_z3@msg_a41d90zcode_03")
+    );
     assert_eq!(session.git.unwrap().branch.as_deref(), Some("slip"));
 }
 

@@ -146,6 +146,7 @@ record! {
         created: Timestamp,
         updated: Timestamp,
         archived: Timestamp,
+        first_token: Timestamp = "firstToken",
         /// When a tool began to run.
         ran: Timestamp,
         completed: Timestamp,

@@ -19,6 +19,7 @@ static SESSION: Table = Table::new("session", &[
 static USAGE: Table = Table::new("model_usage", &[
     "id", "session_id", "assistant_message_id", "provider_id", "model_id", "started_at", "input_tokens",
     "output_tokens", "reasoning_tokens", "cache_creation_input_tokens", "cache_read_input_tokens",
+    "time_to_first_token_ms",
 ]);
 static TOOL: Table = Table::new(
     "tool_usage",

@@ -5,10 +5,10 @@ use crate::container::json::{Document, Json, Str, Text};
 use crate::container::sqlite::Row;
 use crate::formats::opencode::map::{Draft, Transcript};
 use crate::formats::opencode::{self, Summary, ToolPart};
-use crate::formats::support::{MAIN, Sink, tools};
+use crate::formats::support::{MAIN, Sink};
 use crate::model::{
-    Detail, Git, Message, Part, Result, Role, Timestamp, Tokens, ToolCategory, ToolResult,
-    ToolStatus, Usage, UsageScope,
+    Detail, Git, Message, Part, Result, Role, Timestamp, Tokens, ToolCall, ToolCategory,
+    ToolResult, ToolStatus, Usage, UsageScope,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -134,11 +134,15 @@ impl<'a> Chat<'a> {
             native::Part::Opencode(part @ opencode::Part::Tool(tool)) => {
                 let start = draft.message.parts.len();
                 self.transcript.add_record(draft, part, out);
-                draft.spawns.extend(spawn(tool));
-                if let Some([Part::ToolCall(call), Part::ToolResult(result), ..]) =
+                if let Some([Part::ToolCall(call), rest @ ..]) =
                     draft.message.parts.get_mut(start..)
                 {
-                    self.correct(result, call.category == ToolCategory::Shell);
+                    if call.category == ToolCategory::Agent {
+                        draft.spawns.extend(child(tool).map(|child| (child, call.id.clone())));
+                    }
+                    if let [Part::ToolResult(result), ..] = rest {
+                        self.correct(call, result);
+                    }
                 }
             }
             native::Part::Opencode(part) => self.transcript.add_record(draft, part, out),
@@ -155,15 +159,16 @@ impl<'a> Chat<'a> {
         }
     }
 
-    fn correct(&self, result: &mut ToolResult, is_command: bool) {
-        let row = self.tools.get(&*result.call_id);
+    fn correct(&self, call: &ToolCall, result: &mut ToolResult) {
+        let row = self.tools.get(call.native_id.as_deref().unwrap_or(&call.id));
         let is = |column, value| row.is_some_and(|row| row.text(column).as_deref() == Some(value));
         if is("approval_status", "denied") {
             result.status = Some(ToolStatus::Denied);
         } else if is("status", "cancelled") {
             result.status = Some(ToolStatus::Cancelled);
         }
-        let told = result.text.strip_prefix("Exit code ").filter(|_| is_command);
+        let told =
+            result.text.strip_prefix("Exit code ").filter(|_| call.category == ToolCategory::Shell);
         let told = told.and_then(|rest| rest.split_whitespace().next()?.parse().ok());
         if let Some(code) = row.and_then(|row| row.integer("exit_code")).or(told) {
             result.exited(code);
@@ -175,6 +180,7 @@ impl<'a> Chat<'a> {
         let own = draft.take_calls();
         let message = &mut draft.message;
         if let Some(calls) = self.calls.remove(&message.id) {
+            message.first_token_ms = calls.last().and_then(|call| call.first_token_ms);
             message.refs.extend(calls.iter().flat_map(|call| &call.refs).cloned());
             return message.usage.extend(calls.into_iter().flat_map(|call| call.usage));
         }
@@ -206,6 +212,7 @@ fn call(row: UsageRow<'_>, out: &Sink<'_>) -> Option<Message> {
     tokens.counts().into_iter().flatten().find(|count| *count > 0)?;
     let mut message =
         Message::new(Role::System, row.id().unwrap_or("usage".into()), row.started_at());
+    message.first_token_ms = row.time_to_first_token_ms();
     message.refs.extend(out.reference(row.json()));
     message.usage.push(Usage {
         model: row.model_id().map(Into::into),
@@ -238,20 +245,15 @@ fn in_order(rows: Vec<Row>, out: &mut Sink<'_>) -> Result<Vec<Document>> {
     Ok(parts)
 }
 
-/// The session that a call started, and the call's id. Often only a line of its output tells.
-fn spawn(tool: ToolPart<'_>) -> Option<(String, String)> {
-    let state = tool
-        .state()
-        .filter(|_| tool.tool().is_some_and(|it| tools::category(&it) == ToolCategory::Agent))?;
-    let (id, output) = (tool.call_id()?, state.output().map(Text::get).unwrap_or_default());
+/// The session that a call started. Often only a line of its output tells.
+fn child(tool: ToolPart<'_>) -> Option<String> {
+    let state = tool.state()?;
+    let output = state.output().map(Text::get).unwrap_or_default();
     let parsed = Document::parse(output.as_bytes().to_vec()).ok();
     let places = [parsed.as_ref().map(Document::root), state.metadata().map(|it| it.json())];
     let member = |key| places.iter().flatten().find_map(|it| it.get(key).and_then(Json::as_str));
     let line =
         output.lines().rev().find_map(|line| line.strip_prefix("agentId: ")?.split(' ').next());
-    let agent = line.map(Str::from).or_else(|| member("agentId")).unwrap_or(id.clone());
-    Some((
-        member("childSessionId").map_or_else(|| format!("sess_subagent_{agent}"), Into::into),
-        id.into(),
-    ))
+    let agent = line.map(Str::from).or_else(|| member("agentId")).or_else(|| tool.call_id());
+    member("childSessionId").map(Into::into).or(agent.map(|id| format!("sess_subagent_{id}")))
 }

@@ -90,6 +90,7 @@ record! {
         provider_id: Str<'a>,
         model_id: Str<'a>,
         started_at: Timestamp,
+        time_to_first_token_ms: u64,
         /// With the cache.
         input_tokens: u64,
         /// With reasoning.

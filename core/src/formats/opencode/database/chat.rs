@@ -2,8 +2,9 @@
 
 use super::super::map::{Draft, Transcript};
 use super::super::{Entry, MessageInfo, Part};
+use super::import::IMPORTED_MESSAGE;
 use super::rows::{Rows, id};
-use super::{ENTRY, ENTRY_PART, IMPORTED_MESSAGE, unknown_kind};
+use super::{ENTRY, ENTRY_PART, unknown_kind};
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::Sink;
 use crate::model::{Result, Role};

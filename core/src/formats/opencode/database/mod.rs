@@ -1,6 +1,7 @@
 //! Lists the sessions of a database, whichever generations it holds.
 
 mod chat;
+mod import;
 mod rows;
 
 pub(crate) use rows::{Rows, each_row};
@@ -11,6 +12,7 @@ use crate::container::json::Checker;
 use crate::container::sqlite::{Cell, Database, Row, Table};
 use crate::formats::support::{Sink, Store};
 use crate::model::{Diagnostic, Git, Result};
+use import::Task;
 use std::collections::HashMap;
 
 #[rustfmt::skip]
@@ -36,10 +38,6 @@ static ENTRY_PART: Table =
     Table::new("session_part", &["message_id", "ordinal", "data"]).keyed_by(2);
 
 pub(super) static TABLES: &[&Table] = &[&MESSAGE, &PART, &ENTRY, &ENTRY_PART];
-
-/// How the ids start that Kilo makes when it imports a task.
-const IMPORTED_SESSION: &str = "ses_migrated_";
-const IMPORTED_MESSAGE: &str = "msg_migrated_";
 
 pub(crate) fn has_parts(database: &Database) -> Result<bool> {
     Ok(database.has(&SESSION, &["directory"])?
@@ -81,12 +79,10 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
         Link { id: id.clone(), parent, created: row.and_then(|row| row.time("time_created")) }
     };
     for (id, members) in families(sessions.keys().map(link).collect()) {
-        let slug = listed(&id).and_then(|(_, row)| row.text("slug"));
-        let task = slug.filter(|_| id.starts_with(IMPORTED_SESSION));
-        // Until it is continued, an imported task is just a poorer copy of its folder.
-        let (format, name) = match task.as_deref() {
-            Some(task) if !task.contains(':') && !is_continued(database, &id)? => (IMPORT, task),
-            _ => (DATABASE, &*id),
+        let task = listed(&id).map_or(Ok(None), |(_, row)| Task::of(row, database))?;
+        let (format, name) = match &task {
+            Some(task) if task.is_copy => (IMPORT, &task.id),
+            _ => (DATABASE, &id),
         };
         store.session(format, name, |out| {
             out.source_database(database);
@@ -96,13 +92,8 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
                 if let Some((table, _)) = listed(&head.id) {
                     describe(&mut head, table, database, out)?;
                 }
-                if head.id.starts_with(IMPORTED_SESSION) {
-                    (head.may_copy, head.version) = (false, None);
-                    match task.as_deref().map(|task| task.split_once(':').unwrap_or(("kilo", task)))
-                    {
-                        Some((agent, task)) if format == DATABASE => head.add_source(agent, task),
-                        _ => head.created = None,
-                    }
+                if let Some(task) = task.as_ref().filter(|_| head.id == id) {
+                    task.describe(&mut head);
                 } else if head.source.is_none() {
                     let rows = sessions.values().flatten().map(|(_, row)| row);
                     head.source = namesake(&head, rows).map(|id| format!("{}:{id}", out.cx.agent));
@@ -113,12 +104,6 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
         })?;
     }
     Ok(())
-}
-
-fn is_continued(database: &Database, id: &str) -> Result<bool> {
-    let keys = |table| database.select(table).columns(&[]).equal("session_id", id).rows();
-    let is_new = |row: &Row| !row.text("id").is_some_and(|id| id.starts_with(IMPORTED_MESSAGE));
-    Ok(keys(&MESSAGE)?.iter().any(is_new))
 }
 
 /// Only the title tells where a fork of version 1 comes from: `A`, `A (fork #1)`, `A (fork #2)`.

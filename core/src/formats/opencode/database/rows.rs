@@ -1,6 +1,7 @@
 //! The rows of `message` and `part`.
 
-use super::{IMPORTED_SESSION, MESSAGE, PART};
+use super::import::IMPORTED_SESSION;
+use super::{MESSAGE, PART};
 use crate::container::sqlite::{Cell, Database, Row, Table};
 use crate::formats::support::Sink;
 use crate::model::{Detail, Diagnostic, DiagnosticCode, Result, Severity};

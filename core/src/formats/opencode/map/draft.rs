@@ -54,6 +54,7 @@ impl Draft {
     ) {
         let (message, end) = (&mut self.message, time.and_then(Times::completed));
         message.duration_ms = end.zip(message.timestamp).and_then(|(end, start)| end.since(start));
+        message.first_token_ms = time.and_then(|time| time.first_token()?.since(time.created()?));
         message.error = error.and_then(Failure::text);
         message.status = match error {
             Some(error) if error.is_abort() => Some(MessageStatus::Cancelled),

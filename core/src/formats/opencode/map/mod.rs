@@ -27,7 +27,7 @@ pub(crate) struct Transcript<'a> {
     pub head: Head,
     pub chat: ChatNo,
     /// Whether the messages that follow were taken back.
-    pub is_undone: bool,
+    is_undone: bool,
     spawns: &'a mut Spawns,
     /// As stored, and as far as the session's totals cover it.
     spent: Tokens,

@@ -47,7 +47,7 @@ fn duration(time: Option<Times<'_>>) -> Option<u64> {
 }
 
 /// The result of a call that has ended. Its files go to `files`.
-fn result(id: &str, state: ToolState<'_>, files: &mut Vec<Part>) -> Option<ToolResult> {
+fn result(state: ToolState<'_>, files: &mut Vec<Part>) -> Option<ToolResult> {
     let failed = match state.status().as_deref()? {
         "completed" => false,
         "error" => true,
@@ -74,7 +74,7 @@ fn result(id: &str, state: ToolState<'_>, files: &mut Vec<Part>) -> Option<ToolR
             _ => drop(item.note_unknown()),
         }
     }
-    let result = ToolResult::new(id, texts.join("\n"), Some(failed));
+    let result = ToolResult::new("", texts.join("\n"), Some(failed));
     Some(ToolResult { status: stop.or(result.status), ..result })
 }
 
@@ -87,7 +87,7 @@ impl Transcript<'_> {
         let mut files = Vec::new();
         let ended = state.filter(|_| out.wants(Detail::Full)).and_then(|state| {
             let duration_ms = duration(state.time().or_else(|| part.time()));
-            Some(ToolResult { duration_ms, ..result(&call.id, state, &mut files)? })
+            Some(ToolResult { duration_ms, ..result(state, &mut files)? })
         });
         let metadata = state.and_then(|state| state.metadata().or_else(|| state.structured()));
         self.exchange(draft, call, ended, metadata);
@@ -107,7 +107,7 @@ impl Transcript<'_> {
         let ended = it.result().filter(|_| out.wants(Detail::Full)).map(|text| {
             let failed = metadata.map(|it| it.json().peek("error") == Some(true));
             let duration_ms = duration(metadata.and_then(|it| it.json().peek("time")));
-            ToolResult { duration_ms, ..ToolResult::new(&call.id, text.get(), failed) }
+            ToolResult { duration_ms, ..ToolResult::new("", text.get(), failed) }
         });
         self.exchange(draft, call, ended, metadata);
     }
@@ -115,11 +115,16 @@ impl Transcript<'_> {
     fn exchange(
         &self,
         draft: &mut Draft,
-        call: ToolCall,
+        mut call: ToolCall,
         result: Option<ToolResult>,
         metadata: Option<ToolMetadata<'_>>,
     ) {
         if call.category == ToolCategory::Agent {
+            // Short ids repeat, and a suffix would depend on the calls that a summary leaves out.
+            if call.id.len() < 16 {
+                let id = format!("{}@{}", call.id, draft.message.id);
+                call.native_id = Some(std::mem::replace(&mut call.id, id));
+            }
             let child =
                 metadata.and_then(|it| it.session_id().or(it.json().get("sessionID"))?.as_str());
             draft.spawns.extend(child.map(|child| (child.into(), call.id.clone())));
@@ -127,6 +132,7 @@ impl Transcript<'_> {
         let Some(mut result) = result else {
             return draft.message.parts.push(Part::ToolCall(call));
         };
+        result.call_id.clone_from(&call.id);
         if let Some(code) = metadata.and_then(|it| it.exit()?.as_i64()) {
             result.exited(code);
         } else if call.category == ToolCategory::Shell {
