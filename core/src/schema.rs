@@ -1,6 +1,7 @@
 //! JSON Schema, generated from the types.
 
 use crate::agents::Owner;
+use crate::formats::agents_window;
 use crate::{Event, Scan, Session};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -19,9 +20,10 @@ pub fn json_schemas() -> Vec<(String, Value)> {
         unified.into_iter().map(|(name, schema)| (format!("unified/{name}-v1.json"), schema));
     let families: BTreeMap<_, _> =
         Owner::all().map(|owner| (owner.family().name(), owner.family())).collect();
-    let native = families.into_iter().flat_map(|(folder, family)| {
-        let schemas = family.schemas().into_iter();
-        schemas.map(move |(name, schema)| (format!("{folder}/{name}.json"), schema))
+    let native = families.into_iter().map(|(folder, family)| (folder, family.schemas()));
+    let native = native.chain([(agents_window::NAME, agents_window::schemas())]);
+    let native = native.flat_map(|(folder, schemas)| {
+        schemas.into_iter().map(move |(name, schema)| (format!("{folder}/{name}.json"), schema))
     });
     unified.chain(native).map(|(name, schema)| (name, schema.to_value())).collect()
 }

@@ -89,6 +89,11 @@ impl Machine {
         self.folders(layout.roots, self.systems)
     }
 
+    /// The `User` folder of each editor of the VS Code family.
+    pub(crate) fn editors(&self) -> Vec<PathBuf> {
+        self.folders(EDITORS, self.systems)
+    }
+
     pub(crate) fn index_folder(&self, layout: &Layout) -> Option<PathBuf> {
         self.variable(layout.index_variable?)
     }

@@ -13,6 +13,7 @@
 //! | Claude Code transcript | [`Records`] | [`claude_code::Record`] |
 //! | Codex rollout | [`Records`] | [`codex::Record`] |
 
+pub mod agents_window;
 pub mod ai_sdk;
 pub mod aider;
 pub mod amp;

@@ -1,5 +1,6 @@
 //! From a `History`'s scope to units of files.
 
+use super::compose::Hosts;
 use super::detect::detect;
 use super::unit::{Unit, absolute};
 use super::walk::Walk;
@@ -19,6 +20,7 @@ pub(super) struct Found {
     pub locations: Vec<Location>,
     pub failures: Vec<Error>,
     pub contexts: HashMap<Key, Context>,
+    pub hosts: Hosts,
     owners: Vec<Owner>,
     /// The roots that were searched, with links resolved: one folder may be a link to another.
     searched: HashSet<(Key, PathBuf)>,
@@ -98,6 +100,7 @@ pub(super) fn find(history: &History) -> Result<Found> {
         locations: Vec::new(),
         failures: Vec::new(),
         contexts: owners.iter().map(context).collect(),
+        hosts: Hosts::new(|id| owners.iter().any(|owner| owner.agent.id() == id)),
         owners,
         searched: HashSet::new(),
         bounds: match &history.scope {
@@ -109,6 +112,8 @@ pub(super) fn find(history: &History) -> Result<Found> {
     let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
     if let Some(machine) = &machine {
         found.search_machine(machine, &mut walk, &mut files)?;
+        let editors: Vec<_> = machine.editors().iter().map(|user| absolute(user)).collect();
+        found.locations.extend(found.hosts.search(editors.iter().filter_map(|it| it.parent())));
         files.settle_claims(&base);
         files.settle_databases(&found.owners, &base);
     }
@@ -238,6 +243,9 @@ impl Found {
             if is_folder { walk.candidates(&path)? } else { (vec![path.clone()], 0) };
         let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, base);
         let outcomes = parallel::map(&candidates, base.control.threads, detect);
+        if is_folder {
+            self.locations.extend(self.hosts.search_given(&path, &candidates));
+        }
         let mut count = 0;
         for (file, outcome) in candidates.into_iter().zip(outcomes) {
             match outcome {

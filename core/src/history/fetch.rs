@@ -2,6 +2,7 @@
 
 use crate::agents::Owner;
 use crate::container::{Input, decode_attachment, fetch, hash, sqlite};
+use crate::formats::agents_window;
 use crate::model::{Error, ErrorCode, Origin, Ref, Result};
 use std::sync::Arc;
 
@@ -24,7 +25,8 @@ pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
     let control = Arc::default();
     let input = match row {
         Some(row) => {
-            let tables = Owner::all().flat_map(|owner| owner.family().tables()).copied();
+            let tables = Owner::all().flat_map(|owner| owner.family().tables());
+            let tables = tables.chain(agents_window::TABLES).copied();
             sqlite::fetch(path, row, tables, &control)
         }
         None => Input::open(path, &control).map(Some),

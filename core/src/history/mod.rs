@@ -1,5 +1,6 @@
 //! Finds sources, detects their format, and folds their events. Knows no vendor's field.
 
+mod compose;
 mod detect;
 mod discover;
 mod fetch;
@@ -11,6 +12,7 @@ mod stream;
 mod survey;
 mod unit;
 mod walk;
+mod weave;
 
 pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
 pub use progress::Progress;
@@ -29,7 +31,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
-use survey::Survey;
+use survey::{Entry, Survey};
 
 /// All the history on a machine, in a home folder, or under some paths.
 ///
@@ -187,18 +189,16 @@ impl History {
         Ok(discover::find(self)?.locations)
     }
 
-    /// The session with this key or id, or with one that starts so if there is only one.
+    /// The session with this key or id, or with one that starts so if there is only one. A session
+    /// of VS Code's Agents window also goes by the keys and ids of its transcripts.
     pub fn get(&self, key: &str) -> Result<Session> {
         let agent = key.split_once(':').and_then(|(agent, _)| Agent::by_id(agent).ok());
         let agent = agent.filter(|_| self.agents.is_empty()).map(Agent::id);
         let history = Self { include_empty: true, ..self.clone() }.agents(agent);
         let mut survey = Survey::aimed(&history, key)?;
-        let is_exact = |header: &Session| header.key == key || header.id == key;
-        let has_exact = survey.entries.iter().any(|entry| is_exact(&entry.header));
-        survey.entries.retain(|entry| match &entry.header {
-            header if has_exact => is_exact(header),
-            header => header.key.starts_with(key) || header.id.starts_with(key),
-        });
+        let has_exact = survey.entries.iter().flat_map(Entry::names).any(|name| name == key);
+        let fits = |name: &str| if has_exact { name == key } else { name.starts_with(key) };
+        survey.entries.retain(|entry| entry.names().any(fits));
         if survey.entries.is_empty() {
             let failed = survey
                 .failures

@@ -21,7 +21,8 @@ model! {
 
     /// A place that is searched.
     pub struct Location {
-        /// The agent whose store may be there; absent for a path that the caller gave.
+        /// The agent whose store may be there, or `vscode-agents-window`; absent for a path that
+        /// the caller gave.
         pub agent: Option<String>,
         /// The place.
         #[serde(serialize_with = "lossy_path::one")]
@@ -78,7 +79,7 @@ model! {
         /// Over all agents.
         #[serde(flatten)]
         pub totals: Totals,
-        /// For each agent that has files.
+        /// For each agent that has files or sessions.
         pub agents: Vec<AgentTotals>,
         /// The time taken.
         pub elapsed_ms: u64,
@@ -146,7 +147,11 @@ impl Scan {
         problems.extend(diagnostics(survey).filter(|diagnostic| diagnostic.is_problem()).cloned());
         Self {
             totals: Totals::new(survey, |_| true),
-            agents: Agent::all().iter().map(of).filter(|agent| agent.totals.files > 0).collect(),
+            agents: Agent::all()
+                .iter()
+                .map(of)
+                .filter(|it| it.totals.files + it.totals.sessions > 0)
+                .collect(),
             elapsed_ms: start.elapsed().as_millis() as u64,
             diagnostics: problems.into_vec(),
         }

@@ -1,10 +1,11 @@
 //! The first pass over a history: reads every source, and decides what each session counts as.
 
-use super::History;
+use super::compose::Composite;
 use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester};
 use super::progress::Tracker;
 use super::unit::Unit;
+use super::{History, Scope};
 use crate::container::{Control, HashedMap, Hashes, hash, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
 use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Result, Session};
@@ -26,9 +27,31 @@ pub(super) struct Survey {
 
 pub(super) struct Entry {
     pub header: Session,
-    pub unit: usize,
-    is_empty: bool,
-    verdict: Verdict,
+    pub body: Body,
+    pub is_empty: bool,
+    pub verdict: Verdict,
+}
+
+/// Where an entry's messages are.
+pub(super) enum Body {
+    Unit(usize),
+    Composite(Box<Composite>),
+}
+
+/// See [`Digest::origins`].
+pub(super) type Origins = [Vec<u64>; 2];
+
+impl Entry {
+    /// Its key, and those of the sessions that it is made of.
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        let parts = if let Body::Composite(it) = &self.body { &it.transcripts[..] } else { &[] };
+        [&*self.header.key].into_iter().chain(parts.iter().flatten().map(|part| &*part.key))
+    }
+
+    /// Those keys, and the ids in them.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.keys().flat_map(|key| [key, key.split_once(':').map_or(key, |(_, id)| id)])
+    }
 }
 
 impl Survey {
@@ -52,17 +75,26 @@ impl Survey {
             .entries
             .iter()
             .enumerate()
-            .filter(|(_, entry)| !entry.verdict.inherited.is_empty())
+            .filter(|(_, entry)| {
+                let is_woven = |it: &Composite| !it.is_simple() || detail == Detail::Full;
+                !entry.verdict.inherited.is_empty()
+                    || matches!(&entry.body, Body::Composite(it) if is_woven(it))
+            })
             .collect();
         let recount = |(index, entry): &(usize, &Entry)| {
             let mut digester = Digester::default();
-            let verdicts =
-                HashMap::from([(entry.header.key.clone(), Arc::new(entry.verdict.clone()))]);
-            let unit = &survey.found.units[entry.unit];
-            let outcome = unit.read(
-                &survey.context(unit, detail, 1, None),
-                &mut Chosen { verdicts, inner: &mut digester },
-            );
+            let read = |unit: usize, detail, _, consumer: &mut dyn Consumer| {
+                let unit = &survey.found.units[unit];
+                unit.read(&survey.context(unit, detail, 1, None), consumer)
+            };
+            let Entry { header, verdict, .. } = entry;
+            let outcome = match &entry.body {
+                Body::Composite(it) => it.weave(header, verdict, detail, &read, &mut digester),
+                Body::Unit(unit) => {
+                    let verdicts = HashMap::from([(header.key.clone(), Arc::new(verdict.clone()))]);
+                    read(*unit, detail, false, &mut Chosen { verdicts, inner: &mut digester })
+                }
+            };
             outcome.map(|()| (*index, digester.sessions.pop()))
         };
         for outcome in parallel::map(&forks, history.reader.thread_count(), recount) {
@@ -115,6 +147,9 @@ impl Survey {
             .into_values()
             .filter_map(|copies| merge(copies, &survey.found.units, &mut loose))
             .collect();
+        let cx = Context { detail, ..history.reader.context() };
+        let is_whole = !matches!(history.scope, Scope::Paths(_));
+        survey.found.hosts.compose(&mut sessions, is_whole, &cx, &mut loose)?;
         sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
         mark_inherited(&mut sessions);
         for (entry, _) in sessions {
@@ -216,19 +251,26 @@ impl Survey {
     ) -> Result<()> {
         let mut verdicts: HashMap<usize, HashMap<_, _>> = HashMap::new();
         for entry in &self.entries {
-            verdicts
-                .entry(entry.unit)
-                .or_default()
-                .insert(entry.header.key.clone(), Arc::new(entry.verdict.clone()));
+            if let Body::Unit(unit) = entry.body {
+                let verdict = Arc::new(entry.verdict.clone());
+                verdicts.entry(unit).or_default().insert(entry.header.key.clone(), verdict);
+            }
         }
         let (detail, threads) = (history.detail.unwrap_or_default(), history.reader.thread_count());
-        for entry in &self.entries {
-            let Some(verdicts) = verdicts.remove(&entry.unit) else { continue };
-            let unit = &self.found.units[entry.unit];
-            let mut chosen = Chosen { verdicts, inner: consumer };
-            match self.tracker.unit(unit, |progress| {
-                unit.read(&self.context(unit, detail, threads, progress), &mut chosen)
-            }) {
+        let read = |unit: usize, detail, is_progress, consumer: &mut dyn Consumer| {
+            let unit = &self.found.units[unit];
+            let mut read =
+                |progress| unit.read(&self.context(unit, detail, threads, progress), consumer);
+            if is_progress { self.tracker.unit(unit, read) } else { read(None) }
+        };
+        for Entry { header, body, verdict, .. } in &self.entries {
+            let outcome = match body {
+                Body::Composite(it) => it.weave(header, verdict, detail, &read, consumer),
+                Body::Unit(unit) => verdicts.remove(unit).map_or(Ok(()), |verdicts| {
+                    read(*unit, detail, true, &mut Chosen { verdicts, inner: consumer })
+                }),
+            };
+            match outcome {
                 Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
                 Err(error) => failed(consumer, error)?,
                 Ok(()) => {}
@@ -249,7 +291,7 @@ fn merge(
     mut copies: Vec<(usize, Digest)>,
     units: &[Unit],
     loose: &mut Diagnostics,
-) -> Option<(Entry, [Vec<u64>; 2])> {
+) -> Option<(Entry, Origins)> {
     let rank = |unit: usize, header: &Session| {
         units[unit].owner.agent.formats().position(|format| format == header.format)
     };
@@ -284,15 +326,16 @@ fn merge(
         }
         verdict.copies.extend(copy.header.sources);
     }
-    Some((Entry { header, unit, is_empty, verdict }, origins))
+    Some((Entry { header, body: Body::Unit(unit), is_empty, verdict }, origins))
 }
 
 /// Each origin key belongs to the oldest session that has it in its main chat, or else at all.
 /// One that is the key of a session, which its host has mirrored, belongs to that session.
-fn mark_inherited(sessions: &mut [(Entry, [Vec<u64>; 2])]) {
+fn mark_inherited(sessions: &mut [(Entry, Origins)]) {
     let originals = sessions.iter().zip(0..).filter(|((entry, _), _)| !entry.is_empty);
-    let originals: HashedMap<u32> =
-        originals.map(|((entry, _), index)| (hash(&entry.header.key), index)).collect();
+    let originals: HashedMap<u32> = originals
+        .flat_map(|((entry, _), index)| entry.keys().map(move |key| (hash(key), index)))
+        .collect();
     let mut claims =
         Vec::with_capacity(sessions.iter().flat_map(|(_, origins)| origins).map(Vec::len).sum());
     for (index, (_, origins)) in sessions.iter_mut().enumerate() {

@@ -29,7 +29,7 @@ string_set! {
         FeatureDisabled = "feature_disabled",
         /// An argument is wrong: an agent id, a time, a reference.
         InvalidArgument = "invalid_argument",
-        /// The text is no `ccreq:` URI.
+        /// The text is no `ccreq:` or `ahp-chat:` URI.
         InvalidUri = "invalid_uri",
         /// The request log has no such entry, or has dropped it.
         RequestNotFound = "request_not_found",

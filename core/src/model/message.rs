@@ -1,4 +1,4 @@
-use super::{Part, Ref, Timestamp, Usage};
+use super::{Detail, Part, Ref, Timestamp, Usage};
 
 string_set! {
     /// Who a [`Message`] is from.
@@ -91,6 +91,17 @@ impl Message {
             usage: Vec::new(),
             parts: Vec::new(),
             refs: Vec::new(),
+        }
+    }
+
+    /// Drops what a level does not have.
+    pub(crate) fn reduce_to(&mut self, detail: Detail) {
+        match detail {
+            Detail::Summary => (self.parts, self.refs) = (Vec::new(), Vec::new()),
+            Detail::Text => self.parts.retain(|part| {
+                matches!(part, Part::Text { .. } | Part::Reasoning { .. } | Part::ToolCall(_))
+            }),
+            Detail::Full => {}
         }
     }
 

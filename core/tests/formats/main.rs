@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod agents_window;
 mod aider;
 mod amp;
 mod cherry_studio;

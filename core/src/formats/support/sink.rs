@@ -2,7 +2,7 @@
 //! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
 
 use super::ids::{IdList, Unique};
-use super::{Consumer, Context, Diagnostics, MessageNo, Verdict, edits};
+use super::{Consumer, Context, Diagnostics, MessageNo, Verdict, edits, paths};
 use crate::container::json::{Document, Json, Native, Owned};
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::Records;
@@ -210,13 +210,7 @@ impl<'a> Sink<'a> {
         self.edits.settle(&mut message.parts, self.header.cwd.as_deref());
         self.rename_calls(chat, &mut message);
         let is_prompt = self.count(chat, &message);
-        match self.cx.detail {
-            Detail::Summary => (message.parts, message.refs) = (Vec::new(), Vec::new()),
-            Detail::Text => message.parts.retain(|part| {
-                matches!(part, Part::Text { .. } | Part::Reasoning { .. } | Part::ToolCall(_))
-            }),
-            Detail::Full => {}
-        }
+        message.reduce_to(self.cx.detail);
         let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
         self.consumer.event(Event::Message { session, chat, message })?;
         Ok(is_prompt)
@@ -307,7 +301,7 @@ impl<'a> Sink<'a> {
         header.title = header.title.filter(|title| !title.trim().is_empty()).or(self.first_prompt);
         header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
         let project = header.project.or_else(|| header.cwd.clone());
-        header.project = project.filter(|folder| !is_scratch(folder));
+        header.project = project.filter(|folder| !paths::is_scratch(folder));
         if header.folders.is_empty() {
             header.folders.extend(header.cwd.clone());
         }
@@ -321,11 +315,6 @@ impl<'a> Sink<'a> {
         }
         consumer.event(Event::SessionEnd { session, header: Box::new(header) })
     }
-}
-
-/// Whether an app made this folder for a chat that has no workspace.
-fn is_scratch(folder: &str) -> bool {
-    ["/Data/Agents/system/", r"\Data\Agents\system\"].iter().any(|part| folder.contains(part))
 }
 
 fn title_from(prompt: &str) -> String {

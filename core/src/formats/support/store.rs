@@ -23,6 +23,8 @@ pub(crate) struct Verdict {
     /// Hashes of message ids.
     pub superseded: Hashes,
     pub forked_from: Option<String>,
+    /// The session that now holds the one which it names as its parent.
+    pub parent_in: Option<String>,
     /// Other copies of the session.
     pub copies: Vec<SourceFile>,
     /// Why a copy that should have won did not.
@@ -32,6 +34,9 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// Adds to a header what it lacks of this.
     pub(crate) fn complete(&self, header: &mut Session) {
+        if let Some((fork, key)) = header.forked_from.as_mut().zip(self.parent_in.as_ref()) {
+            fork.key = Some(key.clone());
+        }
         if let Some(key) = &self.forked_from {
             header.forked_from.get_or_insert_default().key.get_or_insert_with(|| key.clone());
         }

@@ -1,0 +1,3 @@
+#[cfg(feature = "sqlite")]
+mod overlay;
+mod uri;
