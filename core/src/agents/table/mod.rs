@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 mod aider;
 mod amp;
+mod antigravity;
 mod cherry_studio;
 mod claude_code;
 mod cline;
@@ -19,6 +20,7 @@ mod copilot_cli;
 mod crush;
 mod cursor;
 mod deepseek;
+mod devin;
 mod gemini;
 mod goose;
 mod grok;
@@ -38,6 +40,7 @@ mod zcode;
 const ROWS: &[&[Agent]] = &[
     aider::ROWS,
     amp::ROWS,
+    antigravity::ROWS,
     cherry_studio::ROWS,
     claude_code::ROWS,
     cline::ROWS,
@@ -51,6 +54,7 @@ const ROWS: &[&[Agent]] = &[
     crush::ROWS,
     cursor::ROWS,
     deepseek::ROWS,
+    devin::ROWS,
     gemini::ROWS,
     goose::ROWS,
     grok::ROWS,
