@@ -59,6 +59,9 @@ fn tie(row: &Row, lineage: &Lineage) -> Tie {
     let parent = lineage.parent(row);
     let reason = parent.and_then(|it| it.text("end_reason")).unwrap_or_default();
     let follows = parent.is_some_and(|it| it.time("ended_at") <= row.time("started_at"));
+    let is_over =
+        parent.zip(row.time("ended_at")).is_some_and(|(it, end)| Some(end) < it.time("ended_at"));
+    let is_tool = matches!(row.text("source").as_deref(), Some("tool" | "subagent"));
     let key = row.text("session_key");
     let is_same_chat = key.is_some() && key == parent.and_then(|it| it.text("session_key"));
     match &*reason {
@@ -66,9 +69,9 @@ fn tie(row: &Row, lineage: &Lineage) -> Tie {
         _ if marks("_branched_from") => Tie::Branch,
         "branched" if follows => Tie::Branch,
         _ if marks("_reset_from") || is_same_chat && RESETS.contains(&&*reason) => Tie::None,
-        "compression" if !matches!(row.text("source").as_deref(), Some("tool" | "subagent")) => {
-            Tie::Continuation
-        }
+        // What ended before the compaction is an old subagent, which has no marker.
+        "compression" if !is_tool && !is_over => Tie::Continuation,
+        _ if parent.is_none() && !is_tool => Tie::None,
         _ => Tie::Subagent,
     }
 }
