@@ -20,6 +20,7 @@ pub mod amp;
 pub mod anthropic;
 pub mod antigravity;
 pub mod atif;
+pub mod ccreq;
 pub mod claude_code;
 pub mod cline;
 pub mod cline_sdk;

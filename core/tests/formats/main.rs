@@ -7,6 +7,8 @@ mod agents_window;
 mod aider;
 mod amp;
 mod antigravity;
+mod atif;
+mod ccreq;
 mod cherry_studio;
 mod claude_code;
 mod cline;

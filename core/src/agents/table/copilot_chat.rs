@@ -1,5 +1,6 @@
 use super::{Agent, Evidence, Layout, Root};
 use crate::formats::atif::Atif;
+use crate::formats::ccreq::Ccreq;
 use crate::formats::copilot_chat::CopilotChat;
 
 pub(super) const ROWS: &[Agent] = &[Agent {
@@ -17,9 +18,10 @@ pub(super) const ROWS: &[Agent] = &[Agent {
             ],
         ),
         // Exports, which are known by their content wherever they lie.
+        Layout::new(&Ccreq, &[], &[]),
         Layout::new(&Atif, &[], &[]),
     ],
     generations: "flat files of versions 1 to 3, exports, the mutation log, `state.vscdb` rows, \
-        transcripts",
+        transcripts, the request log, ATIF",
     evidence: Evidence::Program("VS Code 1.114.0"),
 }];

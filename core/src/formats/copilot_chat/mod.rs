@@ -11,6 +11,7 @@ mod stored;
 mod transcript;
 mod workspace;
 
+pub(crate) use map::names::provider_id;
 pub use reader::SessionReader;
 pub use schema::*;
 
