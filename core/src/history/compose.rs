@@ -129,35 +129,29 @@ fn join(
             member.chat.id.push('~');
         }
         is_empty &= !member.has_turns;
-        let (header, transcript) = match member.transcript.as_ref().map(|it| (it, plain.remove(it)))
+        let (mut header, mut transcript) = (None, None);
+        let key = member.transcript.as_ref();
+        if let Some((entry, [main, others])) = key.and_then(|key| plain.remove(key))
+            && let Entry { header: mut own, body: Body::Unit(unit), verdict, .. } = entry
         {
-            Some((
-                key,
-                Some((Entry { mut header, body: Body::Unit(unit), verdict, is_empty: lacks }, own)),
-            )) => {
-                is_empty &= lacks;
-                let [main, others] = own;
-                // What a branch shares with another session, it has copied.
-                origins[usize::from(member.parent.is_some())].extend(main);
-                origins[1].extend(others);
-                ids.extend(
-                    header.chats.iter().map(|chat| chat.id.clone()).filter(|_| headers.is_empty()),
-                );
-                verdict.complete(&mut header);
-                (Some(header), Some(Transcript { key: key.clone(), unit, verdict }))
+            is_empty &= entry.is_empty;
+            // What a branch shares with another session, it has copied.
+            origins[usize::from(member.parent.is_some())].extend(main);
+            origins[1].extend(others);
+            if headers.is_empty() {
+                ids.extend(own.chats.iter().map(|chat| chat.id.clone()));
             }
-            Some((key, _)) => {
-                // It may only be out of reach, so the session stays.
-                is_empty = false;
-                let message =
-                    format!("the transcript `{key}` of chat `{}` is gone", member.chat.id);
-                let host = plan.header.sources.first().map(|source| &*source.path);
-                let missing = Diagnostic::new(DiagnosticCode::MissingSource, message);
-                plan.header.diagnostics.push(missing.at(host, None));
-                (None, None)
-            }
-            None => (None, None),
-        };
+            verdict.complete(&mut own);
+            transcript = Some(Transcript { key: own.key.clone(), unit, verdict });
+            header = Some(own);
+        } else if let Some(key) = key {
+            // It may only be out of reach, so the session stays.
+            is_empty = false;
+            let message = format!("no transcript `{key}` was found for chat `{}`", member.chat.id);
+            let host = plan.header.sources.first().map(|source| &*source.path);
+            let missing = Diagnostic::new(DiagnosticCode::MissingSource, message);
+            plan.header.diagnostics.push(missing.at(host, None));
+        }
         headers.push(header);
         transcripts.push(transcript);
     }
@@ -224,7 +218,8 @@ impl Composite {
         let mut header = main.unwrap_or(host).clone();
         (header.key, header.id, header.chats) = (host.key.clone(), host.id.clone(), chats);
         header.client = host.client.clone().or(header.client);
-        header.title = host.title.clone().or_else(|| all().find_map(|it| it.title.clone()));
+        header.interactive = host.interactive.or(header.interactive);
+        header.title = host.title.clone().or(header.title);
         header.archived = host.archived.max(header.archived);
         header.git = header.git.or_else(|| host.git.clone());
         let is_member = |key: &String| self.transcripts.iter().flatten().any(|it| it.key == *key);

@@ -8,7 +8,7 @@ use super::{ChatOrigin, ChatSource, ChatUri, PeerChat, ProviderData};
 use crate::container::json::{Decode, Json, List, Map};
 use crate::formats::support::Diagnostics;
 use crate::model::{ChatKind, Result};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// A chat in any of the lists.
 #[derive(Clone, Default)]
@@ -93,21 +93,28 @@ impl Listed {
         };
         chats.push(Entry { uri: self.uri.clone(), ..Entry::default() });
         chats.sort_by_cached_key(|chat| self.chat_id(&chat.uri).map(|_| chat.is_private));
+        let [titles, sources] = ["customChatTitle:", "customChatTitleSource:"].map(|prefix| {
+            let values = store.values.iter();
+            let values = values.filter_map(|(key, it)| Some((key.strip_prefix(prefix)?, it)));
+            values.map(|(uri, it)| (self.chat_id(uri), &*it.text)).collect::<HashMap<_, _>>()
+        });
+        let [states, copies] = [&self.chat_states, &self.copied_chats].map(|chats| {
+            chats.iter().map(|chat| (self.chat_id(&chat.uri), chat)).collect::<HashMap<_, _>>()
+        });
         let mut seen = HashSet::new();
         chats.retain_mut(|chat| {
             let id = self.chat_id(&chat.uri);
-            let is_same = |uri: &str| self.chat_id(uri) == id;
-            let [title, source] = ["customChatTitle:", "customChatTitleSource:"].map(|prefix| {
-                let mut values = store.values.iter();
-                let found = values.find(|(key, _)| key.strip_prefix(prefix).is_some_and(is_same));
-                found.map(|(_, value)| value.text.clone())
-            });
-            let is_deleted = title.as_deref() == Some("") && source == title;
-            let [state, copy] = [&self.chat_states, &self.copied_chats]
-                .map(|chats| chats.iter().find(|it| is_same(&it.uri)).cloned().unwrap_or_default());
-            let titles = [state.title, chat.title.take(), title, copy.title];
-            chat.title = titles.into_iter().flatten().find(|title| !title.trim().is_empty());
-            chat.storage = chat.storage.take().or(state.storage);
+            let (title, state) = (titles.get(&id).copied(), states.get(&id));
+            let is_deleted = title == Some("") && sources.get(&id) == Some(&"");
+            let [current, copy] = [state, copies.get(&id)].map(|it| it?.title.as_deref());
+            let own = chat.title.take();
+            let titles = [current, own.as_deref(), title, copy];
+            chat.title = titles
+                .into_iter()
+                .flatten()
+                .find(|title| !title.trim().is_empty())
+                .map(str::to_owned);
+            chat.storage = chat.storage.take().or_else(|| state?.storage.clone());
             (id.is_none() || !is_deleted || self.default_chat.is_some()) && seen.insert(id)
         });
         Ok(chats)

@@ -34,16 +34,19 @@ pub(crate) fn plans(
         (planner.plan(session, &mut notes), notes)
     });
     let mut plans = Vec::new();
-    for (outcome, mut notes) in outcomes {
+    for (session, (outcome, mut notes)) in sessions.iter().zip(outcomes) {
         match tolerate(outcome, &mut notes)?.flatten() {
             Some(mut plan) => {
                 plan.header.diagnostics = notes.into_vec();
-                plans.push(plan);
+                let is_own = |it: &PlannedChat| it.transcript.as_ref() == Some(&plan.header.key);
+                plans.push((session.catalog.is_none() && plan.members.iter().all(is_own), plan));
             }
             None => loose.extend(notes.into_vec()),
         }
     }
-    Ok(plans)
+    // A folder that is named after its transcript may only serve another folder's session.
+    plans.sort_by_key(|(is_doubtful, _)| *is_doubtful);
+    Ok(plans.into_iter().map(|(_, plan)| plan).collect())
 }
 
 struct Planner<'a> {
@@ -59,9 +62,26 @@ struct Opened {
     id: Option<String>,
     /// Absent for a chat that uses the session's.
     own: Option<Store>,
-    /// Of Codex: the one that names the thread.
+    /// The one that is named after the agent's session. Of Codex, it names the thread.
     runtime: Store,
     transcript: Option<String>,
+}
+
+impl Opened {
+    /// Those that may know its turns and edits. `session` is the main chat's too.
+    fn stores<'a>(&'a self, session: &'a Store) -> impl Iterator<Item = &'a Store> {
+        self.own.iter().chain([&self.runtime]).chain(self.id.is_none().then_some(session))
+    }
+
+    /// A local turn stands for the one that it follows.
+    fn ids_of(&self, turn: &str, session: &Store) -> TurnIds {
+        let local = session.local_turns.iter().find(|local| local.id == turn);
+        let Some(turn) = local.map_or(Some(turn), |local| local.anchor.as_deref()) else {
+            return Vec::new();
+        };
+        let events = self.stores(session).filter_map(|store| store.turns.get(turn)?.clone());
+        events.chain([turn.to_owned()]).collect()
+    }
 }
 
 fn agent_of(provider: &str) -> Option<&'static str> {
@@ -106,6 +126,11 @@ impl Planner<'_> {
             return Ok(None);
         }
         header.client = (!is_foreign).then(|| NAME.to_owned());
+        // The agent, which the host drives through its SDK, takes itself for a script's.
+        let is_automatic =
+            ["sessionOrigin", "agentHost.createdBySession"].map(|it| store.value(it));
+        header.interactive =
+            (!is_foreign && is_automatic.iter().all(Option::is_none)).then_some(true);
         header.title = header.title.or_else(|| chats.first()?.entry.title.clone());
         let stores = chats.iter().flat_map(|chat| chat.own.iter().chain([&chat.runtime]));
         let stores = [&store].into_iter().chain(stores).flat_map(|store| &store.path);
@@ -157,7 +182,8 @@ impl Planner<'_> {
             })
         });
         let [sdk_id, runtime_id] = ids.transpose()?.unwrap_or_default();
-        let runtime = runtime_id.as_ref().and_then(|id| other(&format!("codex:/{id}")));
+        let runtime =
+            runtime_id.as_ref().or(sdk_id.as_ref()).and_then(|id| other(&format!("_:/{id}")));
         let runtime = Store::open(runtime.filter(|it| Some(*it) != path), self.cx)?;
         let stores = [Some(&runtime), own.as_ref(), default];
         let thread = stores.into_iter().find_map(|it| it?.text("codex.threadId")).map(String::from);
@@ -195,7 +221,7 @@ impl Planner<'_> {
         session: &Listed,
         store: &Store,
     ) -> PlannedChat {
-        let Opened { entry, id, own, runtime, .. } = chat;
+        let Opened { entry, id, own, .. } = chat;
         let origin = entry.origin.as_ref().filter(|it| id.is_some() && it.kind != ChatKind::Peer);
         let kind = if id.is_none() { ChatKind::Main } else { ChatKind::Peer };
         let mut header =
@@ -204,12 +230,7 @@ impl Planner<'_> {
         header.parent = origin
             .map(|origin| ChatParent { selection: origin.selection.clone(), ..Default::default() });
 
-        let ids_in = |chat: &Opened, turn: &str| -> TurnIds {
-            let local = store.local_turns.iter().find(|local| local.id == turn);
-            let turn = local.map_or(Some(turn), |local| local.anchor.as_deref());
-            let known = chat.own.as_ref().or(chat.id.is_none().then_some(store));
-            turn.map_or(Vec::new(), |turn| known.unwrap_or(&chat.runtime).ids_of(turn))
-        };
+        let ids_in = |chat: &Opened, turn: &str| chat.ids_of(turn, store);
         let source = origin.map(|origin| {
             let source = origin.chat.as_deref().map(|uri| session.chat_id(uri));
             chats.iter().position(|it| Some(&it.id) == source.as_ref() && it.id != *id)
@@ -237,8 +258,7 @@ impl Planner<'_> {
                 }));
             }
         }
-        let stores = own.iter().chain([runtime]).chain(id.is_none().then_some(store));
-        let databases = stores.filter_map(|store| store.path.clone()).collect();
+        let databases = chat.stores(store).filter_map(|store| store.path.clone()).collect();
         // Turn rows show that a chat has begun, though nothing leads to its transcript.
         let unlinked = id.as_ref().map(|id| format!("{agent}:{id}")).filter(|key| {
             (self.exists)(key) || own.as_ref().is_some_and(|own| !own.turns.is_empty())

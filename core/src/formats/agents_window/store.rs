@@ -2,7 +2,7 @@
 
 use super::notes::{Value, surprise};
 use crate::container::sqlite::{Cell, Database, Row, Table};
-use crate::formats::support::{Context, TurnIds};
+use crate::formats::support::Context;
 use crate::model::Result;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,8 @@ pub(super) const LOCAL_TURNS: Table =
 
 /// The keys that are read. Others hold diffs, annotations and settings.
 pub(super) const KEYS: &str = "key GLOB 'customChatTitle*' OR key GLOB '*.chats' OR key IN (
-    'customTitle', 'isArchived', 'isDone', 'peerChats', 'peerChatBacking',
+    'customTitle', 'isArchived', 'isDone', 'peerChats', 'peerChatBacking', 'sessionOrigin',
+    'agentHost.createdBySession',
     'defaultChatProviderData', 'agentHost.workspaceless', 'agentHost.git',
     'agentHost.sessionWorkingDirectories', 'agentHost.chatProviderData', 'agentHost.chatOrigin',
     'agentHost.chatInheritedTurnId', 'copilot.model', 'copilot.workingDirectory',
@@ -94,9 +95,5 @@ impl Store {
 
     pub(super) fn flag(&self, key: &str) -> Option<bool> {
         self.values.get(key).map(|value| value.text == "true")
-    }
-
-    pub(super) fn ids_of(&self, turn: &str) -> TurnIds {
-        self.turns.get(turn).cloned().flatten().into_iter().chain([turn.to_owned()]).collect()
     }
 }

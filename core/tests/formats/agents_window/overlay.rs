@@ -263,7 +263,7 @@ fn a_surprise_leaves_the_plain_transcripts() {
 }
 
 #[test]
-fn no_value_and_no_missing_column_loses_a_prompt_or_counts_a_call_twice() {
+fn each_call_counts_once_whatever_value_or_column_is_damaged() {
     let id = KEY.strip_prefix("copilot-cli:").unwrap();
     let (home, store) = (Home::new(), format!(".config/Code/agentSessionData/{id}/session.db"));
     let copy = |path: &str| home.write(path, std::fs::read(fixture("home").join(path)).unwrap());
@@ -273,13 +273,9 @@ fn no_value_and_no_missing_column_loses_a_prompt_or_counts_a_call_twice() {
         ));
     }
     for database in [CATALOG, &store] {
+        copy(CATALOG);
         copy(&store);
-        let connection = crate::common::sql::open(&copy(CATALOG));
-        let connection = if database == CATALOG {
-            connection
-        } else {
-            crate::common::sql::open(&home.path(database))
-        };
+        let connection = crate::common::sql::open(&home.path(database));
         let sql = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c";
         let columns: Vec<(String, String)> = (connection.prepare(sql).unwrap())
             .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))
@@ -317,6 +313,52 @@ fn a_missing_transcript_is_reported_and_its_session_stays() {
     // This one never began.
     store(&home, "unused", &[("claude.model", "m")], "");
     assert_eq!(listed(&home.history()), ["host: main c"]);
+}
+
+#[test]
+fn the_key_stays_as_chats_are_added_and_is_never_another_sessions() {
+    let home = two_transcripts(&[("customTitle", "Kiln")]);
+    store(&home, "a", &[("claude.model", "m")], "");
+    assert_eq!(listed(&home.history()), ["host: main", "b: main"]);
+    assert_eq!(home.history().get("a").unwrap().interactive, Some(true));
+    store(&home, "host", &[("peerChats", &json!([peer("c", "b")]).to_string())], "");
+    assert_eq!(listed(&home.history()), ["host: main c"]);
+    claude(&home, "host", "/kiln", &[("h1", 0, "Abandoned")]);
+    assert_eq!(listed(&home.history()), ["host: main", "a: main c"]);
+}
+
+#[test]
+fn the_catalog_describes_a_session_unless_its_own_database_does() {
+    let home = two_transcripts(&[]);
+    let payload = json!({"payloadVersion": 1, "data": {"summary": "Copy", "isArchived": true,
+        "project": {"uri": "file:///c%3A/repo"}, "workingDirectories": ["file:///c%3A/tree"],
+        "_meta": {"git": {"branchName": "glaze"}}}});
+    let described = |catalog: &str| {
+        home.database(CATALOG, catalog);
+        let Session { title, archived, project, folders, git, .. } = home.sessions().remove(0);
+        let branch = git.and_then(|git| git.branch).unwrap_or_default();
+        format!(
+            "{} {} {} {} {branch}",
+            title.unwrap(),
+            archived.unwrap(),
+            project.unwrap(),
+            folders.join(",")
+        )
+    };
+    let interim = "CREATE TABLE sessions_v2 (session_uri, provider, title, chats_json);
+        INSERT INTO sessions_v2 VALUES ('claude:/host', 'claude', 'Interim', '[]')";
+    assert_eq!(described(interim), "Interim false /kiln /kiln ");
+    let copy = format!(
+        "ALTER TABLE sessions_v2 ADD payload; UPDATE sessions_v2 SET payload = '{payload}'"
+    );
+    assert_eq!(described(&copy), r"Copy true c:\repo /kiln,c:\tree glaze");
+    let of_a_turn = "ALTER TABLE session_metadata ADD turn_id;
+        INSERT INTO session_metadata VALUES ('customTitle', 'Of a turn', 't')";
+    store(&home, "host", &[("customTitle", "Own"), ("isArchived", "")], of_a_turn);
+    assert!(described("").starts_with("Own false"));
+    let moved = "CREATE TABLE session_state_values (session_uri, key, value);
+        INSERT INTO session_state_values VALUES ('claude:/host', 'customTitle', 'Moved')";
+    assert!(described(moved).starts_with("Moved false"));
 }
 
 #[test]
