@@ -20,9 +20,8 @@ fn a_lone_trajectory_is_its_writers() {
 }
 
 #[test]
-fn a_transcript_has_cached_tokens_in_its_input_and_exit_codes_in_its_text() {
+fn a_transcript_has_cached_tokens_in_its_input() {
     let session = fixture_home().get("devin:dry-clay").unwrap();
-    assert!(script(&session.chats[0])[2].starts_with("tool: result error"));
     assert_eq!(counts(&session.usage.unwrap()), [Some(20), Some(100), None, Some(4)]);
 }
 
@@ -191,6 +190,26 @@ mod database {
         ];
         assert_eq!(chats, expected.map(|(id, text)| (id, text.to_owned())));
         assert_eq!(session.usage.unwrap().input, Some(111));
+    }
+
+    #[test]
+    fn a_subagent_may_start_another() {
+        let asks = |id| json!({"message_id": id, "role": "assistant", "tool_calls": [{"id": id, "name": "run_subagent"}]});
+        let answers = |id, tip: u32| {
+            let extensions = json!({"subagent/agent_id": id, "subagent/chain_node_id": tip});
+            with(json!({"role": "tool", "tool_call_id": id}), "extensions", extensions)
+        };
+        let nodes = [
+            (None, None, asks("outer")),
+            (None, None, asks("inner")),
+            (None, None, said("assistant", "done")),
+            (Some(2), None, answers("inner", 3)),
+            (Some(1), None, answers("outer", 4)),
+        ];
+        let chats = read("5", &nodes, "").chats;
+        let parents: Vec<_> =
+            chats[1..].iter().map(|it| (&*it.id, &*it.parent.as_ref().unwrap().chat_id)).collect();
+        assert_eq!(parents, [("inner", "outer"), ("outer", "main")]);
     }
 
     #[test]

@@ -6,11 +6,12 @@ pub(super) const ROWS: &[Agent] = &[Agent {
     name: "Antigravity",
     layouts: &[Layout::new(
         &Antigravity,
-        &[Root::home(".gemini/{antigravity,antigravity-cli,antigravity*}")],
+        // A root of `antigravity*` could match a file, which would be opened.
+        &[Root::home(".gemini")],
         &[
-            "conversations/*.{db,pb}",
-            "implicit/*.pb",
-            "brain/*/.system_generated/logs/{transcript,transcript_full}.jsonl",
+            "antigravity*/conversations/*.{db,pb}",
+            "antigravity*/implicit/*.pb",
+            "antigravity*/brain/*/.system_generated/logs/{transcript,transcript_full}.jsonl",
         ],
     )],
     generations: "databases, full and shortened transcripts; encrypted `.pb` files are reported",

@@ -36,7 +36,7 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
     slots.sort_by_key(|slot| slot.seat.map(|seat| (seat.lane, seat.rank, seat.is_undone)));
     mark_inherited(&mut slots, out);
     out.derive_edits();
-    let mut requests = HashSet::new();
+    let (mut requests, mut started) = (HashSet::new(), Vec::new());
     let lane_of = |slot: &Slot| slot.seat.map_or(0, |seat| seat.lane);
     for slots in slots.chunk_by_mut(|a, b| lane_of(a) == lane_of(b)) {
         let lane = &lanes[lane_of(&slots[0])];
@@ -48,6 +48,7 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
             }
             _ => out.chat(chat(lane, &subagents, out))?,
         };
+        started.extend((chat != MAIN).then_some((chat, lane)));
         mark_compactions(slots, lane);
         if matches!(lane, Lane::Subagent(_)) {
             mark_tasks(slots);
@@ -58,6 +59,10 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
             add_status(&mut message, database, id, out)?;
             out.message(chat, message)?;
         }
+    }
+    // A subagent of a subagent ends, and so comes, before the call that started it is known.
+    for (number, lane) in started {
+        out.chat_mut(number).parent = chat(lane, &subagents, out).parent;
     }
     costs(&mut row, out)
 }
