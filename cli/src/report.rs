@@ -142,7 +142,7 @@ pub fn places<'a>(locations: impl IntoIterator<Item = &'a Location>) -> String {
     };
     let line = |(agent, names): &(&str, Vec<_>)| {
         format!(
-            "  {agent:<14}{}",
+            "  {agent:<13} {}",
             names.iter().map(name).collect::<Vec<_>>().join(MAIN_SEPARATOR_STR)
         )
     };
