@@ -47,12 +47,14 @@ pub mod kiro;
 pub mod muse;
 pub mod openai_chat;
 pub mod openai_responses;
+pub mod openclaw;
 pub mod opencode;
 pub mod pi;
 pub mod qwen;
 pub mod reasonix;
 pub mod trae_ide;
 pub mod zcode;
+pub mod zed;
 
 mod records;
 pub(crate) mod support;

@@ -37,11 +37,18 @@ pub(super) fn detect(
     if found.is_none() {
         found = Probe::of_end(&input)?.and_then(|end| owner(&end, hint, input.path()));
     }
+    // In its own folder, a family also comes before one that it resembles.
     let at_home = |owner: &Owner| {
-        probe.records().any(|record| owner.family().may_own(record))
-            && input.path().is_some_and(|path| owner.layout.likeness(path) > 0)
+        let family = owner.family();
+        let is_its_folder = |path| {
+            owner.layout.likeness(path) > 0
+                || found.is_some() && family.writer_around(path) == Some(owner.agent.id())
+        };
+        found.is_none_or(|found| family.resembles().contains(&found.family().name()))
+            && probe.records().any(|record| family.may_own(record))
+            && input.path().is_some_and(is_its_folder)
     };
-    let found = found.or_else(|| candidates(hint).find(at_home));
+    let found = candidates(hint).find(at_home).or(found);
     let found = found.or_else(|| likeliest(hint?.owners(), input.path(), None));
     Ok((found.ok_or_else(|| unknown(probe.describe()).at(input.path()))?, place))
 }

@@ -225,6 +225,7 @@ fn may_be_history(name: &str) -> bool {
     const ANYTHING: [&str; 4] = [".json", ".xml", ".db", ".sqlite"];
     let name = name.to_ascii_lowercase();
     HISTORY.iter().any(|end| name.ends_with(end))
+        || [".jsonl.reset.", ".jsonl.deleted."].iter().any(|mark| name.contains(mark))
         || ANYTHING.iter().filter_map(|end| name.strip_suffix(end)).any(|stem| !is_private(stem))
 }
 

@@ -197,8 +197,16 @@ impl Git {
     ) -> Option<Self> {
         let [branch, commit, remote] = [branch, commit, remote]
             .map(|text| text.map(|text| text.as_ref().to_owned()).filter(|text| !text.is_empty()));
+        let remote = remote.map(|url| without_login(&url).unwrap_or(url));
         Some(Self { branch, commit, remote }).filter(|git| *git != Self::default())
     }
+}
+
+/// The user name in a web address may itself be a token.
+fn without_login(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http"))?;
+    let login = rest.split('/').next()?.rfind('@')?;
+    Some(format!("{scheme}://{}", &rest[login + 1..]))
 }
 
 impl Chat {

@@ -30,12 +30,14 @@ mod junie;
 mod kimi;
 mod kiro;
 mod muse;
+mod openclaw;
 mod opencode;
 mod pi;
 mod qwen;
 mod reasonix;
 mod trae;
 mod zcode;
+mod zed;
 
 const ROWS: &[&[Agent]] = &[
     aider::ROWS,
@@ -64,12 +66,14 @@ const ROWS: &[&[Agent]] = &[
     kimi::ROWS,
     kiro::ROWS,
     muse::ROWS,
+    openclaw::ROWS,
     opencode::ROWS,
     pi::ROWS,
     qwen::ROWS,
     reasonix::ROWS,
     trae::ROWS,
     zcode::ROWS,
+    zed::ROWS,
 ];
 
 pub(super) static AGENTS: LazyLock<Vec<Agent>> = LazyLock::new(|| {

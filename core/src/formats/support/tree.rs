@@ -49,4 +49,23 @@ impl Tree {
         }
         self.messages.iter().filter(|(node, _)| !live[*node as usize]).map(|it| it.1).collect()
     }
+
+    /// Sorts items into trees, each with its root first and a child after its parent. `parent` gives
+    /// a position in `items`. A circle is cut at the first of its items.
+    pub(crate) fn families<T>(items: &[T], parent: impl Fn(&T) -> Option<usize>) -> Vec<Vec<&T>> {
+        let (mut children, mut roots) = (vec![Vec::new(); items.len()], Vec::new());
+        for (at, item) in items.iter().enumerate() {
+            parent(item).and_then(|parent| children.get_mut(parent)).unwrap_or(&mut roots).push(at);
+        }
+        let mut left: Vec<_> = items.iter().map(Some).collect();
+        let family = |root: usize| {
+            let (mut family, mut next) = (Vec::new(), vec![root]);
+            while let Some(at) = next.pop() {
+                family.extend(left[at].take());
+                next.extend(children[at].drain(..).rev());
+            }
+            (!family.is_empty()).then_some(family)
+        };
+        roots.into_iter().chain(0..items.len()).filter_map(family).collect()
+    }
 }

@@ -21,9 +21,9 @@ pub(crate) struct Transcript {
     /// The file, beside which a fork's original may lie.
     pub(super) path: Option<PathBuf>,
     /// Keeps the ids of a subagent's messages apart from those of other files.
-    pub(super) prefix: String,
+    pub(crate) prefix: String,
     /// What is older than this is a copy.
-    pub(super) forked_at: Option<Timestamp>,
+    pub(crate) forked_at: Option<Timestamp>,
     has_header: bool,
     tree: Tree,
     leaf: String,
@@ -64,6 +64,21 @@ impl Transcript {
         number: u64,
         out: &mut Sink<'_>,
     ) -> Option<Message> {
+        let linked = record.json().has("parentId");
+        let parent =
+            if linked { Entry::from(record.json()).parent_id() } else { Some(PREVIOUS.into()) };
+        self.map_under(parent.as_deref(), record, patch, number, out)
+    }
+
+    /// `map`, for a writer with its own rules for which entry is the parent.
+    pub(crate) fn map_under(
+        &mut self,
+        parent: Option<&str>,
+        record: Record<'_>,
+        patch: Option<Record<'_>>,
+        number: u64,
+        out: &mut Sink<'_>,
+    ) -> Option<Message> {
         let stored = match (record, patch) {
             (_, Some(Record::EntryPatch(it))) => it.patch().and_then(pi::MessageEntry::message),
             (Record::Message(it), _) => it.message(),
@@ -83,7 +98,7 @@ impl Transcript {
             return None;
         }
         let name = id.clone().unwrap_or_else(|| number.to_string().into());
-        let parent = self.enter(&name, record);
+        let parent = self.enter(&name, parent, record);
 
         let began = || stored?.json().peek::<Timestamp>("timestamp");
         message.timestamp = message.timestamp.or_else(began);
@@ -117,16 +132,18 @@ impl Transcript {
     }
 
     /// Adds a node to the tree, and gives the message that it follows.
-    fn enter(&mut self, id: &str, record: Record<'_>) -> Option<MessageNo> {
-        let linked = record.json().has("parentId");
-        let parent =
-            if linked { Entry::from(record.json()).parent_id() } else { Some(PREVIOUS.into()) };
+    fn enter(&mut self, id: &str, parent: Option<&str>, record: Record<'_>) -> Option<MessageNo> {
         // A late bill is hung on the entry that caused it, wherever the conversation is by then.
         self.is_step = !matches!(record, Record::Usage(_) | Record::ChildUsage(_));
         if self.is_step {
             id.clone_into(&mut self.leaf);
         }
-        self.tree.enter(id, parent.as_deref())
+        self.tree.enter(id, parent)
+    }
+
+    /// Adds a node that holds nothing, and that later entries may name as their parent.
+    pub(crate) fn mark(&mut self, id: &str, parent: Option<&str>) {
+        self.tree.enter(id, parent);
     }
 
     /// Makes `target` the end of the conversation as it stands; none leaves it empty.

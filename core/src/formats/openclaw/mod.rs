@@ -1,0 +1,107 @@
+//! OpenClaw: pi's entries, in one database for each of its agents, and before that in JSON Lines.
+
+mod database;
+mod files;
+mod log;
+mod map;
+mod schema;
+
+pub use schema::*;
+
+use super::Records;
+use super::pi::Pi;
+use super::support::{Context, Family, Place, Store, file_name};
+use crate::container::json::{Checker, Json};
+use crate::container::sqlite::{Database, Table};
+use crate::model::Result;
+use std::path::{Path, PathBuf};
+
+pub(crate) struct OpenClaw;
+
+const DATABASE: &str = "openclaw-database";
+const TRANSCRIPT: &str = "openclaw-transcript";
+
+/// What pi never writes. With their bare quotes, these cannot stand inside a string.
+const MARKS: [&str; 5] = [
+    r#""customType":"model-snapshot""#,
+    r#""customType":"openclaw"#,
+    r#""provider":"openclaw""#,
+    r#""__openclaw":"#,
+    r#"{"type":"leaf","#,
+];
+
+impl Family for OpenClaw {
+    fn name(&self) -> &'static str {
+        "openclaw"
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        &[DATABASE, TRANSCRIPT]
+    }
+
+    /// The first record is pi's, so it takes a later one to tell.
+    fn recognises_start(&self, head: &[u8]) -> bool {
+        let has = |mark: &&str| memchr::memmem::find(head, mark.as_bytes()).is_some();
+        let starts = |start: &&str| head.starts_with(start.as_bytes());
+        [r#"{"type":"session","#, r#"{"type":"message","id":"#].iter().any(starts)
+            && MARKS.iter().any(has)
+    }
+
+    fn may_own(&self, record: Json<'_>) -> bool {
+        Pi.recognises(record) || record.has("parentId") && record.has("message")
+    }
+
+    fn resembles(&self) -> &'static [&'static str] {
+        &["pi"]
+    }
+
+    fn writer_around(&self, path: &Path) -> Option<&'static str> {
+        let name = |up| path.ancestors().nth(up).map(file_name);
+        (name(1)? == "sessions" && name(3)? == "agents").then_some("openclaw")
+    }
+
+    fn tables(&self) -> &'static [&'static Table] {
+        database::WITH_ENTRIES
+    }
+
+    fn recognises_database(&self, database: &Database) -> Result<bool> {
+        database::is_ours(database)
+    }
+
+    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
+        files::beside(path)
+    }
+
+    fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+        files::group(files, cx)
+    }
+
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        let database = first.database().map(|path| store.cx.database(path)).transpose()?;
+        let (format, logs) = match &database {
+            Some(database) => (DATABASE, database::logs(database)?),
+            None => (TRANSCRIPT, files::unit(first, others, store.cx)?),
+        };
+        for logs in log::sessions(&logs) {
+            let Some(root) = logs.first() else { continue };
+            store.session(format, &root.id, |out| map::session(&logs, database.as_ref(), out))?;
+        }
+        Ok(())
+    }
+
+    fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
+        match place.database() {
+            Some(path) => database::validate(&cx.database(path)?, checker),
+            None => Records::<Record>::validate(&cx.open(place)?, checker),
+        }
+    }
+
+    #[cfg(feature = "schema")]
+    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+        vec![
+            ("record", schemars::schema_for!(Record)),
+            ("cold-record", schemars::schema_for!(ColdRecord)),
+            ("session-entry", schemars::schema_for!(SessionEntry)),
+        ]
+    }
+}
