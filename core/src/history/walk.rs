@@ -222,11 +222,22 @@ fn may_be_history(name: &str) -> bool {
         ".history.md",
         ".copilotmd",
     ];
-    const ANYTHING: [&str; 4] = [".json", ".xml", ".db", ".sqlite"];
+    const ANYTHING: [&str; 6] = [".tar.gz", ".tgz", ".json", ".xml", ".db", ".sqlite"];
     let name = name.to_ascii_lowercase();
     HISTORY.iter().any(|end| name.ends_with(end))
+        || is_from_request_log(&name)
         || [".jsonl.reset.", ".jsonl.deleted."].iter().any(|mark| name.contains(mark))
         || ANYTHING.iter().filter_map(|end| name.strip_suffix(end)).any(|stem| !is_private(stem))
+}
+
+/// The names under which the editor saves Copilot's request log. Other Markdown and other logs
+/// may quote records, and are left alone.
+fn is_from_request_log(name: &str) -> bool {
+    let is_id = |stem: &str| stem.len() == 8 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_entry =
+        |stem: &str| stem == "latestrequest" || stem.contains("__vscode-") || is_id(stem);
+    name.strip_suffix(".md").is_some_and(is_entry)
+        || (name.contains("copilot") && name.ends_with(".log"))
 }
 
 /// Files that are named like settings or credentials are not even opened. Programs put no spaces
@@ -260,6 +271,7 @@ mod tests {
             "apps.json",
             "credentials-prod.json",
             "a.txt",
+            "readme.md",
         ] {
             assert!(!may_be_history(name), "{name}");
         }
@@ -270,6 +282,8 @@ mod tests {
             "export-mcp-error.json",
             "a.jsonl.zst",
             "state.vscdb",
+            "4e5f6a7b.md",
+            "GitHub Copilot Chat.log",
         ] {
             assert!(may_be_history(name), "{name}");
         }

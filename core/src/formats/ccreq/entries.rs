@@ -267,6 +267,7 @@ impl Entries {
     }
 
     pub(super) fn validate(mut self, checker: &mut Checker) -> Result<()> {
+        checker.found.extend(self.take_diagnostics());
         while !self.has_ended {
             let noted = self.step()?.map(|parsed| parsed.diagnostics).unwrap_or_default();
             let between = self.take_diagnostics();
@@ -311,7 +312,8 @@ impl std::fmt::Debug for Entries {
 
 /// Fails if these bytes are one of the editor's failures, which are short.
 pub(super) fn fails(bytes: &[u8]) -> Result<()> {
-    std::str::from_utf8(bytes).ok().filter(|it| it.len() < 4096).map_or(Ok(()), check_for_failure)
+    let text = (bytes.len() < 4096).then(|| std::str::from_utf8(bytes).ok()).flatten();
+    text.map_or(Ok(()), check_for_failure)
 }
 
 fn form(probe: &Probe) -> Result<Form> {

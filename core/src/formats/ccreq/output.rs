@@ -70,10 +70,11 @@ fn stamped(line: &str) -> Option<(&str, &str)> {
 
 /// Whether this is the start of the channel, and not some text that quotes it.
 pub(super) fn starts(head: &[u8]) -> bool {
-    let lines = || head.split(|byte| *byte == b'\n').map(String::from_utf8_lossy);
-    lines().next().is_some_and(|it| {
-        stamped(&it).is_some() || it.starts_with("ccreq:") || it.starts_with("Latest entry: ")
-    }) && lines().any(|line| OutputLine::parse(&line).is_some())
+    let first = String::from_utf8_lossy(&head[..head.len().min(64)]);
+    let mut lines = head.split(|byte| *byte == b'\n').map(String::from_utf8_lossy);
+    (stamped(&first).is_some()
+        || ["ccreq:", "Latest entry: "].iter().any(|it| first.starts_with(it)))
+        && lines.any(|line| OutputLine::parse(&line).is_some())
 }
 
 pub(super) fn lines(input: &Input) -> Result<impl Iterator<Item = Result<OutputLine>>> {

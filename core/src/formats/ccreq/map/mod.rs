@@ -136,6 +136,12 @@ fn calls(message: &Message) -> impl Iterator<Item = &ToolCall> {
     })
 }
 
+/// The key that a response will have in a history.
+fn key_of(response: &Message) -> u64 {
+    let said = calls(response).next().map_or_else(|| response.text(), |call| call.id.clone());
+    history::key(Role::Assistant, &said)
+}
+
 /// Adds to a response what it lacks of another account of it.
 fn complete(response: &mut Message, parts: impl IntoIterator<Item = Part>) {
     let has_reasoning = response.parts.iter().any(|it| matches!(it, Part::Reasoning { .. }));
@@ -207,7 +213,11 @@ impl Mapper {
                     ChatKind::Subagent => call.category != ToolCategory::Agent,
                     kind => kind != ChatKind::Side,
                 };
-                let thread = match self.recent.iter().rfind(may_call) {
+                let has_called = |at: &&usize| {
+                    self.threads[**at].response.iter().flat_map(calls).any(|it| it.id == call.id)
+                };
+                let recent = || self.recent.iter();
+                let thread = match recent().rfind(has_called).or_else(|| recent().rfind(may_call)) {
                     Some(thread) => *thread,
                     None => self.start(ChatKind::Main, "", "", out)?,
                 };
@@ -261,7 +271,9 @@ impl Mapper {
         let is_summarised = history.iter().any(|sent| sent.summary().is_some());
         let last_prompt = history.iter().rposition(|sent| sent.typed.is_some());
         let fit = |thread: &Thread| {
-            let has = |sent: &Sent<'_>| thread.seen.contains_key(&sent.key);
+            let held = thread.response.as_ref().map(key_of);
+            let has =
+                |sent: &Sent<'_>| thread.seen.contains_key(&sent.key) || held == Some(sent.key);
             // Two conversations may open alike, so a first prompt alone proves nothing.
             let telling = history.iter().enumerate().filter(|(at, sent)| match sent.message.role {
                 Role::User => sent.typed.is_some() && *at + 1 < history.len() && has(sent),
@@ -304,7 +316,7 @@ impl Mapper {
         self.recent.push(at);
         let (mut fresh, opening) = self.news(at, request, &history);
         let message = |index: usize, sent: &Sent<'_>| Message {
-            id: format!("{}/{index}", request.id),
+            id: format!("{}/{index}", request.id).trim_start_matches('/').to_owned(),
             role: sent.message.role,
             parts: parts::sent(sent, stored),
             ..template.clone()
@@ -329,7 +341,9 @@ impl Mapper {
                 history[index + 1..].iter().take_while(|it| it.message.role == Role::Tool);
             index + 1..index + 1 + results.count()
         });
-        if let Some(index) = opening.filter(|_| kind == ChatKind::Main) {
+        let turn = &request.metadata.our_request_id;
+        let goes_on = turn.is_some() && *turn == self.threads[at].turn_id;
+        if let Some(index) = opening.filter(|_| kind == ChatKind::Main && !goes_on) {
             self.rewind(at, &history[..index], out)?;
         }
         let last_prompt = history.iter().rposition(|sent| sent.typed.is_some());
@@ -343,7 +357,7 @@ impl Mapper {
                 self.threads[at].turns.push((sent.key, Vec::new()));
             }
             if Some(index) == last_prompt && kind == ChatKind::Main {
-                let turn = request.metadata.our_request_id.as_ref().filter(|id| id.len() >= 16);
+                let turn = turn.as_ref().filter(|id| id.len() >= 16);
                 message.origin_key = turn.map(|turn| format!("{turn}/{:x}", sent.key));
             }
             message.timestamp = request.metadata.start_time.filter(|_| Some(index) == opening);
@@ -449,8 +463,7 @@ impl Mapper {
             complete(&mut response, reasoning.into_iter().chain([Part::ToolCall(call)]));
             results.push(result);
         }
-        let said = calls(&response).next().map_or_else(|| response.text(), |call| call.id.clone());
-        let key = key.unwrap_or_else(|| history::key(Role::Assistant, &said));
+        let key = key.unwrap_or_else(|| key_of(&response));
         *self.threads[at].seen.entry(key).or_default() += 1;
         [response].into_iter().chain(results).try_for_each(|message| self.emit(at, message, out))
     }

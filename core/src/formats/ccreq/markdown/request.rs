@@ -114,6 +114,8 @@ fn split<'a>(
             }
             if let Some(ending) = ending(after) {
                 let is_certain = ending.is_certain();
+                // A prediction has a safe fence, and nothing in it is an ending.
+                quoted_until = inside.len() - ending.rest.len();
                 endings.push((sections.len(), (role, body), ending));
                 if is_certain {
                     break 'messages;
