@@ -7,6 +7,7 @@ mod fetch;
 mod fold;
 mod progress;
 mod reader;
+mod records;
 mod report;
 mod stream;
 mod survey;
@@ -17,9 +18,10 @@ mod weave;
 pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
 pub use progress::Progress;
 pub use reader::{
-    Reader, read, read_all, read_all_bytes, read_bytes, stream, stream_bytes, validate,
-    validate_bytes,
+    Reader, read, read_all, read_all_bytes, read_bytes, records, records_bytes, stream,
+    stream_bytes, validate, validate_bytes,
 };
+pub use records::RawRecords;
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
 pub use stream::{Messages, Sessions, Stream};
 

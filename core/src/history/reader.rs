@@ -3,6 +3,7 @@
 use super::detect::detect;
 use super::discover::units_of;
 use super::fold::{Collector, Digester};
+use super::records::RawRecords;
 use super::stream::Stream;
 use super::unit::{Unit, absolute};
 use crate::agents::Agent;
@@ -109,6 +110,16 @@ impl Reader {
     /// See [`stream_bytes`].
     pub fn stream_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Stream> {
         Ok(events(self.bytes(bytes.into())?))
+    }
+
+    /// See [`records`].
+    pub fn records(&self, path: impl AsRef<Path>) -> Result<RawRecords> {
+        Ok(RawRecords::new(self.detect(Place::File(absolute(path.as_ref())), self.context())?))
+    }
+
+    /// See [`records_bytes`].
+    pub fn records_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<RawRecords> {
+        Ok(RawRecords::new(self.bytes(bytes.into())?))
     }
 
     /// See [`validate`].
@@ -310,6 +321,45 @@ pub fn read_all_bytes(bytes: impl Into<Vec<u8>>) -> Result<Vec<Session>> {
 /// ```
 pub fn stream_bytes(bytes: impl Into<Vec<u8>>) -> Result<Stream> {
     Reader::new().stream_bytes(bytes)
+}
+
+/// The vendor's own records of one file as plain JSON, in memory that follows the largest of them.
+///
+/// | The file | Its records |
+/// |---|---|
+/// | a log, compressed or not | each line |
+/// | an array | each element |
+/// | a flat file of Copilot Chat | the session with `requests` empty, then each request |
+/// | any other document | the document |
+/// | a database | each row of its conversations, as `{"table": …, "row": {…}}` |
+/// | text, XML or an archive | none: the first item is the error `unknown_format` |
+///
+/// Members that are known to hold credentials are blanked. A row has the columns that this library
+/// reads, without nulls. JSON in a cell is inlined, and binary data is `{"$base64": …}`.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
+/// let mut records = agentscroll::records(path)?;
+/// for record in &mut records {
+///     println!("{}", record?);
+/// }
+/// assert!(records.take_diagnostics().is_empty());
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+pub fn records(path: impl AsRef<Path>) -> Result<RawRecords> {
+    Reader::new().records(path)
+}
+
+/// [`records`] for the content of a file.
+///
+/// ```
+/// let export = r#"{"responderUsername": "", "requests": [{"message": "Hello"}]}"#;
+/// let request = agentscroll::records_bytes(export)?.nth(1).unwrap()?;
+/// assert_eq!(request.as_str(), r#"{"message":"Hello"}"#);
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+pub fn records_bytes(bytes: impl Into<Vec<u8>>) -> Result<RawRecords> {
+    Reader::new().records_bytes(bytes)
 }
 
 /// Checks every field of a file against its format, and says which is wrong and where.

@@ -15,18 +15,18 @@ type Deliver<'a, T> = &'a dyn Fn(Result<T>) -> Result<()>;
 type Work<T> = Box<dyn FnOnce(Deliver<'_, T>, Cancel) -> Result<()> + Send>;
 
 /// Starts at the first `next`. Dropping it stops the work and joins the thread.
-struct Background<T> {
+pub(crate) struct Background<T> {
     work: Option<Work<T>>,
     running: Option<(Receiver<Result<T>>, JoinHandle<()>)>,
     cancel: Cancel,
 }
 
 impl<T: Send + 'static> Background<T> {
-    fn new(work: Work<T>) -> Self {
+    pub(crate) fn new(work: Work<T>) -> Self {
         Self { work: Some(work), running: None, cancel: Cancel::new() }
     }
 
-    fn next(&mut self) -> Option<Result<T>> {
+    pub(crate) fn next(&mut self) -> Option<Result<T>> {
         if let Some(work) = self.work.take() {
             let ((sender, receiver), cancel) = (sync_channel(1), self.cancel.clone());
             let thread =

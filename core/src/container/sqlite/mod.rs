@@ -4,9 +4,11 @@
 
 #[cfg_attr(not(feature = "sqlite"), path = "disabled.rs")]
 mod connection;
+mod dump;
 mod query;
 mod row;
 
+pub(crate) use dump::dump;
 pub(crate) use query::Query;
 pub(crate) use row::{Cell, Row, fetch};
 

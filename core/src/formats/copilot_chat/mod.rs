@@ -141,6 +141,10 @@ impl Family for CopilotChat {
         )
     }
 
+    fn record_list(&self, input: &Input) -> Result<Option<&'static str>> {
+        Ok((Container::of(input)? == Container::Flat).then_some("requests"))
+    }
+
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
         if let Some(path) = place.database() {
             let mut sessions = legacy::sessions(path, &cx.control)?.into_iter().enumerate();

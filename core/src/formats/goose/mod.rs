@@ -95,6 +95,10 @@ impl Family for Goose {
         })
     }
 
+    fn secret_members(&self) -> &'static [&'static str] {
+        &["extension_data"]
+    }
+
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
         let Some(path) = place.database() else {
             return Records::<Record>::validate(&cx.open(place)?, checker);

@@ -49,6 +49,10 @@ impl Family for Junie {
         }
     }
 
+    fn secret_members(&self) -> &'static [&'static str] {
+        &["env"]
+    }
+
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
         let input = cx.open(place)?;
         match Kind::of(place, cx) {

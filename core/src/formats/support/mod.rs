@@ -102,6 +102,17 @@ pub(crate) trait Family: Sync {
     /// Turns a unit into events: the one mapping of this family. `others` follow the first file.
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()>;
 
+    /// The member of a document that can be too long to hold, whose elements `records` gives one
+    /// by one.
+    fn record_list(&self, _input: &Input) -> Result<Option<&'static str>> {
+        Ok(None)
+    }
+
+    /// The members of a file's records that can hold credentials. `records` gives them as null.
+    fn secret_members(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Checks every field of a file against its type.
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()>;
 
