@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::report::Report;
-use agentscroll::{Agent, Detail, History, Timestamp};
+use agentscroll::{Agent, Detail, GroupBy, History, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -58,6 +58,28 @@ pub enum Command {
         paths: Vec<PathBuf>,
         #[arg(long, value_enum, default_value_t)]
         format: Format,
+        /// For parquet: the folder that gets a file for each table
+        #[arg(long, value_name = "DIR", required_if_eq("format", "parquet"))]
+        output: Option<PathBuf>,
+        /// For parquet: prices in LiteLLM's JSON layout, over the built-in ones
+        #[arg(long, value_name = "FILE", requires = "output")]
+        prices: Option<PathBuf>,
+    },
+    /// Tokens and estimated cost
+    Usage {
+        /// Files or folders to read in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// What to sum by; days are in the local time zone
+        #[arg(long, value_name = "GROUP", default_value = "day")]
+        #[arg(value_parser = PossibleValuesParser::new(["day", "model", "project", "agent"]).try_map(|by| by.parse::<GroupBy>()))]
+        by: GroupBy,
+        /// Prices in LiteLLM's JSON layout, over the built-in ones
+        #[arg(long, value_name = "FILE")]
+        prices: Option<PathBuf>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
     },
     /// Where it looked, what it found, and what it could not read
     Doctor {
@@ -77,6 +99,8 @@ pub enum Format {
     Jsonl,
     /// For people to read
     Markdown,
+    /// Five tables, in the folder of --output
+    Parquet,
 }
 
 #[derive(clap::Args)]
@@ -123,6 +147,7 @@ impl Command {
             Self::Scan { paths, .. }
             | Self::List { paths, .. }
             | Self::Export { paths, .. }
+            | Self::Usage { paths, .. }
             | Self::Show { paths, .. }
             | Self::Doctor { paths, .. } => paths,
         }

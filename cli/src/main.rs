@@ -53,7 +53,12 @@ fn main() -> ExitCode {
         Command::Show { session, json, expand, .. } => {
             commands::show(&history, &options, session, *json, *expand, &mut report)
         }
-        Command::Export { format, .. } => commands::export(&history, *format, &mut report),
+        Command::Export { format, output, prices, .. } => {
+            commands::export(&history, *format, output.as_deref(), prices.as_deref(), &mut report)
+        }
+        Command::Usage { by, prices, json, .. } => {
+            commands::usage(&history, *by, prices.as_deref(), *json, &mut report)
+        }
         Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
     };
     report.end_progress();

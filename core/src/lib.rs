@@ -23,6 +23,7 @@
 //! | read one file | [`read`], [`read_all`], or a [`Reader`] for options |
 //! | read one of any size | [`stream`], which gives [`Event`]s |
 //! | read a machine or a home folder | [`History`] |
+//! | sum tokens and costs | [`History::usage`], [`Prices`] |
 //! | see the record behind a message | [`raw`], [`attachment_bytes`] |
 //! | check a file against its format | [`validate`] |
 //!
@@ -36,6 +37,7 @@
 //! - `archive` (default): tar.gz exports of Copilot's request log.
 //! - `sqlite` (default): stores and indexes kept in SQLite.
 //! - `zstd` (default): compressed stores.
+//! - `tables`: `History::tables`, a history in Arrow's memory format.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
 
 #[macro_use]
@@ -47,6 +49,9 @@ pub mod formats;
 mod history;
 #[cfg(feature = "schema")]
 mod schema;
+mod spending;
+#[cfg(feature = "tables")]
+pub mod tables;
 
 pub use agents::Agent;
 pub use container::Cancel;
@@ -54,6 +59,7 @@ pub use history::*;
 pub use model::*;
 #[cfg(feature = "schema")]
 pub use schema::json_schemas;
+pub use spending::{GroupBy, Prices, UsageGroup, UsageReport, UsageTotals};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

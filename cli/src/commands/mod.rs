@@ -5,12 +5,14 @@ mod export;
 mod list;
 mod scan;
 mod show;
+mod usage;
 
 pub use doctor::doctor;
 pub use export::export;
 pub use list::list;
 pub use scan::scan;
 pub use show::show;
+pub use usage::usage;
 
 use crate::text;
 use agentscroll::{Chat, FileEdit, Message, Session, TextEdit, ToolResult};

@@ -2,7 +2,7 @@
 
 use crate::container::{Hashes, hash};
 use crate::formats::support::{Consumer, Verdict};
-use crate::model::{Diagnostic, Event, Message, Result, Session};
+use crate::model::{Diagnostic, Event, Message, Result, Session, Timestamp, Usage};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -45,6 +45,35 @@ impl<F: FnMut(Session) -> Result<()>> Consumer for Collector<F> {
     }
 }
 
+/// One usage, and what is kept of its message.
+#[cfg_attr(not(feature = "tables"), allow(dead_code))]
+pub(crate) struct Paid {
+    pub chat: Arc<str>,
+    pub message: Box<str>,
+    pub origin_key: Option<Box<str>>,
+    /// Among the usage of the message.
+    pub position: u32,
+    pub timestamp: Option<Timestamp>,
+    pub superseded: bool,
+    pub usage: Usage,
+}
+
+impl Paid {
+    /// Moves out the usage that counts. One that names no model gets the message's.
+    pub(crate) fn take(chat: &Arc<str>, message: &mut Message) -> impl Iterator<Item = Self> {
+        let usage = if message.inherited { Vec::new() } else { std::mem::take(&mut message.usage) };
+        usage.into_iter().zip(0..).map(|(usage, position)| Self {
+            chat: Arc::clone(chat),
+            message: message.id.as_str().into(),
+            origin_key: message.origin_key.as_deref().map(Box::from),
+            position,
+            timestamp: message.timestamp,
+            superseded: message.superseded,
+            usage: Usage { model: usage.model.or_else(|| message.model.clone()), ..usage },
+        })
+    }
+}
+
 /// What is kept of a session whose messages have gone by.
 pub(super) struct Digest {
     pub header: Session,
@@ -52,17 +81,21 @@ pub(super) struct Digest {
     /// Hashes of the origin keys that it claims as its own: in the main chat, and in the others.
     pub origins: [Vec<u64>; 2],
     pub superseded: Hashes,
+    pub paid: Vec<Paid>,
 }
 
 #[derive(Default)]
 pub(super) struct Digester {
     /// Passes over the sessions whose key and id do not start so.
     pub only: Option<String>,
+    /// Keeps the usage of each message.
+    pub bills: bool,
     pub sessions: Vec<Digest>,
     pub loose: Vec<Diagnostic>,
     has_message: bool,
     origins: [Vec<u64>; 2],
     superseded: Hashes,
+    paid: Vec<Paid>,
 }
 
 impl Consumer for Digester {
@@ -74,8 +107,11 @@ impl Consumer for Digester {
 
     fn event(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Message { chat, message, .. } => {
+            Event::Message { chat, mut message, .. } => {
                 self.has_message = true;
+                if self.bills {
+                    self.paid.extend(Paid::take(&chat, &mut message));
+                }
                 let origin = message.origin_key.filter(|_| !message.inherited);
                 self.origins[usize::from(&*chat != "main")].extend(origin.map(hash));
             }
@@ -83,11 +119,18 @@ impl Consumer for Digester {
             Event::Diagnostic { session: None, diagnostic } => self.loose.push(diagnostic),
             Event::SessionEnd { header, .. } => {
                 self.origins.iter_mut().for_each(Vec::shrink_to_fit);
+                self.paid.shrink_to_fit();
+                if !self.superseded.is_empty() {
+                    for paid in &mut self.paid {
+                        paid.superseded |= self.superseded.contains(&hash(&*paid.message));
+                    }
+                }
                 self.sessions.push(Digest {
                     header: *header,
                     is_empty: !std::mem::take(&mut self.has_message),
                     origins: std::mem::take(&mut self.origins),
                     superseded: std::mem::take(&mut self.superseded),
+                    paid: std::mem::take(&mut self.paid),
                 });
             }
             Event::SessionStart { .. } | Event::ChatStart { .. } | Event::Diagnostic { .. } => {}

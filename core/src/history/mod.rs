@@ -9,6 +9,7 @@ mod progress;
 mod reader;
 mod records;
 mod report;
+mod settled;
 mod stream;
 mod survey;
 mod unit;
@@ -24,10 +25,12 @@ pub use reader::{
 pub use records::RawRecords;
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
 pub use stream::{Messages, Sessions, Stream};
+#[cfg(feature = "tables")]
+pub(crate) use {fold::Paid, stream::Background};
 
 use crate::agents::{Agent, Machine};
 use crate::container::Cancel;
-use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Result, Session, Timestamp};
+use crate::model::{Detail, Error, ErrorCode, Result, Session, Timestamp};
 use fold::Collector;
 use std::fmt;
 use std::path::PathBuf;
@@ -246,15 +249,7 @@ impl History {
         let history = self.clone();
         Stream::new(move |consumer, cancel, _| {
             let history = history.clone().cancel_on(cancel);
-            let survey = Survey::planned(&history)?;
-            let loose = |diagnostic| Event::Diagnostic { session: None, diagnostic };
-            survey
-                .diagnostics
-                .iter()
-                .try_for_each(|diagnostic| consumer.event(loose(diagnostic.clone())))?;
-            survey.replay(&history, consumer, |consumer, error| {
-                consumer.event(loose(Diagnostic::from(&error)))
-            })
+            Survey::planned(&history)?.stream(&history, consumer)
         })
     }
 

@@ -2,13 +2,13 @@
 
 use super::compose::Composite;
 use super::discover::{self, Found};
-use super::fold::{Chosen, Digest, Digester};
+use super::fold::{Chosen, Digest, Digester, Paid};
 use super::progress::Tracker;
 use super::unit::Unit;
 use super::{History, Scope};
 use crate::container::{Control, HashedMap, Hashes, hash, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
-use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Result, Session};
+use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Event, Result, Session};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub(super) struct Survey {
     pub failures: Vec<Error>,
     /// Databases without a session. An editor has one for each workspace, and few hold chats.
     pub idle: HashSet<usize>,
+    /// If it was asked for: the usage of each session, by key.
+    pub paid: Option<HashMap<String, Vec<Paid>>>,
     tracker: Tracker,
 }
 
@@ -57,32 +59,44 @@ impl Entry {
 impl Survey {
     /// For callers who will `replay`. The counts still include what other files show to be copies.
     pub(super) fn planned(history: &History) -> Result<Self> {
-        Self::new(history, Detail::Summary, 2, None)
+        Self::new(history, Detail::Summary, 2, None, false)
     }
 
     /// `planned`, for a caller who wants one session. Of a database, only the sessions whose key or
     /// id starts with `key` are read.
     pub(super) fn aimed(history: &History, key: &str) -> Result<Self> {
-        Self::new(history, Detail::Summary, 1, Some(key))
+        Self::new(history, Detail::Summary, 1, Some(key), false)
+    }
+
+    /// For callers who want the usage of each message. The counts in the headers of forks are
+    /// final only with `forks`.
+    pub(super) fn billed(history: &History, forks: bool) -> Result<Self> {
+        let survey = Self::new(history, Detail::Summary, 1, None, true)?;
+        Self::recount(survey, history, Detail::Summary, forks)
     }
 
     /// For callers who want only the headers, with their counts final.
     pub(super) fn counted(history: &History, default: Detail) -> Result<Self> {
         let detail = history.detail.unwrap_or(default);
-        let mut survey = Self::new(history, detail, 1, None)?;
+        Self::recount(Self::new(history, detail, 1, None, false)?, history, detail, true)
+    }
+
+    fn recount(mut survey: Self, history: &History, detail: Detail, forks: bool) -> Result<Self> {
+        let bills = survey.paid.is_some();
         // Few sessions are forks, so reading them again is cheaper than keeping every message's usage.
         let forks: Vec<_> = survey
             .entries
             .iter()
             .enumerate()
             .filter(|(_, entry)| {
-                let is_woven = |it: &Composite| !it.is_simple() || detail == Detail::Full;
-                !entry.verdict.inherited.is_empty()
+                let is_woven = |it: &Composite| bills || !it.is_simple() || detail == Detail::Full;
+                (forks && !entry.verdict.inherited.is_empty())
                     || matches!(&entry.body, Body::Composite(it) if is_woven(it))
             })
             .collect();
         let recount = |(index, entry): &(usize, &Entry)| {
             let mut digester = Digester::default();
+            digester.bills = bills;
             let read = |unit: usize, detail, _, consumer: &mut dyn Consumer| {
                 let unit = &survey.found.units[unit];
                 unit.read(&survey.context(unit, detail, 1, None), consumer)
@@ -99,7 +113,12 @@ impl Survey {
         };
         for outcome in parallel::map(&forks, history.reader.thread_count(), recount) {
             match outcome {
-                Ok((index, Some(digest))) => survey.entries[index].header = digest.header,
+                Ok((index, Some(digest))) => {
+                    if let Some(paid) = &mut survey.paid {
+                        paid.insert(digest.header.key.clone(), digest.paid);
+                    }
+                    survey.entries[index].header = digest.header;
+                }
                 Ok((_, None)) => {}
                 Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
                 Err(error) => survey.diagnostics.push((&error).into()),
@@ -111,7 +130,13 @@ impl Survey {
         Ok(survey)
     }
 
-    fn new(history: &History, detail: Detail, passes: u64, aim: Option<&str>) -> Result<Self> {
+    fn new(
+        history: &History,
+        detail: Detail,
+        passes: u64,
+        aim: Option<&str>,
+        bills: bool,
+    ) -> Result<Self> {
         let mut found = discover::find(history)?;
         let failures = std::mem::take(&mut found.failures);
         let tracker = Tracker::new(history.progress.clone(), &found.units, passes);
@@ -121,6 +146,7 @@ impl Survey {
             diagnostics: Vec::new(),
             failures,
             idle: HashSet::new(),
+            paid: bills.then(HashMap::new),
             tracker,
         };
         let mut loose = Diagnostics::default();
@@ -146,6 +172,12 @@ impl Survey {
         let mut sessions: Vec<_> = copies
             .into_values()
             .filter_map(|copies| merge(copies, &survey.found.units, &mut loose))
+            .map(|(entry, origins, paid)| {
+                if let Some(all) = &mut survey.paid {
+                    all.insert(entry.header.key.clone(), paid);
+                }
+                (entry, origins)
+            })
             .collect();
         let cx = Context { detail, ..history.reader.context() };
         let is_whole = !matches!(history.scope, Scope::Paths(_));
@@ -184,7 +216,7 @@ impl Survey {
         // What an agent has must not depend on which others were asked for.
         let others = match (history.agents.is_empty() && aim.is_none()) || is_found {
             true => Vec::new(),
-            false => Self::new(&history.unfiltered(), Detail::Summary, 1, None)?.entries,
+            false => Self::new(&history.unfiltered(), Detail::Summary, 1, None, false)?.entries,
         };
         let headers = headers.chain(others.iter().map(|entry| &entry.header));
         let folders = headers.flat_map(|header| header.project.iter().chain(&header.folders));
@@ -217,6 +249,7 @@ impl Survey {
                 );
                 cx.control.retry(ErrorCode::SourceChanged, || {
                     let mut digester = Digester::default();
+                    digester.bills = self.paid.is_some();
                     digester.only = unit.first.database().and(aim).map(str::to_owned);
                     unit.read(&cx, &mut digester).map(|()| digester)
                 })
@@ -240,6 +273,13 @@ impl Survey {
             control: Arc::new(Control { threads, progress, ..(*base.control).clone() }),
             ..base.clone()
         }
+    }
+
+    /// `replay`, with the failures and what belongs to no session as diagnostics.
+    pub(super) fn stream(self, history: &History, consumer: &mut dyn Consumer) -> Result<()> {
+        let loose = |diagnostic| Event::Diagnostic { session: None, diagnostic };
+        self.diagnostics.iter().try_for_each(|it| consumer.event(loose(it.clone())))?;
+        self.replay(history, consumer, |consumer, error| consumer.event(loose((&error).into())))
     }
 
     /// Reads the entries in full. The sessions of one store come together.
@@ -291,7 +331,7 @@ fn merge(
     mut copies: Vec<(usize, Digest)>,
     units: &[Unit],
     loose: &mut Diagnostics,
-) -> Option<(Entry, Origins)> {
+) -> Option<(Entry, Origins, Vec<Paid>)> {
     let rank = |unit: usize, header: &Session| {
         units[unit].owner.agent.formats().position(|format| format == header.format)
     };
@@ -304,7 +344,7 @@ fn merge(
         )
     });
     let mut copies = copies.into_iter();
-    let (unit, Digest { header, is_empty, origins, superseded }) = copies.next()?;
+    let (unit, Digest { header, is_empty, origins, superseded, paid }) = copies.next()?;
     let mut verdict = Verdict { superseded, ..Verdict::default() };
     for (other, copy) in copies {
         let should_have_won = copy.is_empty && rank(other, &copy.header) <= rank(unit, &header);
@@ -326,7 +366,7 @@ fn merge(
         }
         verdict.copies.extend(copy.header.sources);
     }
-    Some((Entry { header, body: Body::Unit(unit), is_empty, verdict }, origins))
+    Some((Entry { header, body: Body::Unit(unit), is_empty, verdict }, origins, paid))
 }
 
 /// Each origin key belongs to the oldest session that has it in its main chat, or else at all.

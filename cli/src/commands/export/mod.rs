@@ -2,13 +2,16 @@
 
 mod jsonl;
 mod markdown;
+mod parquet;
 mod spool;
 
-use crate::args::Format;
+use super::usage::read_prices;
+use crate::args::{Args, Format};
 use crate::report::Report;
 use crate::{Outcome, output};
 use agentscroll::{Event, History, Message, Session};
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 trait Writer {
     fn start(&mut self, header: &Session) -> io::Result<()>;
@@ -16,10 +19,22 @@ trait Writer {
     fn end(&mut self, header: &Session) -> io::Result<()>;
 }
 
-pub fn export(history: &History, format: Format, report: &mut Report) -> Outcome {
-    match format {
-        Format::Jsonl => run(history, jsonl::Jsonl::new(output::json_writer()), report),
-        Format::Markdown => {
+pub fn export(
+    history: &History,
+    format: Format,
+    folder: Option<&Path>,
+    prices: Option<&Path>,
+    report: &mut Report,
+) -> Outcome {
+    match (format, folder) {
+        (Format::Parquet, Some(folder)) => {
+            parquet::write(history, read_prices(prices)?, folder, report)
+        }
+        (Format::Parquet, None) | (_, Some(_)) => {
+            Args::refuse("--output and --format parquet go together")
+        }
+        (Format::Jsonl, None) => run(history, jsonl::Jsonl::new(output::json_writer()), report),
+        (Format::Markdown, None) => {
             run(history, markdown::Markdown::new(BufWriter::new(io::stdout().lock())), report)
         }
     }

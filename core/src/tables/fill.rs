@@ -1,0 +1,192 @@
+//! Folds a history into rows.
+
+use super::TableName;
+use super::column::Rows;
+use super::schema::{FileEdits, Messages, Place, Sessions, ToolCalls, Usage};
+use crate::formats::support::Diagnostics;
+use crate::history::{History, Paid};
+use crate::model::{ChatKind, Detail, Diagnostic, Event, Message, Part, Result, Session, ToolCall};
+use crate::spending::{Estimator, Prices, UsageTotals};
+use arrow_array::RecordBatch;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub(super) enum Output {
+    Batch(TableName, RecordBatch),
+    /// Comes last.
+    Diagnostics(Vec<Diagnostic>),
+}
+
+#[derive(Default)]
+pub(super) struct Builders {
+    sessions: Sessions,
+    messages: Messages,
+    tool_calls: ToolCalls,
+    usage: Usage,
+    file_edits: FileEdits,
+}
+
+impl Builders {
+    pub(super) fn rows(&mut self, name: TableName) -> &mut dyn Rows {
+        match name {
+            TableName::Sessions => &mut self.sessions,
+            TableName::Messages => &mut self.messages,
+            TableName::ToolCalls => &mut self.tool_calls,
+            TableName::Usage => &mut self.usage,
+            TableName::FileEdits => &mut self.file_edits,
+        }
+    }
+}
+
+/// The session whose rows are being made.
+struct Open {
+    header: Session,
+    kinds: HashMap<String, ChatKind>,
+    totals: UsageTotals,
+    /// The calls that wait for their result, each with its number.
+    waiting: HashMap<String, (u64, Place, ToolCall)>,
+    calls: u64,
+}
+
+impl Open {
+    fn new(header: Session) -> Self {
+        let kinds = header.chats.iter().map(|chat| (chat.id.clone(), chat.kind)).collect();
+        Self { header, kinds, totals: UsageTotals::default(), waiting: HashMap::new(), calls: 0 }
+    }
+}
+
+pub(super) struct Filler<'a> {
+    wanted: &'a [TableName],
+    send: &'a mut dyn FnMut(Output) -> Result<()>,
+    estimator: Estimator,
+    tables: Builders,
+}
+
+impl<'a> Filler<'a> {
+    pub(super) fn new(
+        wanted: &'a [TableName],
+        prices: &Prices,
+        send: &'a mut dyn FnMut(Output) -> Result<()>,
+    ) -> Self {
+        Self { wanted, send, estimator: Estimator::new(prices), tables: Builders::default() }
+    }
+
+    pub(super) fn run(mut self, history: History) -> Result<()> {
+        let diagnostics = match self.wanted.iter().map(|name| name.detail()).max() {
+            None => Vec::new(),
+            Some(Detail::Summary) => self.fold_ledger(&history)?,
+            Some(needed) => self.fold_events(history, needed)?,
+        };
+        for &name in self.wanted {
+            let rows = self.tables.rows(name);
+            if rows.size().0 > 0 {
+                (self.send)(Output::Batch(name, rows.take()))?;
+            }
+        }
+        (self.send)(Output::Diagnostics(diagnostics))
+    }
+
+    fn fold_ledger(&mut self, history: &History) -> Result<Vec<Diagnostic>> {
+        let ledger = history.ledger(self.wanted.contains(&TableName::Sessions))?;
+        for (header, calls) in ledger.sessions {
+            let mut open = Open::new(header);
+            calls.into_iter().try_for_each(|paid| self.paid(&mut open, &paid))?;
+            self.end(open)?;
+        }
+        Ok(ledger.diagnostics)
+    }
+
+    fn fold_events(&mut self, history: History, needed: Detail) -> Result<Vec<Diagnostic>> {
+        let detail = history.detail_up_to(needed);
+        let (mut open, mut problems) = (None, Diagnostics::default());
+        history.detail(detail).settled(|event| {
+            match (event, &mut open) {
+                (Event::SessionStart { header, .. }, open) => {
+                    *open = Some(Open::new(Session { detail, ..*header }));
+                }
+                (Event::ChatStart { header, .. }, Some(open)) => {
+                    open.kinds.entry(header.id).or_insert(header.kind);
+                }
+                (Event::Message { chat, message, .. }, Some(open)) => {
+                    self.message(open, chat, message)?;
+                }
+                (Event::SessionEnd { header, .. }, open) => {
+                    if let Some(open) = open.take() {
+                        self.end(Open { header: *header, ..open })?;
+                    }
+                }
+                (Event::Diagnostic { diagnostic, .. }, _) if diagnostic.is_problem() => {
+                    problems.push(diagnostic);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(problems.into_vec())
+    }
+
+    /// Adds a row if its table is wanted, and hands on the batch that this fills.
+    fn add(&mut self, name: TableName, push: impl FnOnce(&mut Builders)) -> Result<()> {
+        if self.wanted.contains(&name) {
+            push(&mut self.tables);
+            let rows = self.tables.rows(name);
+            if rows.is_full() {
+                return (self.send)(Output::Batch(name, rows.take()));
+            }
+        }
+        Ok(())
+    }
+
+    fn paid(&mut self, open: &mut Open, paid: &Paid) -> Result<()> {
+        let estimate = self.estimator.estimate(&paid.usage);
+        open.totals.add(&paid.usage, estimate);
+        let kind = open.kinds.get(&*paid.chat).copied();
+        self.add(TableName::Usage, |it| it.usage.push(&open.header, kind, paid, estimate))
+    }
+
+    fn message(&mut self, open: &mut Open, chat: Arc<str>, mut message: Message) -> Result<()> {
+        Paid::take(&chat, &mut message).try_for_each(|paid| self.paid(open, &paid))?;
+        let place = Place {
+            kind: open.kinds.get(&*chat).copied(),
+            chat,
+            message: std::mem::take(&mut message.id),
+            timestamp: message.timestamp,
+            model: message.model.take(),
+            superseded: message.superseded,
+            inherited: message.inherited,
+        };
+        let session = &open.header;
+        self.add(TableName::Messages, |it| it.messages.push(session, &place, &message))?;
+        for part in message.parts {
+            match part {
+                Part::ToolCall(call) if self.wanted.contains(&TableName::ToolCalls) => {
+                    open.calls += 1;
+                    open.waiting.insert(call.id.clone(), (open.calls, place.clone(), call));
+                }
+                Part::ToolResult(result) => {
+                    if let Some((_, place, call)) = open.waiting.remove(&result.call_id) {
+                        self.add(TableName::ToolCalls, |it| {
+                            it.tool_calls.push(session, &place, &call, Some(&result));
+                        })?;
+                    }
+                }
+                Part::FileEdit(edit) => {
+                    self.add(TableName::FileEdits, |it| {
+                        it.file_edits.push(session, &place, &edit)
+                    })?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, Open { header, totals, waiting, .. }: Open) -> Result<()> {
+        let mut unanswered: Vec<_> = waiting.into_values().collect();
+        unanswered.sort_unstable_by_key(|(number, ..)| *number);
+        for (_, place, call) in unanswered {
+            self.add(TableName::ToolCalls, |it| it.tool_calls.push(&header, &place, &call, None))?;
+        }
+        self.add(TableName::Sessions, |it| it.sessions.push(&header, &totals))
+    }
+}

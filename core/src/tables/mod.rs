@@ -1,0 +1,169 @@
+//! A history as five flat tables in Arrow's memory format.
+//!
+//! ```
+//! use agentscroll::History;
+//! use agentscroll::tables::TableName;
+//!
+//! # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+//! let usage = History::at(home).tables().read(TableName::Usage)?;
+//! for batch in &usage.batches {
+//!     println!("{:?}", batch["estimated_cost"]);
+//! }
+//! usage.diagnostics.iter().for_each(|problem| eprintln!("{problem}"));
+//! # Ok::<(), agentscroll::Error>(())
+//! ```
+
+mod column;
+mod fill;
+mod schema;
+
+pub use arrow_array::RecordBatch;
+pub use arrow_schema::SchemaRef;
+
+use crate::history::{Background, History};
+use crate::model::{Detail, Diagnostic, Result};
+use crate::spending::Prices;
+use fill::{Builders, Filler, Output};
+use std::fmt;
+
+string_set! {
+    /// One of the tables.
+    pub enum TableName {
+        /// A row for each session.
+        Sessions = "sessions",
+        /// A row for each message.
+        Messages = "messages",
+        /// A row for each tool call, with its result.
+        ToolCalls = "tool_calls",
+        /// A row for each [`Usage`](crate::Usage) that is not inherited.
+        Usage = "usage",
+        /// A row for each change to a file.
+        FileEdits = "file_edits",
+    }
+}
+
+impl TableName {
+    /// Every table.
+    pub const ALL: &[Self] =
+        &[Self::Sessions, Self::Messages, Self::ToolCalls, Self::Usage, Self::FileEdits];
+
+    /// Its columns and their types, which depend on no data.
+    pub fn schema(self) -> SchemaRef {
+        Builders::default().rows(self).take().schema()
+    }
+
+    fn detail(self) -> Detail {
+        match self {
+            Self::Sessions | Self::Usage => Detail::Summary,
+            Self::Messages => Detail::Text,
+            Self::ToolCalls | Self::FileEdits => Detail::Full,
+        }
+    }
+}
+
+impl History {
+    /// The [tables](crate::tables) of this history. Nothing is read until one is asked for.
+    pub fn tables(&self) -> Tables {
+        Tables { history: self.clone(), prices: Prices::new() }
+    }
+}
+
+/// The tables of a [`History`]. Each call reads the files anew, at the least detail that it needs.
+#[derive(Clone, Debug)]
+pub struct Tables {
+    history: History,
+    prices: Prices,
+}
+
+impl Tables {
+    /// Sets the prices behind `estimated_cost`. The default is the built-in ones.
+    #[must_use]
+    pub fn prices(self, prices: Prices) -> Self {
+        Self { prices, ..self }
+    }
+
+    /// One whole table. A source that fails is among its diagnostics, and the others go on.
+    pub fn read(&self, name: TableName) -> Result<Table> {
+        let mut table = Table { schema: name.schema(), batches: vec![], diagnostics: vec![] };
+        let mut keep = |output| {
+            match output {
+                Output::Batch(_, batch) => table.batches.push(batch),
+                Output::Diagnostics(diagnostics) => table.diagnostics = diagnostics,
+            }
+            Ok(())
+        };
+        Filler::new(&[name], &self.prices, &mut keep).run(self.history.clone())?;
+        Ok(table)
+    }
+
+    /// The rows of these tables, a few megabytes at a time, from one reading of the files.
+    ///
+    /// ```
+    /// use agentscroll::tables::TableName;
+    ///
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let mut batches = agentscroll::History::at(home).tables().batches(TableName::ALL);
+    /// for item in &mut batches {
+    ///     let (name, batch) = item?;
+    ///     println!("{} more rows of {name}", batch.num_rows());
+    /// }
+    /// batches.diagnostics().iter().for_each(|problem| eprintln!("{problem}"));
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
+    pub fn batches(&self, names: &[TableName]) -> Batches {
+        let (Self { history, prices }, names) = (self.clone(), names.to_vec());
+        let outputs = Background::new(Box::new(move |send, cancel| {
+            let mut send = |output| send(Ok(output));
+            Filler::new(&names, &prices, &mut send).run(history.cancel_on(cancel))
+        }));
+        Batches { outputs, diagnostics: Vec::new() }
+    }
+}
+
+/// A whole table. See [`Tables::read`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Table {
+    /// Its columns.
+    pub schema: SchemaRef,
+    /// Its rows. An empty table has no batch.
+    pub batches: Vec<RecordBatch>,
+    /// The warnings and errors, as in a [`Scan`](crate::Scan): what the rows may lack.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Batches of rows, each with its table's name. An `Err` item is the last, and dropping this stops
+/// the work. See [`Tables::batches`].
+pub struct Batches {
+    outputs: Background<Output>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Batches {
+    /// See [`Table::diagnostics`]. Empty until the iteration has ended.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Result<(TableName, RecordBatch)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.outputs.next()? {
+                Ok(Output::Batch(name, batch)) => return Some(Ok((name, batch))),
+                Ok(Output::Diagnostics(diagnostics)) => self.diagnostics = diagnostics,
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}
+
+impl std::iter::FusedIterator for Batches {}
+
+impl fmt::Debug for Batches {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Batches").finish_non_exhaustive()
+    }
+}
