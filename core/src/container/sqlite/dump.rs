@@ -48,7 +48,13 @@ fn object(mut row: Row, table: &Table, notes: &mut Vec<Diagnostic>) -> Result<Ra
             Cell::Real(number) => RawJson::from_valid(serde_json::json!(number).to_string()),
             Cell::Text(_) | Cell::Blob(_) => {
                 match row.take(column)?.map_or(Ok(Vec::new()), |input| input.into_bytes()) {
-                    Ok(bytes) => content(bytes, notes),
+                    Ok(mut bytes) => {
+                        table
+                            .secrets
+                            .iter()
+                            .for_each(|member| super::row::blank(&mut bytes, member));
+                        content(bytes, notes)
+                    }
                     Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
                     Err(error) => {
                         notes.push(row.damage(&format!("`{column}`: {}", error.message())));

@@ -74,7 +74,10 @@ impl Row {
         mut cells: Vec<Cell>,
     ) -> Self {
         for cell in &mut cells {
-            if let Cell::Text(bytes) | Cell::Blob(bytes) = cell {
+            // A change to compressed bytes would damage them.
+            if let Cell::Text(bytes) | Cell::Blob(bytes) = cell
+                && !bytes.starts_with(&crate::container::input::ZSTD_MAGIC)
+            {
                 table.secrets.iter().for_each(|member| blank(bytes, member));
             }
         }
@@ -184,7 +187,7 @@ impl Row {
 }
 
 /// Empties each string member of this name, and pads it so that no offset moves.
-fn blank(json: &mut [u8], member: &str) {
+pub(super) fn blank(json: &mut [u8], member: &str) {
     let name = format!("\"{member}\"");
     let mut from = 0;
     while let Some(found) = memchr::memmem::find(&json[from..], name.as_bytes()) {

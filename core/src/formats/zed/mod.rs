@@ -22,7 +22,7 @@ const DOCUMENT: &str = "zed-thread";
 const THREADS: Table = Table::new("threads", &[
     "id", "summary", "updated_at", "data_type", "data", "parent_id", "folder_paths",
     "folder_paths_order", "created_at",
-]);
+]).without_members(&["remote_url"]);
 
 /// A row of `threads` before it is read.
 struct Listing {
