@@ -1,8 +1,8 @@
 //! JSON Schema, generated from the types.
 
 use crate::agents::Owner;
-use crate::formats::agents_window;
-use crate::{Event, Scan, Session};
+use crate::formats::{agents_window, ccreq};
+use crate::{Diagnosis, Event, Listing, Scan, Session, Source, UsageReport};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -15,6 +15,12 @@ pub fn json_schemas() -> Vec<(String, Value)> {
         ("session", output::<Session>()),
         ("event", output::<Event>()),
         ("scan", output::<Scan>()),
+        ("listing", output::<Listing>()),
+        ("source", output::<Source>()),
+        ("diagnosis", output::<Diagnosis>()),
+        ("ccreq-parsed", output::<ccreq::Parsed>()),
+        ("ccreq-output-line", output::<ccreq::OutputLine>()),
+        ("usage", output::<UsageReport>()),
     ];
     let unified =
         unified.into_iter().map(|(name, schema)| (format!("unified/{name}-v1.json"), schema));
@@ -37,13 +43,15 @@ fn output<T: JsonSchema>() -> Schema {
 /// Later versions add kinds of parts and events, which must pass an older schema.
 fn open_union(schema: &mut Schema) {
     let Some(Value::Array(variants)) = schema.get_mut("oneOf") else { return };
-    let known: Vec<_> =
-        variants.iter().filter_map(|variant| variant.pointer("/properties/type/const")).collect();
+    let is_by_kind = variants.iter().all(|it| it.pointer("/properties/kind/const").is_some());
+    let tag = if is_by_kind { "kind" } else { "type" };
+    let pointer = format!("/properties/{tag}/const");
+    let known: Vec<_> = variants.iter().filter_map(|variant| variant.pointer(&pointer)).collect();
     let later = json!({
         "description": "A kind from a later version.",
         "type": "object",
-        "properties": { "type": { "type": "string", "not": { "enum": known } } },
-        "required": ["type"],
+        "properties": { tag: { "type": "string", "not": { "enum": known } } },
+        "required": [tag],
     });
     variants.push(later);
 }

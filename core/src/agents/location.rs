@@ -2,7 +2,7 @@
 //! any machine can be tested on any other.
 
 use super::Layout;
-use super::root::{Base, EDITORS, Os, Root};
+use super::root::{Base, EDITIONS, EDITORS, Os, Root};
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -13,6 +13,8 @@ pub(crate) struct Machine {
     systems: &'static [Os],
     home: Option<PathBuf>,
     variables: HashMap<OsString, OsString>,
+    /// `User` folders that the caller knows of.
+    editors: Vec<PathBuf>,
 }
 
 impl Machine {
@@ -25,7 +27,7 @@ impl Machine {
         // Windows does not mind the case of a variable's name.
         let name = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
         let variables = std::env::vars_os().map(|(key, value)| (name(key), value)).collect();
-        Self { systems, home: std::env::home_dir(), variables }
+        Self { systems, home: std::env::home_dir(), variables, editors: Vec::new() }
     }
 
     /// A home that may have been copied from any system.
@@ -34,7 +36,17 @@ impl Machine {
             systems: &[Os::Linux, Os::Mac, Os::Windows],
             home: Some(home),
             variables: HashMap::new(),
+            editors: Vec::new(),
         }
+    }
+
+    /// Adds an editor's `User` folder and, if it is named after an edition, the editions beside it.
+    pub(crate) fn with_editor(mut self, user: PathBuf) -> Self {
+        let base = user.ancestors().nth(2).unwrap_or(&user);
+        let editions: Vec<_> =
+            alternatives(EDITIONS).iter().map(|path| join(base.to_owned(), path)).collect();
+        self.editors.extend(if editions.contains(&user) { editions } else { vec![user] });
+        self
     }
 
     fn variable(&self, name: &str) -> Option<PathBuf> {
@@ -53,7 +65,7 @@ impl Machine {
                 let named = self.home.iter().zip(self.variable(name));
                 return named.map(|(home, folder)| home.join(folder)).collect();
             }
-            (Base::Editors, _) => return self.folders(EDITORS, &[os]),
+            (Base::Editors, _) => return self.editors_on(&[os]),
             (Base::Project, _) => return Vec::new(),
             (Base::Home, _) => (None, ""),
             (Base::Config | Base::Local, Os::Mac) => (None, "Library/Application Support"),
@@ -91,7 +103,17 @@ impl Machine {
 
     /// The `User` folder of each editor of the VS Code family.
     pub(crate) fn editors(&self) -> Vec<PathBuf> {
-        self.folders(EDITORS, self.systems)
+        self.editors_on(self.systems)
+    }
+
+    fn editors_on(&self, systems: &[Os]) -> Vec<PathBuf> {
+        let mut folders = self.folders(EDITORS, systems);
+        for user in &self.editors {
+            if !folders.contains(user) {
+                folders.push(user.clone());
+            }
+        }
+        folders
     }
 
     pub(crate) fn index_folder(&self, layout: &Layout) -> Option<PathBuf> {
@@ -160,7 +182,7 @@ mod tests {
 
     fn roots(agent: &str, systems: &'static [Os], variables: &[(&str, &str)]) -> Vec<String> {
         let variables = variables.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        let machine = Machine { systems, home: Some("/h".into()), variables };
+        let machine = Machine { systems, variables, ..Machine::with_home("/h".into()) };
         let layouts = crate::Agent::by_id(agent).unwrap().layouts;
         let roots: Vec<_> = layouts.iter().flat_map(|layout| machine.roots(layout)).collect();
         roots.iter().map(|root| root.to_string_lossy().replace('\\', "/")).collect()

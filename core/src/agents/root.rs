@@ -88,7 +88,7 @@ impl Root {
     }
 }
 
-const EDITIONS: &str = "{Code,Code - Insiders,Code - Exploration,Code - OSS,VSCodium,\
+pub(super) const EDITIONS: &str = "{Code,Code - Insiders,Code - Exploration,Code - OSS,VSCodium,\
     VSCodium - Insiders,Positron,Cursor,Windsurf,Trae}/User";
 
 pub(super) const EDITORS: &[Root] = &[

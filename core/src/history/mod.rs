@@ -59,6 +59,7 @@ use survey::{Entry, Survey};
 pub struct History {
     scope: Scope,
     roots: Vec<PathBuf>,
+    editors: Vec<PathBuf>,
     agents: Vec<String>,
     since: Option<Timestamp>,
     project: Option<String>,
@@ -81,6 +82,7 @@ impl History {
         Self {
             scope: Scope::Machine,
             roots: Vec::new(),
+            editors: Vec::new(),
             agents: Vec::new(),
             since: None,
             project: None,
@@ -106,6 +108,15 @@ impl History {
     #[must_use]
     pub fn roots(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         self.roots.extend(folders.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names the `User` folders of editors of the VS Code family, wherever they lie. They and the
+    /// editions beside them are searched like those in the usual places: unlike a root, only where
+    /// an agent keeps its history. A history [of paths](Self::of) ignores them.
+    #[must_use]
+    pub fn editors(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.editors.extend(folders.into_iter().map(Into::into));
         self
     }
 
@@ -254,19 +265,21 @@ impl History {
     }
 
     fn unfiltered(&self) -> Self {
-        let Self { scope, roots, reader, .. } = self.clone();
-        Self { scope, roots, reader, ..Self::new() }
+        let Self { scope, roots, editors, reader, .. } = self.clone();
+        Self { scope, roots, editors, reader, ..Self::new() }
     }
 
     fn machine(&self) -> Result<Option<Machine>> {
-        Ok(match &self.scope {
-            Scope::Machine => Some(Machine::current()),
+        let machine = match &self.scope {
+            Scope::Machine => Machine::current(),
             Scope::Home(home) => {
                 home.read_dir().map_err(|error| Error::io(&error).at(home.as_path()))?;
-                Some(Machine::with_home(unit::absolute(home)))
+                Machine::with_home(unit::absolute(home))
             }
-            Scope::Paths(_) => None,
-        })
+            Scope::Paths(_) => return Ok(None),
+        };
+        let editors = self.editors.iter().map(|user| unit::absolute(user));
+        Ok(Some(editors.fold(machine, Machine::with_editor)))
     }
 
     fn keeps(&self, session: &Session) -> bool {
