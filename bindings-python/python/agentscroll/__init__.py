@@ -1,0 +1,53 @@
+"""Finds and reads the conversation history of coding agents.
+
+    import agentscroll
+
+    usage = agentscroll.History().tables().usage.to_pandas()
+    session = agentscroll.read("chat.json")
+
+A `Session` has `Chat`s of `Message`s, which have `Part`s and `Usage`, the same for every agent.
+`agentscroll.ccreq` has the types of Copilot's request log.
+"""
+
+from agentscroll import _generated, _native, ccreq
+from agentscroll._chat_uri import ChatUri
+from agentscroll._errors import (
+    DamageWarning,
+    Error,
+    InvalidArgumentError,
+    ManySessionsError,
+    NoSessionError,
+    NotFoundError,
+    PermissionDeniedError,
+    SourceChangedError,
+    UnknownFormatError,
+)
+from agentscroll._file import (
+    agents,
+    attachment_bytes,
+    raw,
+    read,
+    read_all,
+    records,
+    stream,
+    validate,
+)
+from agentscroll._generated import *  # noqa: F403
+from agentscroll._history import History
+from agentscroll._job import Progress, Reading, Stream
+from agentscroll._tables import Table, Tables
+from agentscroll._tool_use import ToolUse
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "ChatUri", "DamageWarning", "Error", "History", "InvalidArgumentError", "ManySessionsError",
+    "NoSessionError", "NotFoundError", "PermissionDeniedError", "Progress", "Reading", "SourceChangedError",
+    "Stream", "Table", "Tables", "ToolUse", "UnknownFormatError", "agents", "attachment_bytes", "ccreq",
+    "raw", "read", "read_all", "records", "stream", "validate",
+]
+__all__ += _generated.__all__
+
+# Tracebacks and pickles name the package, so that its private modules are free to change.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

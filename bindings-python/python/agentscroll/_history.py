@@ -1,0 +1,166 @@
+"""All the history of a machine, a home folder, or some paths."""
+
+from __future__ import annotations
+
+import builtins
+import json
+import os
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time, timedelta, timezone
+from typing import Any, Literal
+
+from agentscroll import _native
+from agentscroll._errors import error
+from agentscroll._file import Detail
+from agentscroll._generated import (
+    Diagnosis,
+    Diagnostic,
+    Location,
+    Scan,
+    Session,
+    Source,
+    UsageReport,
+)
+from agentscroll._job import OnProgress, Reading, Stream, StrPath, results, to_path
+from agentscroll._tables import Table, Tables
+
+Prices = StrPath | Mapping[str, Any]
+
+
+class History:
+    """All the history of this machine, of a home folder, or under some paths.
+
+    Copies of a session are merged, and each model call counts once. A source that fails is
+    reported, and the others go on. Nothing is cached, and a history pickles.
+
+    Args:
+        home: Look only under this folder, in the layouts of Linux, macOS and Windows alike.
+        roots: Further folders to search, such as a portable editor's.
+        agents: Keep to the agents with these ids.
+        since: Keep sessions updated at or after this time, and undated ones. It may be a datetime
+            or a date (local unless it has a zone), either in ISO format, or an age.
+        paths: In place of a home: only these files, and the history under these folders.
+        project: Keep sessions whose project is this folder or lies under it.
+        detail: How much of each message is read. By default, as much as each call needs.
+        include_empty: Also give sessions that have no message.
+        threads: How many decode. The default is one for each core, up to 8.
+        progress: True for a tqdm bar, or a function that takes a `Progress`. Each call that reads
+            takes this too.
+    """
+
+    def __init__(
+        self,
+        home: StrPath | None = None,
+        roots: StrPath | Iterable[StrPath] | None = None,
+        agents: str | Iterable[str] | None = None,
+        since: datetime | date | timedelta | str | None = None,
+        *,
+        paths: StrPath | Iterable[StrPath] | None = None,
+        project: StrPath | None = None,
+        detail: Detail | None = None,
+        include_empty: bool = False,
+        threads: int = 0,
+        progress: OnProgress = False,
+    ) -> None:
+        self._progress = progress
+        self._options = {
+            "home": None if home is None else to_path(home),
+            "paths": None if paths is None else _paths(paths),
+            "roots": _paths(roots or []),
+            "agents": [agents] if isinstance(agents, str) else [*(agents or [])],
+            "since": None if since is None else _instant(since),
+            "project": None if project is None else to_path(project),
+            "detail": detail,
+            "include_empty": include_empty,
+            "threads": threads,
+        }
+
+    def sources(self) -> builtins.list[Source]:
+        """The files that were found, unread. Each can stand wherever a path can."""
+        return [Source._wrap(it) for it in self._one("sources", False)]
+
+    def locations(self) -> builtins.list[Location]:
+        """The places that are searched, and what is in each."""
+        return [Location._wrap(it) for it in self._one("locations", False)]
+
+    def list(self, *, progress: OnProgress | None = None) -> builtins.list[Session]:
+        """Each session without its messages, oldest first."""
+        return [Session._wrap(it) for it in self._one("list", progress)]
+
+    def get(self, key: str, *, progress: OnProgress | None = None) -> Session:
+        """The session with this key or id, or the only one whose key or id starts so."""
+        session: Session = self._one("get", progress, key)
+        return session
+
+    def sessions(self, *, progress: OnProgress | None = None) -> Reading[Session]:
+        """Each session with its messages, one at a time, oldest first."""
+        return Reading(self._start("sessions"), lambda session: session, self._or_own(progress))
+
+    def stream(self, *, progress: OnProgress | None = None) -> Stream:
+        """The events of all sessions, oldest first, in bounded memory."""
+        return Stream(self._start, self._or_own(progress))
+
+    def scan(self, *, progress: OnProgress | None = None) -> Scan:
+        """Totals, overall and for each agent."""
+        return Scan._wrap(self._one("scan", progress))
+
+    def diagnose(self, *, progress: OnProgress | None = None) -> Diagnosis:
+        """Where it looked, what it found, and everything that was odd."""
+        return Diagnosis._wrap(self._one("diagnose", progress))
+
+    def usage(
+        self,
+        by: Literal["day", "model", "project", "agent"] = "day",
+        *,
+        prices: Prices | None = None,
+        progress: OnProgress | None = None,
+    ) -> UsageReport:
+        """Tokens and costs, summed by group. Days are local. For `prices`, see `tables`."""
+        return UsageReport._wrap(self._one("usage", progress, by, prices))
+
+    def tables(self, *, prices: Prices | None = None, progress: OnProgress | None = None) -> Tables:
+        """The history as five tables. Each is read when it is first touched.
+
+        `prices` is a file or a mapping in LiteLLM's layout, and overrides the built-in prices.
+        """
+
+        def read(name: str) -> Table:
+            diagnostics: list[Diagnostic] = []
+            job = self._start("table", name, prices)
+            [table] = results(job, diagnostics, self._or_own(progress))
+            return Table(name, table, diagnostics)
+
+        return Tables(read)
+
+    def _start(self, call: str, argument: str = "", prices: Prices | None = None) -> _native.Job:
+        if isinstance(prices, Mapping):
+            return _native.history(call, self._options, argument, json.dumps({**prices}).encode())
+        file = None if prices is None else to_path(prices)
+        return _native.history(call, self._options, argument, file)
+
+    def _one(self, call: str, progress: OnProgress | None, *arguments: Any) -> Any:
+        [value] = results(self._start(call, *arguments), [], self._or_own(progress))
+        return value
+
+    def _or_own(self, progress: OnProgress | None) -> OnProgress:
+        return self._progress if progress is None else progress
+
+    def __repr__(self) -> str:
+        given = (f"{key}={value!r}" for key, value in self._options.items() if value)
+        return f"History({', '.join(given)})"
+
+
+def _paths(paths: StrPath | Iterable[StrPath]) -> list[str]:
+    return [to_path(it) for it in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def _instant(since: date | timedelta | str) -> str:
+    if isinstance(since, str):
+        try:
+            since = datetime.fromisoformat(since.replace("Z", "+00:00"))
+        except ValueError:
+            raise error("invalid_argument", "`since` is no date or time in ISO format") from None
+    if isinstance(since, timedelta):
+        since = datetime.now(timezone.utc) - abs(since)
+    moment = since if isinstance(since, datetime) else datetime.combine(since, time())
+    return moment.astimezone(timezone.utc).isoformat()

@@ -1,0 +1,139 @@
+"""Waits for work that the native module does on a thread of its own."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
+from typing import Any, NamedTuple, TypeVar
+
+from agentscroll import _native
+from agentscroll._base import parse_json
+from agentscroll._errors import DamageWarning
+from agentscroll._generated import Diagnostic, Event, Message, Session
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Reading[Any]")
+
+StrPath = str | os.PathLike[str]
+Input = StrPath | bytes | bytearray | memoryview
+
+
+class Progress(NamedTuple):
+    """How far a call is. One that passes over the files twice counts them twice."""
+
+    files_done: int
+    files_total: int
+    bytes_done: int
+    bytes_total: int
+
+
+OnProgress = bool | Callable[[Progress], object]
+
+
+def to_path(path: StrPath) -> str:
+    return os.path.expanduser(os.fsdecode(path))
+
+
+def to_input(source: Input) -> str | bytes:
+    return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else to_path(source)
+
+
+def results(
+    job: _native.Job, diagnostics: list[Diagnostic], progress: OnProgress = False
+) -> Generator[Any, None, None]:
+    """The job's values. Each wait is short and without the GIL, so Ctrl-C gets through."""
+    with ExitStack() as stack:
+        stack.callback(job.close)
+        report = _bar(stack) if progress is True else progress
+        shown = (0, 0, 0, 0)
+        while True:
+            kind, content = job.poll()
+            if report and shown != (shown := job.progress()):
+                report(Progress(*shown))
+            match kind:
+                case "value":
+                    yield parse_json(content)
+                case "session":
+                    yield _session(*content)
+                case "table":
+                    yield content
+                case "diagnostics":
+                    found = [Diagnostic._wrap(it) for it in parse_json(content)]
+                    diagnostics += found
+                    _warn([it for it in found if it.severity != "info"])
+                case "end":
+                    return
+
+
+def _session(header: bytes, messages: list[bytes]) -> Session:
+    data = parse_json(header)
+    for chat, unparsed in zip(data["chats"], messages, strict=True):
+        chat["messages"] = unparsed
+    return Session._wrap(data)
+
+
+def _bar(stack: ExitStack) -> Callable[[Progress], object]:
+    from tqdm.auto import tqdm
+
+    bar = stack.enter_context(tqdm(desc="agentscroll", unit="B", unit_scale=True))
+
+    def show(progress: Progress) -> None:
+        bar.total = progress.bytes_total
+        bar.update(progress.bytes_done - bar.n)
+
+    return show
+
+
+def _warn(problems: list[Diagnostic]) -> None:
+    if not problems:
+        return
+    # The warning names the caller's line, however deep in the package this is.
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == "agentscroll":
+        level, frame = level + 1, frame.f_back
+    more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
+    warnings.warn(f"{problems[0]}{more}", DamageWarning, stacklevel=level)
+
+
+class Reading(Iterator[T]):
+    """An iterator that reads a step ahead. Closing or dropping it stops the work.
+
+    `diagnostics` has what was passed over, and is complete once the iteration has ended.
+    """
+
+    def __init__(
+        self, job: _native.Job, convert: Callable[[Any], T], progress: OnProgress = False
+    ) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._results, self._convert = results(job, self.diagnostics, progress), convert
+        # The first value only says that the source is open.
+        next(self._results)
+
+    def __next__(self) -> T:
+        return self._convert(next(self._results))
+
+    def close(self) -> None:
+        """Stops reading, and lets go of the files."""
+        self._results.close()
+
+    def __enter__(self: R) -> R:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Stream(Reading[Event]):
+    """The events of a file or a history, in bounded memory. Damage is among the events."""
+
+    def __init__(self, start: Callable[[str], _native.Job], progress: OnProgress = False) -> None:
+        super().__init__(start("stream"), Event._wrap, progress)
+        self._start, self._progress = start, progress
+
+    def messages(self) -> Reading[Message]:
+        """In place of the events: the messages of all chats from the start, their flags final."""
+        self.close()
+        return Reading(self._start("messages"), Message._wrap, self._progress)

@@ -1,0 +1,114 @@
+"""URIs, and collections of entries."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agentscroll import _native
+from agentscroll._errors import error
+from agentscroll._job import Input, Reading, to_input
+from agentscroll.ccreq._generated import Entry, Parsed
+from agentscroll.ccreq._methods import Format
+
+
+@dataclass(frozen=True)
+class Uri:
+    """The address of a document: an entry in some format. `str` gives its text."""
+
+    id: str | None
+    format: Format = "markdown"
+
+    def __post_init__(self) -> None:
+        _native.build_uri(self.id, self.format)
+
+    @classmethod
+    def latest(cls, format: Format = "markdown") -> Uri:
+        """The URI of whichever entry came last. Its `id` is None."""
+        return cls(None, format)
+
+    @classmethod
+    def parse(cls, text: str) -> Uri:
+        """Reads a URI as the editor does, which passes over anything around it."""
+        # Not through `__init__`: the editor reads some ids that cannot be written.
+        uri = object.__new__(cls)
+        vars(uri).update(zip(("id", "format"), _native.parse_uri(text), strict=True))
+        return uri
+
+    @classmethod
+    def find_all(cls, text: str) -> list[Link]:
+        """The URIs in a text, as the editor underlines them."""
+        return [Link(cls.parse(text[a:b]), a, b) for a, b in _native.find_uris(text)]
+
+    def __str__(self) -> str:
+        return _native.build_uri(self.id, self.format)
+
+
+class Link(NamedTuple):
+    """A URI that stands at `text[start:end]`."""
+
+    uri: Uri
+    start: int
+    end: int
+
+
+class RequestLog:
+    """The last `limit` entries, as the editor keeps them. It iterates from the oldest."""
+
+    def __init__(self, entries: Iterable[Entry] = (), limit: int = 100) -> None:
+        self._entries = deque(entries, limit)
+        self._listeners: dict[object, Callable[[Entry], object]] = {}
+
+    @property
+    def latest(self) -> Entry | None:
+        """The entry that came last, of any kind."""
+        return self._entries[-1] if self._entries else None
+
+    def push(self, entry: Entry) -> None:
+        """Adds an entry, drops the oldest if there are too many, and tells the listeners."""
+        self._entries.append(entry)
+        for listener in [*self._listeners.values()]:
+            listener(entry)
+
+    def get(self, uri: Uri | str) -> Entry | None:
+        """The entry that a URI names. Of several with one id, it is the oldest."""
+        id = _uri(uri).id
+        return self.latest if id is None else next((it for it in self if it.id == id), None)
+
+    def render(self, uri: Uri | str) -> str:
+        """The document that a URI names. Fails with the code `request_not_found`."""
+        if entry := self.get(uri):
+            return entry.render(_uri(uri).format)
+        raise error("request_not_found", "the log has no such entry")
+
+    def on_change(self, listener: Callable[[Entry], object]) -> Callable[[], object]:
+        """Has `push` call `listener` with each new entry. Gives a function that ends this."""
+        key = object()
+        self._listeners[key] = listener
+        return lambda: self._listeners.pop(key, None)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def entries(source: Input) -> Reading[Parsed]:
+    """The entries of a `.chatreplay.json`, an archive or a saved document: a path, or bytes."""
+    return Reading(_native.entries(to_input(source)), Parsed._wrap)
+
+
+def replay(entries: Iterable[Entry], texts: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Applies the recorded edits, in order, to texts by their paths. It touches no file.
+
+    A path without a text starts empty. An edit that does not fit fails with the code `bad_edit`.
+    """
+    return _native.replay(json.dumps([it._data for it in entries]), dict(texts or {}))
+
+
+def _uri(uri: Uri | str) -> Uri:
+    return Uri.parse(uri) if isinstance(uri, str) else uri

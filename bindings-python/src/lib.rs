@@ -1,0 +1,41 @@
+//! The native half of the Python package. Values cross as JSON, which the Python half dresses in
+//! classes, and tables as Arrow streams.
+
+mod ccreq;
+mod error;
+mod file;
+mod history;
+mod job;
+mod table;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        ccreq::{
+            build_chat_uri, build_uri, entries, find_uris, parse_chat_uri, parse_entry,
+            parse_output_line, parse_uri, render_entry, replay,
+        },
+        file::{agents, fetch, file},
+        history::history,
+        job::Job,
+        table::Table,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The JSON Schema of the types of each generated module.
+    #[cfg(feature = "schema")]
+    #[pyo3::pyfunction]
+    fn _schemas() -> String {
+        use agentscroll::formats::ccreq::{OutputLine, Parsed};
+        use agentscroll::{Diagnosis, Event, Listing, Source, UsageReport};
+        let generator =
+            || schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+        let model =
+            generator().into_root_schema_for::<(Event, Listing, Source, Diagnosis, UsageReport)>();
+        let ccreq = generator().into_root_schema_for::<(Parsed, OutputLine)>();
+        serde_json::json!({ "model": model, "ccreq": ccreq }).to_string()
+    }
+}
