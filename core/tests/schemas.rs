@@ -4,9 +4,11 @@
 
 mod common;
 
+use agentscroll::Reader;
 use common::{fixture, fixture_home};
 use jsonschema::Validator;
 use serde_json::{Value, json};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 fn folder() -> PathBuf {
@@ -77,24 +79,41 @@ fn string_sets_are_open_and_the_rest_is_not() {
 }
 
 #[test]
-fn the_fixtures_fit_their_native_schemas() {
-    for source in fixture_home().sources().unwrap() {
-        let session = agentscroll::read_all(&source.path).unwrap().remove(0);
-        let name = match &*session.format {
-            "copilot-chat-log" => "log-entry",
-            "copilot-chat-flat" => "session-v1",
-            "copilot-chat-transcript" => "transcript-event",
-            "codex-document" => "document",
-            _ => "record",
-        };
-        let bytes = std::fs::read(&source.path).unwrap();
-        let records: Vec<Value> =
-            serde_json::Deserializer::from_slice(&bytes).into_iter().map(Result::unwrap).collect();
-        let version = records[0]["version"].as_u64().filter(|_| name == "session-v1");
-        let name = version.map_or(name.to_owned(), |version| format!("session-v{version}"));
-        let validator = validator(&format!("{}/{name}.json", source.agent));
-        records.iter().for_each(|record| check(&validator, record));
+fn every_schema_compiles() {
+    for (name, schema) in agentscroll::json_schemas() {
+        assert!(jsonschema::validator_for(&schema).is_ok(), "{name}");
     }
+}
+
+/// For the files whose records are all of one kind. `validate` covers the others.
+#[test]
+fn the_fixtures_fit_their_native_schemas() {
+    let mut checked = HashSet::new();
+    for source in fixture_home().sources().unwrap() {
+        let bytes = std::fs::read(&source.path).unwrap();
+        let records = serde_json::Deserializer::from_slice(&bytes).into_iter();
+        let Ok(records) = records.collect::<Result<Vec<Value>, _>>() else { continue };
+        let format =
+            Reader::new().agent(source.agent).read_all_bytes(bytes).unwrap().remove(0).format;
+        let name = match &*format {
+            "copilot-chat-log" => "copilot-chat/log-entry".to_owned(),
+            "copilot-chat-flat" => {
+                format!("copilot-chat/session-v{}", records[0]["version"].as_u64().unwrap_or(1))
+            }
+            "copilot-chat-transcript" => "copilot-chat/transcript-event".to_owned(),
+            "codex-document" => "codex/document".to_owned(),
+            _ if records.len() == 1 => continue,
+            _ => {
+                format!("{}/record", format.rsplit_once('-').map_or(&*format, |(family, _)| family))
+            }
+        };
+        if folder().join(format!("{name}.json")).exists() {
+            let validator = validator(&format!("{name}.json"));
+            records.iter().for_each(|record| check(&validator, record));
+            checked.insert(name);
+        }
+    }
+    assert!(checked.len() >= 14, "{checked:?}");
 }
 
 #[test]

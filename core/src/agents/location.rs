@@ -244,4 +244,52 @@ mod tests {
             assert_eq!(roots("codex", systems, &[("CODEX_HOME", "~/work")]), ["/h/work"]);
         }
     }
+
+    #[test]
+    fn each_kind_of_base_follows_the_system() {
+        let (config, support) = ("/h/.config", "/h/Library/Application Support");
+        let (roaming, local, data) = ("/h/AppData/Roaming", "/h/AppData/Local", "/h/.local/share");
+        for (agent, expected) in [
+            ("zed", [(data, "zed/threads"), (support, "Zed/threads"), (local, "Zed/threads")]),
+            ("hermes", [("/h", ".hermes"), ("/h", ".hermes"), (local, "hermes")]),
+            ("opencode", [(data, "opencode"); 3]),
+            ("goose", [(data, "goose"), (data, "goose"), (roaming, "Block/goose/data")]),
+            (
+                "kilo",
+                [config, support, roaming]
+                    .map(|it| (it, "Code/User/globalStorage/kilocode.kilo-code")),
+            ),
+        ] {
+            for (systems, (base, path)) in
+                [&[Os::Linux], &[Os::Mac], &[Os::Windows]].into_iter().zip(expected)
+            {
+                let found = roots(agent, systems, &[]);
+                assert!(found.contains(&format!("{base}/{path}")), "{agent} {systems:?} {found:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_agent_is_looked_for_on_every_system_and_obeys_its_variables() {
+        for agent in crate::Agent::all() {
+            let rules = agent.layouts.iter().flat_map(|layout| layout.roots);
+            for systems in [&[Os::Linux], &[Os::Mac], &[Os::Windows]] {
+                let defaults = roots(agent.id, systems, &[]);
+                assert!(
+                    !defaults.is_empty() || agent.layouts[0].lies_in_projects(),
+                    "{agent:?} {systems:?}"
+                );
+                assert!(defaults.iter().all(|root| root.starts_with("/h/")), "{defaults:?}");
+                for rule in rules.clone().filter(|rule| rule.only.is_none_or(|os| os == systems[0]))
+                {
+                    let Base::Variable(name) = rule.base else { continue };
+                    let moved = roots(agent.id, systems, &[(name, "/moved")]);
+                    assert!(
+                        moved.iter().any(|root| root.starts_with("/moved")),
+                        "{agent:?} {name}"
+                    );
+                }
+            }
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! From a `History`'s scope to units of files.
 
+use super::claims::Files;
 use super::compose::Hosts;
 use super::detect::detect;
 use super::unit::{Unit, absolute};
@@ -13,7 +14,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// See [`Owner::key`].
-type Key = (&'static str, &'static str);
+pub(super) type Key = (&'static str, &'static str);
 
 pub(super) struct Found {
     pub units: Vec<Unit>,
@@ -24,62 +25,8 @@ pub(super) struct Found {
     owners: Vec<Owner>,
     /// The roots that were searched, with links resolved: one folder may be a link to another.
     searched: HashSet<(Key, PathBuf)>,
-    /// Where projects may lie. Absent when only given paths are read.
-    bounds: Option<PathBuf>,
-}
-
-#[derive(Default)]
-struct Files {
-    wanted: HashMap<Key, BTreeSet<PathBuf>>,
-    /// Given one by one.
-    named: Vec<(Key, PathBuf)>,
-    /// Known by their content.
-    databases: HashSet<PathBuf>,
-}
-
-impl Files {
-    /// Agents of one family may obey the same variable. A log that several find is its writer's.
-    fn settle_claims(&mut self, cx: &Context) {
-        let mut claims: HashMap<_, Vec<Key>> = HashMap::new();
-        for (key, files) in &self.wanted {
-            for file in files.iter().filter(|it| it.extension().is_some_and(|it| it == "jsonl")) {
-                claims.entry((key.1, file.clone())).or_default().push(*key);
-            }
-        }
-        for ((family, file), mut keys) in claims.into_iter().filter(|(_, keys)| keys.len() > 1) {
-            let writer = detect(Place::File(file.clone()), None, cx).ok().map(|it| it.0.key());
-            keys.sort_by_key(|key| (Some(*key) != writer, key.0 != family, *key));
-            for key in keys.into_iter().skip(1) {
-                self.wanted.entry(key).or_default().remove(&file);
-            }
-        }
-    }
-
-    /// The extensions of an editor share its databases. One that several agents find stays with
-    /// those who have chats in it, or else with the one whose folder it lies in.
-    fn settle_databases(&mut self, owners: &[Owner], cx: &Context) {
-        let mut claims: HashMap<_, Vec<Owner>> = HashMap::new();
-        for &owner in owners {
-            let files = self.wanted.get(&owner.key()).into_iter().flatten();
-            for file in files.filter(|it| it.extension().is_some_and(|it| it == "vscdb")) {
-                claims.entry(file.clone()).or_default().push(owner);
-            }
-        }
-        for (file, mut owners) in claims.into_iter().filter(|(_, owners)| owners.len() > 1) {
-            let (database, all) = (cx.database(&file).ok(), owners.len());
-            owners.retain(|owner| {
-                let answer = database.as_ref().map(|it| owner.family().recognises_database(it));
-                !matches!(answer, Some(Ok(true)))
-            });
-            if owners.len() == all {
-                owners.sort_by_key(|owner| owner.layout.likeness(&file));
-                owners.pop();
-            }
-            for owner in owners {
-                self.wanted.entry(owner.key()).or_default().remove(&file);
-            }
-        }
-    }
+    /// Only given paths are read.
+    is_confined: bool,
 }
 
 pub(super) fn find(history: &History) -> Result<Found> {
@@ -103,11 +50,7 @@ pub(super) fn find(history: &History) -> Result<Found> {
         hosts: Hosts::new(|id| owners.iter().any(|owner| owner.agent.id() == id)),
         owners,
         searched: HashSet::new(),
-        bounds: match &history.scope {
-            Scope::Machine => Some(PathBuf::new()),
-            Scope::Home(home) => Some(absolute(home)),
-            Scope::Paths(_) => None,
-        },
+        is_confined: machine.is_none(),
     };
     let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
     if let Some(machine) = &machine {
@@ -186,13 +129,7 @@ impl Found {
         files: &mut Files,
     ) -> Result<()> {
         for project in projects {
-            let project = project.as_ref();
-            let climbs = project.components().any(|name| name == std::path::Component::ParentDir);
-            let inside = self.bounds.as_ref().is_some_and(|bounds| project.starts_with(bounds));
-            if climbs || !inside || !project.is_absolute() {
-                continue;
-            }
-            self.search_optional(owner, owner.layout.roots_in(project), walk, files)?;
+            self.search_optional(owner, owner.layout.roots_in(project.as_ref()), walk, files)?;
         }
         Ok(())
     }
@@ -205,7 +142,7 @@ impl Found {
         walk: &mut Walk,
         files: &mut Files,
     ) -> Result<()> {
-        for root in roots.into_iter().filter(|root| root.is_dir()) {
+        for root in roots.into_iter().filter(|root| root.exists()) {
             let location = self.search(owner, root, walk, files)?;
             self.locations.extend((location.files > 0).then_some(location));
         }
@@ -213,7 +150,7 @@ impl Found {
     }
 
     pub(super) fn looks_in_projects(&self) -> bool {
-        self.bounds.is_some() && self.owners.iter().any(|owner| owner.layout.lies_in_projects())
+        !self.is_confined && self.owners.iter().any(|owner| owner.layout.lies_in_projects())
     }
 
     /// Adds the stores inside the folders that sessions name.
@@ -221,7 +158,9 @@ impl Found {
         let (mut walk, mut files) = (Walk::new(&base.control), Files::default());
         for owner in self.owners.clone() {
             if owner.layout.lies_in_projects() {
-                self.search_projects(owner, projects.iter(), &mut walk, &mut files)?;
+                let cx = &self.contexts[&owner.key()];
+                let here: Vec<_> = projects.iter().filter_map(|folder| cx.locate(folder)).collect();
+                self.search_projects(owner, here.iter(), &mut walk, &mut files)?;
             }
         }
         let known: HashSet<_> =

@@ -1,5 +1,6 @@
 //! Finds sources, detects their format, and folds their events. Knows no vendor's field.
 
+mod claims;
 mod compose;
 mod detect;
 mod discover;

@@ -53,8 +53,8 @@ pub(crate) trait Family: Sync {
         false
     }
 
-    /// `recognises` for a record that many agents could have written. It is asked last, and only
-    /// of a file in the folder of one of the family's agents.
+    /// `recognises` for a record that many agents could have written. It counts only for a file in
+    /// the folder of one of the family's agents, and there it also beats a family that it resembles.
     fn may_own(&self, _record: Json<'_>) -> bool {
         false
     }
