@@ -48,7 +48,12 @@ enum Item {
 
 impl Lines {
     pub(crate) fn new(input: &Input) -> Result<Self> {
-        let mut splitter = Splitter::new(input)?;
+        Self::up_to(input, MAX_RECORD)
+    }
+
+    /// A line that grows past `longest` bytes is not held, but reported as over the limit.
+    pub(crate) fn up_to(input: &Input, longest: usize) -> Result<Self> {
+        let mut splitter = Splitter::new(input, longest)?;
         let control = &input.control;
         let source = if control.threads > 1 && input.size > 8 * control.buffer as u64 {
             let (sender, receiver) = sync_channel(2);
@@ -112,6 +117,7 @@ struct Splitter {
     carry: Vec<u8>,
     offset: u64,
     line: u64,
+    longest: usize,
     /// Inside a line that is over the limit.
     discarding: bool,
     backoff: Backoff,
@@ -119,8 +125,9 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn new(input: &Input) -> Result<Self> {
+    fn new(input: &Input, longest: usize) -> Result<Self> {
         Ok(Self {
+            longest,
             reader: input.reader(0)?,
             input: input.clone(),
             carry: Vec::new(),
@@ -153,7 +160,10 @@ impl Splitter {
                 self.done = false;
             }
         }
-        if self.discarding || len - start > MAX_RECORD {
+        let rest = &batch.document.bytes()[start..];
+        let is_long =
+            !self.done && rest.len() > self.longest && memchr::memchr(b'\n', rest).is_none();
+        if self.discarding || is_long || rest.len() > MAX_RECORD {
             if !std::mem::replace(&mut self.discarding, true) {
                 let message = "a record is over the limit of 1 GiB";
                 self.report(batch, Diagnostic::new(DiagnosticCode::LimitExceeded, message), start);
@@ -184,7 +194,7 @@ impl Splitter {
         while !self.done {
             if filled == bytes.len() {
                 // A long line grows in place.
-                if filled > MAX_RECORD || memchr::memrchr(b'\n', &bytes[searched..]).is_some() {
+                if filled > self.longest || memchr::memrchr(b'\n', &bytes[searched..]).is_some() {
                     break;
                 }
                 searched = filled;

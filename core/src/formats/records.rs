@@ -1,7 +1,7 @@
 use super::support::Diagnostics;
 use crate::container::json::{Checker, Decode, Json, Native};
 use crate::container::{Entry, Input, Lines};
-use crate::model::{Diagnostic, Origin, Result};
+use crate::model::{Diagnostic, DiagnosticCode, Origin, Result};
 use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
@@ -42,13 +42,25 @@ impl<T: Native> Records<T> {
     }
 
     pub(crate) fn new(input: &Input) -> Result<Self> {
-        let lines = Lines::new(input)?;
-        Ok(Self { lines, lent: None, diagnostics: Diagnostics::default(), record: PhantomData })
+        Lines::new(input).map(Self::over)
+    }
+
+    pub(crate) fn over(lines: Lines) -> Self {
+        Self { lines, lent: None, diagnostics: Diagnostics::default(), record: PhantomData }
+    }
+
+    /// `next_record`, which also stops at each line that is too long to hold, and gives its offset.
+    pub(crate) fn next_or_long(&mut self) -> Result<Option<Result<T::At<'_>, u64>>> {
+        Ok(match self.advance(true)?.then(|| self.lines.current()) {
+            Some(Entry::Record { json, .. }) => T::At::decode(json).map(Ok),
+            Some(Entry::Damage(long)) => long.offset.map(Err),
+            None => None,
+        })
     }
 
     /// The next record. What is not one is passed over, and leaves a diagnostic.
     pub fn next_record(&mut self) -> Result<Option<T::At<'_>>> {
-        Ok(match self.advance()?.then(|| self.lines.current()) {
+        Ok(match self.advance(false)?.then(|| self.lines.current()) {
             Some(Entry::Record { json, .. }) => T::At::decode(json),
             _ => None,
         })
@@ -70,13 +82,16 @@ impl<T: Native> Records<T> {
     }
 
     /// Steps to the next record. False at the end.
-    fn advance(&mut self) -> Result<bool> {
+    fn advance(&mut self, stops_at_long: bool) -> Result<bool> {
         loop {
             self.collect_notes();
             if !self.lines.advance()? {
                 return Ok(false);
             }
             match self.lines.current() {
+                Entry::Damage(it) if stops_at_long && it.code == DiagnosticCode::LimitExceeded => {
+                    return Ok(true);
+                }
                 Entry::Damage(diagnostic) => self.diagnostics.push(diagnostic.clone()),
                 Entry::Record { json, line, salvaged } => {
                     self.lent = Some(line);
@@ -99,7 +114,7 @@ impl<T: Native> Records<T> {
     /// Checks every record of a file against its type.
     pub(crate) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {
         let mut records = Self::new(input)?;
-        while records.advance()? {
+        while records.advance(false)? {
             checker.found.extend(std::mem::take(&mut records.diagnostics).into_vec());
             if let Entry::Record { json, line, .. } = records.lines.current() {
                 checker.line = Some(line);

@@ -240,3 +240,39 @@ fn a_converted_document_is_read_once() {
     let formats: Vec<_> = home.sessions().into_iter().map(|session| session.format).collect();
     assert_eq!(formats, ["copilot-cli-events"]);
 }
+
+#[test]
+fn a_command_of_the_person_is_no_call() {
+    let session = read(&[
+        json!(["tool.user_requested", {"toolCallId": "c", "toolName": "local_shell", "arguments": {"command": "ls"}}]),
+        json!(["tool.execution_complete", {"toolCallId": "c", "success": true, "result": {"content": "celadon"}}]),
+    ]);
+    assert_eq!(
+        script(&session.chats[0]),
+        ["user: context shell_command", "user: context shell_output"]
+    );
+}
+
+#[test]
+fn vs_code_adds_to_the_header() {
+    let metadata = json!({"customTitle": "Editor", "archived": true, "kind": "forked", "parentSessionId": "p",
+        "worktreeProperties": {"repositoryPath": "/kiln"}});
+    for (is_named, title) in [(false, "Editor"), (true, "Terminal")] {
+        let home = Home::new();
+        let write = |name: &str, text: String| {
+            home.write(&format!(".copilot/session-state/s/{name}"), text)
+        };
+        write("events.jsonl", log(0, &[user("Hi")]));
+        write(
+            "workspace.yaml",
+            format!("name: Terminal\nuser_named: {is_named}\ngit_root: /tree\n"),
+        );
+        write("vscode.metadata.json", metadata.to_string());
+        let session = home.sessions().remove(0);
+        assert_eq!(
+            (session.title.as_deref(), session.project.as_deref(), session.archived),
+            (Some(title), Some("/kiln"), Some(true))
+        );
+        assert_eq!(session.forked_from.unwrap().key.as_deref(), Some("copilot-cli:p"));
+    }
+}

@@ -244,3 +244,22 @@ fn a_documents_id_may_follow_its_messages() {
     let text = format!(r#"{{"messages":{messages},"projectHash":"ab","sessionId":"s1"}}"#);
     assert_eq!(agentscroll::read_bytes(text).unwrap().key, "gemini:s1");
 }
+
+#[test]
+fn a_long_line_reads_like_a_short_one() {
+    let padded = |text| with(reply(text), "padding", "x".repeat(6 << 20).into());
+    let snapshot =
+        json!({"$set": {"messages": [padded("A"), user("C")], "summary": "Kiln"}}).to_string();
+    let start = jsonl(&[header("09:00:00"), padded("A"), user("B")]);
+    let [a, d] = ["assistant: A", "user: D"];
+    for (line, expected, faults) in [
+        (format!("{snapshot}\n"), &[a, "user (superseded): B", "user: C", d][..], 0),
+        (snapshot.clone(), &[a, "user (superseded): B", "user: C", d], 0),
+        (snapshot[..11 << 19].to_owned(), &[a, "user: B", d], 1),
+    ] {
+        let session = agentscroll::read_bytes(format!("{start}{line}{}\n", user("D"))).unwrap();
+        assert_eq!(script(&session.chats[0]), expected);
+        assert_eq!((session.diagnostics.len(), session.usage.unwrap().input), (faults, Some(10)));
+        assert_eq!(session.title.unwrap(), if faults == 0 { "Kiln" } else { "B" });
+    }
+}

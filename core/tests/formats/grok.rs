@@ -192,3 +192,50 @@ fn the_context_stands_in_for_empty_updates() {
         ]
     );
 }
+
+#[test]
+fn a_subagent_without_its_link_counts_once() {
+    let spawn = json!({"sessionUpdate": "subagent_spawned", "child_session_id": "kid"});
+    for summary in [
+        None,
+        Some(json!({"session_kind": "subagent"})),
+        Some(json!({"session_kind": "subagent", "parent_session_id": "top"})),
+    ] {
+        let home = Home::new();
+        let updates = [prompt("Go", 0), spawn.clone(), done("a", 30, false)];
+        let path = home.write(".grok/sessions/%2Fa/top/updates.jsonl", log("top", &updates));
+        home.write(".grok/sessions/%2Fb/kid/updates.jsonl", log("kid", &[done("k", 5, false)]));
+        if let Some(summary) = summary {
+            home.write(".grok/sessions/%2Fb/kid/summary.json", summary.to_string());
+        }
+        let session = agentscroll::read(path).unwrap();
+        assert_eq!(home.sessions(), std::slice::from_ref(&session));
+        assert_eq!((session.chats.len(), session.usage.unwrap().output), (2, Some(30)));
+    }
+}
+
+#[test]
+fn a_command_of_the_person_is_no_call() {
+    let mut command = user("!ls", json!({}));
+    command["content"]["_meta"] = json!({"bash_command": "ls"});
+    let session = read(&[
+        command,
+        json!({"sessionUpdate": "tool_call", "toolCallId": "bash-mode-1", "title": "Execute `ls`"}),
+        json!({"sessionUpdate": "tool_call_update", "toolCallId": "bash-mode-1", "status": "completed",
+            "rawOutput": {"output_for_prompt": "celadon"}}),
+        user("Why?", json!({})),
+    ]);
+    assert_eq!(
+        script(&session.chats[0]),
+        ["user: context bash_command | context bash_output", "user: Why?"]
+    );
+    let sent = json!({"type": "user", "content": "I executed a terminal command: `ls`"});
+    let typed = json!({"type": "user", "content": "Why?", "prompt_index": 0});
+    assert_eq!(agentscroll::read_bytes(jsonl(&[sent, typed])).unwrap().counts.prompts, 1);
+}
+
+#[test]
+fn an_event_id_without_a_counter_names_no_session() {
+    let line = json!({"sessionId": OWN, "update": prompt("Hi", 0), "_meta": {"eventId": PARENT}});
+    assert_eq!(agentscroll::read_bytes(jsonl(&[line])).unwrap().counts.prompts, 1);
+}

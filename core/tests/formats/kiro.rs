@@ -167,3 +167,16 @@ fn the_database() {
         ["system: compaction S", "tool: result cancelled", "user: No"]
     );
 }
+
+#[test]
+fn a_lone_file_needs_no_hint() {
+    let home = Home::new();
+    for (path, record) in [
+        ("log.json", line("Prompt", "Hi", 0)),
+        (".kiro/sessions/ab/sess_1/messages.jsonl", json!({"role": "user", "content": "Hi"})),
+    ] {
+        let session =
+            agentscroll::read(home.write(path, jsonl(&[record.clone(), record]))).unwrap();
+        assert_eq!((&*session.agent, &*session.diagnostics), ("kiro", &[][..]));
+    }
+}

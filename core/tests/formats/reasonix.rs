@@ -314,3 +314,22 @@ mod frames {
         }
     }
 }
+
+#[test]
+fn a_lone_transcript_is_told_by_any_mark_of_its_own() {
+    for message in [
+        json!({"role": "assistant", "tool_calls": [{"id": "c", "name": "ls", "arguments": "{}"}]}),
+        json!({"role": "assistant", "content": "Yes", "modelRef": "deepseek/flash"}),
+        json!({"role": "user", "content": "Go on", "origin": "host"}),
+        said("user", "<session-context>kiln</session-context>"),
+    ] {
+        let session = agentscroll::read_bytes(jsonl(&[said("user", "Hi"), message])).unwrap();
+        assert_eq!(session.agent, "reasonix");
+    }
+}
+
+#[test]
+fn a_row_that_marks_a_turn_is_not_billed() {
+    let row = |turn| json!({"ts": "2026-03-01T09:00:00Z", "completion": 5, "cache_miss": 1, "turn": turn});
+    assert_eq!(read(jsonl(&[row(false), row(true)])).usage.unwrap().output, Some(5));
+}

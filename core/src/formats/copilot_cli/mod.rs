@@ -89,6 +89,7 @@ impl Family for CopilotCli {
         vec![
             ("record", schemars::schema_for!(Record)),
             ("document", schemars::schema_for!(Document)),
+            ("editor-metadata", schemars::schema_for!(EditorMetadata)),
         ]
     }
 }

@@ -75,6 +75,7 @@ tagged! {
 
 native!(Record, known: |record| !matches!(record, Record::Unknown(_)) && record.json().has("data"));
 native!(Document, known: |record| record.json().has("chatMessages"));
+native!(EditorMetadata, known: |_record| true);
 native!(ChatMessage, known: |record| record.json().has("role"));
 
 /// An event whose `data` is a `D`.
@@ -388,6 +389,30 @@ record! {
         cancelled: bool,
         duration_ms: f64 = "durationMs",
         total_tokens: u64 = "totalTokens",
+    }
+
+    /// `vscode.metadata.json`, which VS Code writes beside the events.
+    pub struct EditorMetadata {
+        custom_title: Str<'a> = "customTitle",
+        archived: bool,
+        /// `vscode` if the session began there.
+        origin: Str<'a>,
+        /// `forked` or `sub-session`.
+        kind: Str<'a>,
+        parent_session_id: Str<'a> = "parentSessionId",
+        workspace_folder: EditorFolder<'a> = "workspaceFolder",
+        worktree_properties: Worktree<'a> = "worktreeProperties",
+    }
+
+    /// The folder that was open in VS Code.
+    pub struct EditorFolder {
+        folder_path: Str<'a> = "folderPath",
+    }
+
+    /// A worktree that VS Code made for a session.
+    pub struct Worktree {
+        repository_path: Str<'a> = "repositoryPath",
+        worktree_path: Str<'a> = "worktreePath",
     }
 
     /// A whole session, as versions before 0.0.342 stored it.

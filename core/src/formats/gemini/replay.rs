@@ -68,7 +68,7 @@ impl Replay {
         self.by_id.get(&hash(id)).copied()
     }
 
-    fn append(&mut self, message: Message<'_>) {
+    pub(super) fn append(&mut self, message: Message<'_>) {
         let index = self.note(message, true);
         let slot = &mut self.slots[index];
         if !std::mem::replace(&mut slot.is_live, true) {
@@ -78,7 +78,7 @@ impl Replay {
     }
 
     /// A snapshot may mask old results, so its version is taken only if it has more.
-    fn note(&mut self, message: Message<'_>, has_own_line: bool) -> usize {
+    pub(super) fn note(&mut self, message: Message<'_>, has_own_line: bool) -> usize {
         let mut worth = (message.tokens().is_some(), 0u32);
         for call in List::each(message.tool_calls()) {
             self.calls.extend(call.call().id().map(|id| hash(&*id)));
@@ -141,7 +141,7 @@ impl Replay {
     }
 
     /// What a new list lacks was undone, unless it was compacted.
-    fn replace(&mut self, mut list: Vec<usize>) {
+    pub(super) fn replace(&mut self, mut list: Vec<usize>) {
         let mut removed = std::mem::take(&mut self.live);
         removed.iter().for_each(|index| self.slots[*index].is_live = false);
         list.retain(|index| !std::mem::replace(&mut self.slots[*index].is_live, true));

@@ -1,10 +1,11 @@
 //! Which files make up a session.
 //!
 //! A subagent's folder is like any session's, perhaps under another working directory. Its parent
-//! names it in `subagents/<id>/meta.json`.
+//! names it in `subagents/<id>/meta.json`, and in the update that starts it.
 
-use super::Subagent;
-use crate::container::json::Owned;
+use super::{Record, Subagent, Summary, Update};
+use crate::container::json::{Native, Owned};
+use crate::formats::Records;
 use crate::formats::support::{Context, file_name, list};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -17,11 +18,35 @@ pub(super) fn folder(file: &Path) -> Option<&Path> {
     file.parent().filter(|_| LOGS.contains(&file_name(file)))
 }
 
-/// The session ids of a folder's subagents.
-fn children(folder: &Path, cx: &Context) -> Vec<String> {
+impl Summary<'_> {
+    pub(super) fn is_subagent(self) -> bool {
+        self.session_kind().is_some_and(|kind| kind.starts_with("subagent"))
+    }
+}
+
+/// A companion whose faults are left for the real read to report.
+fn glance<T: Native>(path: &Path, cx: &Context) -> Option<Owned<T>> {
+    Owned::parse(cx.companion(path).ok()??.read_all().ok()?).ok()
+}
+
+/// The subagents that a folder's updates start. This takes a pass over them.
+fn spawned(folder: &Path, cx: &Context) -> Vec<String> {
+    let input = cx.companion(&folder.join(LOGS[0])).ok().flatten();
+    let mut records = input.and_then(|it| Records::<Record>::new(&it.without_progress()).ok());
+    let mut ids = Vec::new();
+    while let Some(Ok(Some(record))) = records.as_mut().map(Records::next_record) {
+        let notification = record.params().unwrap_or(record.bare());
+        if let Some(Update::SubagentSpawned(child)) = notification.update() {
+            ids.extend(child.child_session_id().or(child.subagent_id()).map(String::from));
+        }
+    }
+    ids
+}
+
+/// The subagents that a folder links to.
+fn linked(folder: &Path, cx: &Context) -> Vec<String> {
     let id = |link: &PathBuf| {
-        let bytes = cx.companion(&link.join("meta.json")).ok()??.read_all().ok()?;
-        Owned::<Subagent>::parse(bytes).ok()?.get().child_session_id().map(String::from)
+        glance::<Subagent>(&link.join("meta.json"), cx)?.get().child_session_id().map(String::from)
     };
     let links = list(&folder.join("subagents"));
     links.iter().map(|link| id(link).unwrap_or_else(|| file_name(link).to_owned())).collect()
@@ -65,7 +90,7 @@ impl Folders {
 pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(top) = folder(path) else { return Vec::new() };
     let below = |parent: &Path| {
-        let (ids, store) = (children(parent, cx), store(parent));
+        let (ids, store) = ([linked(parent, cx), spawned(parent, cx)].concat(), store(parent));
         if ids.is_empty() {
             return Vec::new();
         }
@@ -91,8 +116,9 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
         files.sort_by_cached_key(|file| (is_empty(file), file_name(file) == HISTORY_FILE));
     }
     let folders = Folders::new(logs.keys().cloned());
-    let below: HashMap<&Path, _> =
-        logs.keys().map(|it| (&**it, folders.find(it, children(it, cx)))).collect();
+    let mut below: HashMap<&Path, _> =
+        logs.keys().map(|it| (&**it, folders.find(it, linked(it, cx)))).collect();
+    adopt(&mut below, &folders, cx);
     let claimed: HashSet<_> = below.values().flatten().collect();
     // Folders that name each other have no top, and come last.
     let (tops, rest): (Vec<_>, Vec<_>) = logs.keys().partition(|it| !claimed.contains(it));
@@ -103,4 +129,36 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     }
     units.retain(|unit| !unit.is_empty());
     units
+}
+
+/// Gives the subagents whose link is lost to their parents, whose usage includes theirs.
+fn adopt(below: &mut HashMap<&Path, Vec<PathBuf>>, folders: &Folders, cx: &Context) {
+    let claimed: HashSet<_> = below.values().flatten().cloned().collect();
+    let mut all: Vec<_> = below.keys().copied().collect();
+    // A fork has a copy of its original's updates. Ids rise with time, so the original is first.
+    all.sort_by_key(|folder| (file_name(folder), *folder));
+    let mut strays = HashSet::new();
+    for &folder in all.iter().filter(|it| all.len() > 1 && !claimed.contains(**it)) {
+        let summary = glance::<Summary>(&folder.join("summary.json"), cx);
+        let summary = summary.as_ref().map(Owned::get);
+        if summary.is_some_and(|it| !it.is_subagent()) {
+            continue;
+        }
+        match summary.and_then(|it| it.parent_session_id()) {
+            Some(id) => {
+                let parent = folders.find(folder, vec![id.into()]).pop();
+                let siblings = parent.and_then(|parent| below.get_mut(&*parent));
+                siblings.into_iter().for_each(|it| it.push(folder.to_owned()));
+            }
+            None => drop(strays.insert(folder)),
+        }
+    }
+    for parent in all {
+        if strays.is_empty() {
+            break;
+        }
+        let mut found = folders.find(parent, spawned(parent, cx));
+        found.retain(|child| strays.remove(&**child));
+        below.entry(parent).or_default().extend(found);
+    }
 }

@@ -82,6 +82,10 @@ impl Family for Kiro {
         format_of(json).is_some()
     }
 
+    fn may_own(&self, json: Json<'_>) -> bool {
+        matches!(session::Record::decode(json), Some(session::Record::Flat(_)))
+    }
+
     fn resembles(&self) -> &'static [&'static str] {
         &["continue"]
     }

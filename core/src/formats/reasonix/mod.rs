@@ -21,6 +21,13 @@ const TRANSCRIPT: &str = "reasonix-transcript";
 const SIDECAR: &str = "reasonix-sidecar";
 const USAGE: &str = "reasonix-usage";
 
+/// The members that no other agent's messages have.
+#[rustfmt::skip]
+const OWN_MEMBERS: [&str; 9] = [
+    "host_authored", "local_only", "modelRef", "provider_content", "raw_content", "tool_execution",
+    "tool_failure", "tool_run_state", "workDurationMs",
+];
+
 fn format_of(record: Record<'_>) -> Option<&'static str> {
     let has = |keys: &[&str]| keys.iter().all(|key| record.json().has(key));
     match record {
@@ -49,8 +56,16 @@ impl Family for Reasonix {
             None | Some(Record::Unknown(_)) => false,
             Some(Record::Frame(_) | Record::Commit(_)) => starts("codec", "reasonix."),
             Some(Record::Message(_)) => {
-                any(&["raw_content", "workDurationMs", "tool_run_state", "host_authored"])
+                // Other chat logs nest a call under `function`, or store its arguments as a value.
+                let mut calls = json.get("tool_calls").into_iter().flat_map(Json::children);
+                let is_flat = |call: Json<'_>| {
+                    call.has("name") && call.get("arguments").and_then(Json::raw_str).is_some()
+                };
+                any(&OWN_MEMBERS)
                     || starts("content", "You are Reasonix")
+                    || starts("content", "<session-context")
+                    || json.peek::<Str<'_>>("origin").is_some_and(|it| it == "host")
+                    || !json.has("type") && calls.any(is_flat)
             }
             Some(Record::Stats(_)) => any(&["cache_miss", "cacheMissTokens"]),
             Some(record @ (Record::Replace(_) | Record::Append(_))) => {

@@ -20,10 +20,15 @@ impl Listed {
     /// Of a damaged document, what is sound is kept.
     pub(crate) fn open(input: &Input, ways: &[&'static str]) -> Result<Self> {
         let input = input.unpacked()?;
+        Self::within(&input, Span { start: 0, end: input.size }, ways)
+    }
+
+    /// The same for one line of an input that is `unpacked`.
+    pub(crate) fn within(input: &Input, span: Span, ways: &[&'static str]) -> Result<Self> {
         let lists = ways.iter().map(|way| (*way, Vec::new())).collect();
         let mut this =
             Self { input: input.clone(), head: Document::default(), lists, damage: Vec::new() };
-        let mut walker = Walker::new(&input, Span { start: 0, end: input.size });
+        let mut walker = Walker::new(input, span);
         let mut outline = Outline::Null;
         walker.gap(drop)?;
         match this.walk(&mut walker, "", &mut outline) {
@@ -32,14 +37,14 @@ impl Listed {
             Err(Stop::Damage(fault)) => this.damaged(fault, walker.offset()),
             Err(Stop::Failed(error)) => return Err(error),
         }
-        this.head = match Document::assemble(&input, &outline) {
+        this.head = match Document::assemble(input, &outline) {
             Ok(head) => head,
             Err(Stop::Failed(error)) => return Err(error),
             Err(Stop::Damage(fault)) => {
-                this.damaged(fault, 0);
-                let sound = outline.sound(&input, &Shape::Any(3))?.unwrap_or_default();
-                let head = Document::assemble(&input, &sound);
-                head.or_else(|_| Document::assemble(&input, &Outline::Null)).unwrap_or_default()
+                this.damaged(fault, span.start);
+                let sound = outline.sound(input, &Shape::Any(3))?.unwrap_or_default();
+                let head = Document::assemble(input, &sound);
+                head.or_else(|_| Document::assemble(input, &Outline::Null)).unwrap_or_default()
             }
         };
         Ok(this)
@@ -125,6 +130,10 @@ impl Listed {
     /// The elements of one of the long arrays.
     pub(crate) fn spans(&self, way: &str) -> &[Span] {
         self.lists.iter().find(|(list, _)| *list == way).map_or(&[], |(_, spans)| spans)
+    }
+
+    pub(crate) fn is_damaged(&self) -> bool {
+        !self.damage.is_empty()
     }
 
     /// What is damaged in the outline, and what was odd in the head since the last call.

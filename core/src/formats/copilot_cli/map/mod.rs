@@ -187,15 +187,24 @@ impl Log {
                 let lane = self.lane(json, out)?;
                 self.answer(json, data.into(), lane, out)?;
             }
-            Record::ToolStart(line) | Record::UserTool(line) => {
+            Record::UserTool(line) => self.emit(Role::User, json, out, |log, message, _| {
+                message.parts.extend(line.data().and_then(|it| log.parts.command(it)));
+            })?,
+            Record::ToolStart(line) => {
                 let time = line.envelope().timestamp();
                 if !self.parts.start(data.into(), time) {
-                    let by_user = matches!(record, Record::UserTool(_));
-                    let role = if by_user { Role::User } else { Role::Assistant };
-                    self.emit(role, json, out, |log, message, out| {
+                    self.emit(Role::Assistant, json, out, |log, message, out| {
                         message.parts.extend(log.parts.unannounced(data.into(), time, out));
                     })?;
                 }
+            }
+            Record::ToolComplete(_) if self.parts.ends_command(data.into()) => {
+                self.emit(Role::User, json, out, |_, message, out| {
+                    let output = out.wants(Detail::Full).then(|| parts::output(data.into()));
+                    message
+                        .parts
+                        .extend(output.and_then(|it| Part::context(it, Some("shell_output"))));
+                })?;
             }
             Record::ToolComplete(_) => self.emit(Role::Tool, json, out, |log, message, out| {
                 message.parts = log.parts.result(data.into(), message.timestamp, out);

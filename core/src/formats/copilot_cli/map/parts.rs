@@ -24,6 +24,8 @@ struct Call {
     /// Whether a response has named it.
     announced: bool,
     is_shell: bool,
+    /// The person ran it with `!`, so it is no call of the model.
+    by_person: bool,
     started: Option<Timestamp>,
     refusal: Option<ToolStatus>,
     edits: Vec<FileEdit>,
@@ -86,6 +88,21 @@ impl Parts {
         self.open.get_mut(&key(request.tool_call_id())).map(|call| call.started = time).is_some()
     }
 
+    /// A command that the person ran.
+    pub(super) fn command(&mut self, request: ToolRequest<'_>) -> Option<Part> {
+        self.open.insert(key(request.tool_call_id()), Call { by_person: true, ..Call::default() });
+        let arguments = request.arguments()?;
+        let command = arguments.peek::<Str<'_>>("command");
+        let text = command.unwrap_or_else(|| arguments.to_raw_json().to_string().into());
+        Part::context(text, Some("shell_command"))
+    }
+
+    /// Whether this is the end of such a command.
+    pub(super) fn ends_command(&self, data: ToolComplete<'_>) -> bool {
+        let call = self.open.get(&key(data.tool_call_id()));
+        call.map_or_else(|| data.is_user_requested() == Some(true), |call| call.by_person)
+    }
+
     /// A call that only its start tells of.
     pub(super) fn unannounced(
         &mut self,
@@ -141,9 +158,7 @@ impl Parts {
         if !out.wants(Detail::Full) {
             return Vec::new();
         }
-        let (output, error) = (data.result(), data.error());
-        let text = output.and_then(|it| it.content()).map(Text::get).filter(|it| !it.is_empty());
-        let text = text.or_else(|| error?.message()).unwrap_or_default();
+        let (text, error) = (output(data), data.error());
         let id = data.tool_call_id().unwrap_or_default();
         let mut result = ToolResult::new(&*id, text, data.success().map(|success| !success));
         if data.success() != Some(true) {
@@ -161,11 +176,16 @@ impl Parts {
         }
         complete_edits(data, &mut call.edits);
         let edit = |edit| Part::FileEdit(FileEdit { call_id: Some(id.to_string()), ..edit });
-        let binaries = List::each(output.and_then(|it| it.binary_results_for_llm()));
+        let binaries = List::each(data.result().and_then(|it| it.binary_results_for_llm()));
         let binaries = binaries.map(|stored| Part::Attachment(self.attachment(stored)));
         let edits = call.edits.into_iter().map(edit);
         [Part::ToolResult(result)].into_iter().chain(edits).chain(binaries).collect()
     }
+}
+
+pub(super) fn output(data: ToolComplete<'_>) -> Str<'_> {
+    let text = data.result().and_then(|it| it.content()).map(Text::get).filter(|it| !it.is_empty());
+    text.or_else(|| data.error()?.message()).unwrap_or_default()
 }
 
 fn key(call_id: Option<Str<'_>>) -> u64 {

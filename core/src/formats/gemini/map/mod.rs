@@ -1,10 +1,11 @@
 //! Files to chats.
 
 mod chat;
+mod log;
 
 use super::layout::{Head, Shape};
 use super::replay::{Kind, Replay, Slot};
-use super::{CHECKPOINT, Conversation, DOCUMENT, Message, Record, project};
+use super::{CHECKPOINT, Conversation, DOCUMENT, Message, project};
 use crate::container::json::List;
 use crate::container::{Hashes, Input};
 use crate::formats::gemini_parts::Content;
@@ -73,16 +74,7 @@ impl Shared {
     fn file(&mut self, input: &Input, head: &Head, aside: bool, out: &mut Sink<'_>) -> Result<()> {
         let mut replay = Replay::default();
         let slots = if head.shape(input)? == Shape::Log {
-            out.records::<Record>(input, |out, record, _| {
-                let header = match record {
-                    Record::Header(header) => Some(header),
-                    Record::Set(line) => line.set(),
-                    _ => None,
-                };
-                header.into_iter().for_each(|header| self.header(header, aside, out));
-                replay.apply(record);
-                Ok(())
-            })?;
+            log::replay(input, &mut replay, out, |header, out| self.header(header, aside, out))?;
             replay.finish()
         } else {
             let listed = Listed::open(input, &["messages"])?;

@@ -49,7 +49,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
         let (mut spawns, summary) = (Spawns::default(), summary(top, out)?);
         let summary = summary.as_ref().map(Owned::get);
         describe(top, summary, out)?;
-        let is_orphan = summary.is_some_and(is_subagent);
+        let is_orphan = summary.is_some_and(Summary::is_subagent);
         let chat = if is_orphan { subagent(&id, summary, Spawn::default(), out)? } else { MAIN };
         let log = Log { input: &input, id: &id, folder: top, summary, chat, is_billed: false };
         log.read(first, &mut spawns, out)?;
@@ -98,10 +98,6 @@ fn summary(folder: Option<&Path>, out: &mut Sink<'_>) -> Result<Option<Owned<Sum
     folder.map_or(Ok(None), |folder| out.document(&folder.join("summary.json")))
 }
 
-fn is_subagent(summary: Summary<'_>) -> bool {
-    summary.session_kind().is_some_and(|kind| kind.starts_with("subagent"))
-}
-
 fn title(summary: Summary<'_>) -> Option<String> {
     let titles = [summary.generated_title(), summary.session_summary()];
     titles.into_iter().flatten().find(|title| !title.is_empty()).map(String::from)
@@ -140,7 +136,7 @@ fn describe(folder: Option<&Path>, summary: Option<Summary<'_>>, out: &mut Sink<
         project.map(|it| it.trim_end_matches(['/', '\\']).to_owned()).filter(|it| !it.is_empty());
     let remote = List::each(summary.git_remotes()).next();
     header.git = Git::known(summary.head_branch(), summary.head_commit(), remote);
-    if let Some(parent) = summary.parent_session_id().filter(|_| !is_subagent(summary)) {
+    if let Some(parent) = summary.parent_session_id().filter(|_| !summary.is_subagent()) {
         header.forked_from = Some(fork(&header.agent, &parent));
     }
     Ok(())

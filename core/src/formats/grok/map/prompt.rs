@@ -7,6 +7,9 @@ use crate::model::{Detail, Part};
 
 const QUERY: &str = "user_query";
 
+/// The label of a `!` command.
+pub(super) const COMMAND: &str = "bash_command";
+
 /// A prompt that was typed during a turn is stored as the model got it.
 pub(super) fn is_wrapped(text: &str) -> bool {
     text.starts_with("The user sent a message while you were working") || tags::opens(text, QUERY)
@@ -28,7 +31,7 @@ pub(super) fn block(
         return;
     };
     let meta = block.meta().map(Meta::from);
-    let injected = injected.or(meta.and_then(Meta::bash_command).map(|_| "bash_command"));
+    let injected = injected.or(meta.and_then(Meta::bash_command).map(|_| COMMAND));
     let shown = meta.and_then(Meta::display_text).and_then(|shown| Part::text(shown.get()));
     match (injected, shown, parts.last_mut()) {
         (Some(_), ..) => parts.extend(Part::context(text, injected)),
@@ -58,6 +61,9 @@ pub(super) fn entry(entry: Entry<'_>) -> Vec<Part> {
         // The preamble's rules can mention the wrapper of a prompt.
         None if tags::opens(&text, "user_info") && !text.trim_end().ends_with("</user_query>") => {
             parts.extend(Part::context(text, Some("user_info")));
+        }
+        None if text.starts_with("I executed a terminal command: `") => {
+            parts.extend(Part::context(text, Some(COMMAND)));
         }
         None if tags::unwrap(&text, QUERY, &mut parts) => {}
         None => tags::peel(&text, &["system-reminder", "image_files"], &mut parts),

@@ -72,6 +72,7 @@ impl Sent {
         let spans = self.prompts.remove(&prompt_key(index, parts)).unwrap_or_default();
         let sent = spans.into_iter().filter_map(|span| self.load(span, prompt::entry)).flatten();
         let is_new = |part: &Part| match part {
+            Part::Context { label, .. } if label.as_deref() == Some(prompt::COMMAND) => false,
             Part::Context { text, .. } => !parts.iter().any(
                 |old| matches!(old, Part::Context { text: old, .. } if text.contains(old.trim())),
             ),

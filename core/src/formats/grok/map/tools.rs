@@ -21,6 +21,17 @@ fn key(call: grok::ToolCall<'_>) -> u64 {
     hash(&*call.tool_call_id().unwrap_or_default())
 }
 
+/// The client shows a `!` command as a call, although the model made none.
+pub(super) fn is_by_person(call: grok::ToolCall<'_>) -> bool {
+    call.tool_call_id().is_some_and(|id| id.starts_with("bash-mode-"))
+}
+
+/// What a command printed, if this update ends it.
+pub(super) fn command_output(update: grok::ToolCall<'_>) -> Option<Text<'_>> {
+    update.status().filter(|it| matches!(&**it, "completed" | "failed"))?;
+    CommandOutput::from(update.raw_output()?).output_for_prompt()
+}
+
 impl Calls {
     pub(super) fn is_open(&self, call: grok::ToolCall<'_>) -> bool {
         self.open.contains_key(&key(call))

@@ -1,7 +1,7 @@
 //! Updates to messages, in one pass. Only the message at hand is held.
 
 use super::sent::{self, Sent};
-use super::tools::Calls;
+use super::tools::{self, Calls};
 use super::usage::Counted;
 use super::{Log, Spawn, Spawns, fork, prompt};
 use crate::container::hash;
@@ -24,7 +24,8 @@ pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Re
         let (event, made) =
             (meta.and_then(|it| it.event_id()), meta.and_then(|it| it.agent_timestamp_ms()));
         // A fork's copy of a line keeps the event's id, which starts with that of its session.
-        let maker = event.as_deref().and_then(|id| id.get(..36)).filter(|id| is_uuid(id));
+        let maker = event.as_deref().and_then(|id| id.rsplit_once('-')?.0.get(..36));
+        let maker = maker.filter(|id| is_uuid(id));
         let forked_at = log.summary.and_then(|it| it.forked_at());
         let is_copy = maker.map(|id| !log.id.starts_with(id));
         let is_copy = is_copy.or(made.zip(forked_at).map(|(made, forked)| made < forked));
@@ -141,6 +142,14 @@ impl Updates<'_, '_> {
             Update::AgentChunk(chunk) => self.agent(chunk, Part::Text { text: String::new() })?,
             Update::ThoughtChunk(chunk) => {
                 self.agent(chunk, Part::Reasoning { text: String::new() })?
+            }
+            Update::ToolCall(call) | Update::ToolCallUpdate(call) if tools::is_by_person(call) => {
+                if let Some(output) = tools::command_output(call) {
+                    let output = self.out.wants(Detail::Full).then(|| output.get());
+                    let part = output.and_then(|it| Part::context(it, Some("bash_output")));
+                    self.message(Role::User, true)?.parts.extend(part);
+                    self.flush()?;
+                }
             }
             Update::ToolCall(call) => {
                 if !self.state.calls.is_open(call) {

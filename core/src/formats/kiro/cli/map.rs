@@ -38,7 +38,10 @@ pub(in crate::formats::kiro) fn read(
 }
 
 fn log(input: &Input, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
-    let header = input.path().map(|path| out.document::<Header>(&path.with_extension("json")));
+    // A log that was renamed to `.json` is not its own header.
+    let path = input.path().map(|path| path.with_extension("json"));
+    let path = path.filter(|path| Some(&**path) != input.path() || is_header(input));
+    let header = path.map(|path| out.document::<Header>(&path));
     let header = header.transpose()?.flatten();
     let header = header.as_ref().map(Owned::get);
     let state = header.and_then(|it| it.session_state());

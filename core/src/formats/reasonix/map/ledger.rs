@@ -15,6 +15,10 @@ type Rows = Vec<(Option<Timestamp>, Usage)>;
 struct Ledger(HashMap<String, Rows>);
 
 fn usage(row: Stats<'_>) -> Option<Usage> {
+    // A row that marks a turn is no request.
+    if row.json().peek("turn") == Some(true) {
+        return None;
+    }
     let priced = || {
         Some(Cost::new(
             row.cost_amount()?.parse().ok().filter(|it: &f64| it.is_finite())?,
