@@ -10,6 +10,8 @@ pub enum Column {
     Right,
     /// On the left, and cut short if the terminal is narrow.
     Flexible,
+    /// The same, but its end is kept.
+    Path,
 }
 
 const GAP: usize = 2;
@@ -26,19 +28,22 @@ pub fn write(
     let mut widths: Vec<_> = (0..columns.len()).map(widest).collect();
     let room = Term::stdout().size_checked().map_or(usize::MAX, |(_, width)| usize::from(width));
     while widths.iter().sum::<usize>() + GAP * (widths.len() - 1) > room {
-        let flexible = widths
-            .iter_mut()
-            .zip(columns)
-            .filter(|(width, (_, kind))| *kind == Column::Flexible && **width > 8);
+        let flexible = widths.iter_mut().zip(columns).filter(|(width, (_, kind))| {
+            matches!(kind, Column::Flexible | Column::Path) && **width > 8
+        });
         let Some(width) = flexible.map(|(width, _)| width).max() else { break };
         *width -= 1;
     }
     for row in &rows {
         let cell = |((text, width), (_, kind)): ((&String, &usize), &(&str, Column))| {
-            let text = if measure_text_width(text) > *width {
-                truncate_str(text, *width, "…")
-            } else {
+            let text = if measure_text_width(text) <= *width {
                 text.into()
+            } else if *kind == Column::Path {
+                let mut ends = text.char_indices().map(|(start, _)| &text[start..]);
+                format!("…{}", ends.find(|end| measure_text_width(end) < *width).unwrap_or(""))
+                    .into()
+            } else {
+                truncate_str(text, *width, "…")
             };
             pad_str(
                 &text,

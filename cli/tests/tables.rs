@@ -4,7 +4,7 @@ use agentscroll::tables::{RecordBatch, TableName};
 use agentscroll::{GroupBy, History, Prices};
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::types::{Float64Type, Int64Type, TimestampMillisecondType as Time};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::{Value, json};
 use std::fs;
@@ -20,8 +20,9 @@ fn column(batches: &[RecordBatch], name: &str) -> Vec<Value> {
         let value = text
             .or_else(|| it.as_primitive_opt::<Int64Type>().map(|it| json!(it.value(row))))
             .or_else(|| it.as_primitive_opt::<Float64Type>().map(|it| json!(it.value(row))))
+            .or_else(|| it.as_primitive_opt::<Time>().map(|it| json!(it.value(row))))
             .or_else(|| it.as_boolean_opt().map(|it| json!(it.value(row))));
-        if it.is_null(row) { Value::Null } else { value.unwrap() }
+        value.filter(|_| it.is_valid(row)).unwrap_or_default()
     };
     batches.iter().flat_map(|it| (0..it.num_rows()).map(move |row| cell(&it[name], row))).collect()
 }
@@ -97,7 +98,16 @@ fn totals_equal_those_of_a_scan() {
     let together: Vec<_> = history.tables().batches(TableName::ALL).map(Result::unwrap).collect();
     for &name in TableName::ALL {
         let batches = together.iter().filter(|(it, _)| *it == name).map(|(_, it)| it.clone());
-        assert!(read(name) == batches.collect::<Vec<_>>(), "{name} differs when read alone");
+        let (alone, together) = (read(name), batches.collect::<Vec<_>>());
+        // The sessions of one store come together in a second pass, so the order may differ.
+        for field in name.schema().fields() {
+            let [alone, together] = [&alone, &together].map(|batches| {
+                let mut cells = column(batches, field.name());
+                cells.sort_by_cached_key(Value::to_string);
+                cells
+            });
+            assert_eq!(alone, together, "{name}.{}", field.name());
+        }
     }
     let [sessions, usage, messages] =
         [TableName::Sessions, TableName::Usage, TableName::Messages].map(read);

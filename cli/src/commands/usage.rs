@@ -1,7 +1,7 @@
 use crate::report::Report;
 use crate::table::{
     self,
-    Column::{Flexible, Right},
+    Column::{self, Right},
 };
 use crate::{Outcome, output, text};
 use agentscroll::{GroupBy, History, Prices, UsageReport, UsageTotals};
@@ -62,12 +62,9 @@ fn write(out: &mut impl Write, report: &UsageReport, prices: Option<&Path>) -> i
         rows.push(row("total", totals).iter().map(|cell| text::paint(text::BOLD, cell)).collect());
     }
     let first = report.by.as_str().to_uppercase();
+    let kind = if report.by == GroupBy::Project { Column::Path } else { Column::Flexible };
     let numbers = ["INPUT ", "READ ", "WRITE ", "OUTPUT ", "ESTIMATE ", "RECORDED"];
-    table::write(
-        out,
-        &[&[(&*first, Flexible)][..], &numbers.map(|it| (it, Right))].concat(),
-        rows,
-    )?;
+    table::write(out, &[&[(&*first, kind)][..], &numbers.map(|it| (it, Right))].concat(), rows)?;
 
     let own = prices.map_or(String::new(), |file| format!("{}, then ", file.display()));
     let (source, date) = (&report.prices_source, &report.prices_date);
@@ -92,9 +89,9 @@ fn write(out: &mut impl Write, report: &UsageReport, prices: Option<&Path>) -> i
     lines.try_for_each(|line| writeln!(out, "{}", text::paint(text::DIM, line)))
 }
 
-/// At most six characters, so that a row fits a terminal.
+/// Millions and billions are rounded, so that a row fits a terminal.
 fn short(count: u64) -> String {
-    let units = [(999_950_000, 1e9, 'B'), (999_950, 1e6, 'M'), (100_000, 1e3, 'K')];
+    let units = [(999_950_000, 1e9, 'B'), (1_000_000, 1e6, 'M')];
     match units.into_iter().find(|(least, ..)| count >= *least) {
         Some((_, size, unit)) => format!("{:.1}{unit}", count as f64 / size),
         None => text::number(count),
