@@ -57,7 +57,9 @@ pub fn raw_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
 
 /// The decoded content of an [`Attachment`](crate::Attachment) that the store holds.
 pub fn attachment_bytes(reference: &Ref) -> Result<Vec<u8>> {
-    decode_attachment(raw(reference)?)
+    // Text in JSON never starts a cell. What does is a blob, which is not encoded.
+    let is_blob = reference.origin.row.is_some() && reference.span.start == 0;
+    if is_blob { raw(reference) } else { decode_attachment(raw(reference)?) }
 }
 
 /// [`attachment_bytes`] for a session that was read from `bytes`.

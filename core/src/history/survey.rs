@@ -8,7 +8,9 @@ use super::unit::Unit;
 use super::{History, Scope};
 use crate::container::{Control, HashedMap, Hashes, hash, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
-use crate::model::{Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Event, Result, Session};
+use crate::model::{
+    ChatKind, Detail, Diagnostic, DiagnosticCode, Error, ErrorCode, Event, Result, Session,
+};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -169,6 +171,7 @@ impl Survey {
                 Err(error) => survey.failures.push(error),
             }
         }
+        drop_subagent_copies(&mut copies, &survey.found.units, &mut loose);
         let mut sessions: Vec<_> = copies
             .into_values()
             .filter_map(|copies| merge(copies, &survey.found.units, &mut loose))
@@ -326,15 +329,38 @@ fn age(session: &Session) -> impl Ord {
     (session.created_at, session.forked_from.is_some(), session.updated_at, &session.key)
 }
 
+fn rank(unit: &Unit, header: &Session) -> Option<usize> {
+    unit.owner.agent.formats().position(|format| format == header.format)
+}
+
+/// A poorer format may have a subagent without its parent, where a better one has it as a chat.
+fn drop_subagent_copies(
+    copies: &mut BTreeMap<String, Vec<(usize, Digest)>>,
+    units: &[Unit],
+    loose: &mut Diagnostics,
+) {
+    let mut held = Vec::new();
+    for (unit, Digest { header, .. }) in copies.values().flatten() {
+        let chats = header.chats.iter().filter(|chat| chat.kind == ChatKind::Subagent);
+        let keys = chats.map(|chat| format!("{}:{}", header.agent, chat.id));
+        let keys = keys.filter(|key| *key != header.key && copies.contains_key(key));
+        held.extend(keys.map(|key| (key, rank(&units[*unit], header))));
+    }
+    for (key, better) in held {
+        let is_poorer = |(unit, it): &mut (usize, Digest)| rank(&units[*unit], &it.header) > better;
+        for (_, copy) in copies.entry(key).or_default().extract_if(.., is_poorer) {
+            loose.extend(copy.header.diagnostics.into_iter().filter(Diagnostic::is_problem));
+        }
+    }
+}
+
 /// Of the copies of one session: one with messages, in the best format, with the latest activity.
 fn merge(
     mut copies: Vec<(usize, Digest)>,
     units: &[Unit],
     loose: &mut Diagnostics,
 ) -> Option<(Entry, Origins, Vec<Paid>)> {
-    let rank = |unit: usize, header: &Session| {
-        units[unit].owner.agent.formats().position(|format| format == header.format)
-    };
+    let rank = |unit: usize, header: &Session| rank(&units[unit], header);
     copies.sort_by_key(|(unit, digest)| {
         let header = &digest.header;
         (

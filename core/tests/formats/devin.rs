@@ -115,7 +115,11 @@ mod database {
         ];
         assert_eq!(script(&fork.chats[0]), expected);
         assert!(fixture_home().sessions().any(|session| session.unwrap() == fork));
-        assert_eq!(fork.forked_from.unwrap().message_id.as_deref(), Some("devin-message-a0"));
+        let from = fork.forked_from.unwrap();
+        assert_eq!(
+            (from.key.as_deref(), from.message_id.as_deref()),
+            (Some("devin:warm-bisque"), Some("devin-message-a0"))
+        );
         assert_eq!(fork.usage.unwrap().input, Some(8));
     }
 
@@ -250,5 +254,17 @@ mod database {
             home.sessions().iter().map(|it| format!("{} {}", it.key, it.format)).collect();
         found.sort();
         assert_eq!(found, ["devin:s devin-database", "devin:t atif"]);
+    }
+
+    #[test]
+    fn a_late_or_lost_row_loses_no_usage() {
+        let reply = with(said("assistant", "b"), "created_at", json!("2026-02-01T09:00:00Z"));
+        let nodes = [(None, None, with(reply, "metrics", json!({"input_tokens": 7})))];
+        let other = r#"INSERT INTO sessions VALUES ('t', 1700000000, NULL);
+            INSERT INTO message_nodes VALUES ('t', 1, NULL, '{"message_id":"a","role":"user","content":"b"}', NULL)"#;
+        for more in ["", other, "DELETE FROM sessions"] {
+            let session = store("1", &nodes, more).history().get("devin:s").unwrap();
+            assert_eq!((session.usage.unwrap().input, session.forked_from), (Some(7), None));
+        }
     }
 }

@@ -58,7 +58,12 @@ fn a_compaction_leaves_each_prompt_once() {
             "A summary at the user's request.",
             vec!["user: Go", summary, context, "user: Go"],
         ),
-        (vec![go.clone()], "Noted.", vec!["user: Go", context, context, "user: Go"]),
+        (vec![go.clone()], "Go on.", vec!["user: Go", summary, context, context]),
+        (
+            vec![said("user", "Go", [true, true])],
+            "Noted.",
+            vec!["user: Go", context, context, "user: Go"],
+        ),
     ] {
         let after = vec![
             said("user", "S", [false, true]),

@@ -258,3 +258,23 @@ fn calls_without_ids_are_answered_in_order() {
         ["tool: result error {\"error\":\"full\"}", "tool: result ok {} | edit update /b"]
     );
 }
+
+#[test]
+fn flags_decide_where_the_text_does_not() {
+    for (rows, sql, expected) in [
+        (
+            "u1- a2- uS u3",
+            "ALTER TABLE messages ADD _compressed_summary;
+            UPDATE messages SET _compressed_summary = 1, content = 'S' WHERE id = 3",
+            ("1 2 S 3", 2),
+        ),
+        ("u1 a2 u1!", "UPDATE messages SET message_uid = content", ("1 2", 1)),
+        ("u1 a2", "ALTER TABLE messages DROP token_count", ("1 2", 1)),
+    ] {
+        let home = spoken(rows);
+        let session = agentscroll::read(home.database(".hermes/state.db", sql)).unwrap();
+        assert_eq!((&*heard(&session), session.counts.prompts), expected);
+    }
+    let failed = json!({"role": "tool", "tool_call_id": "c", "content": "Error: cold"});
+    assert_eq!(logged(&[failed]), ["tool: result error Error: cold"]);
+}

@@ -316,3 +316,16 @@ mod database {
         assert_eq!(diagnostics(&session), [(DiagnosticCode::BadRecord, None)]);
     }
 }
+
+#[test]
+fn bytes_are_told_from_pis_by_what_the_gateway_adds() {
+    let start =
+        r#"{"type":"session","version":3,"id":"s","timestamp":"2026-03-01T09:00:00Z","cwd":"/k"}"#;
+    for (entry, agent) in [
+        (reply(1, 0, "[[reply_to_current]] Dry.", json!({})), "openclaw"),
+        (entry(1, 0, json!({"appendMode": "side"})), "openclaw"),
+        (reply(1, 0, r#"It says "text":"[[reply_to_current]]"."#, json!({})), "pi"),
+    ] {
+        assert_eq!(agentscroll::read_bytes(format!("{start}\n{entry}\n")).unwrap().agent, agent);
+    }
+}

@@ -108,7 +108,11 @@ fn how_calls_end() {
     for (tool, state, expected) in [
         ("bash", json!({"status": "running"}), ""),
         ("invalid", json!({"status": "completed"}), " | result error"),
-        ("shell", json!({"status": "completed", "structured": {"exit": 1}}), " | result error"),
+        (
+            "shell",
+            json!({"status": "completed", "metadata": {}, "structured": {"exit": 1}}),
+            " | result error",
+        ),
         (
             "edit",
             json!({"status": "error", "error": "Error: The user dismissed it"}),
@@ -185,6 +189,7 @@ fn the_kinds_of_version_two() {
 #[cfg(feature = "sqlite")]
 mod database {
     use super::*;
+    use agentscroll::Part;
 
     const TABLES: &str = "
         CREATE TABLE session (id PRIMARY KEY, parent_id, slug, directory, title, time_created, fork_session_id);
@@ -309,7 +314,7 @@ mod database {
             session("s", "New session - 2026-03-01T09:00:00.000Z", 0),
             old("s", "msg_00", 2, "assistant", "b"),
             old("s", "msg_ff", 1, "user", "a"),
-            format!("INSERT INTO part VALUES ('prt_001', 'msg_00', 's', '{}')", text("c")),
+            format!("INSERT INTO part VALUES ('prt_0f1', 'msg_00', 's', '{}')", text("c")),
         ]);
         assert_eq!(script(&sessions[0].chats[0]), ["user: a", "assistant: b | c"]);
         assert_eq!(sessions[0].title.as_deref(), Some("a"));
@@ -371,5 +376,56 @@ mod database {
             ["user (inherited): a", "assistant (inherited): b", "user: c"]
         );
         assert_eq!(fork.forked_from.unwrap().key.as_deref(), Some("kilo:task"));
+    }
+
+    #[test]
+    fn content_and_files_in_tables_of_their_own() {
+        let call = json!({"type": "tool", "id": "c", "name": "read", "state": {"status": "completed",
+            "content": [{"type": "file", "uri": "media:ab"}, {"type": "file", "uri": "media:gone"}]}});
+        let home = Home::new();
+        let sql = format!(
+            "{TABLES} CREATE TABLE session_part (message_id, ordinal, data);
+            CREATE TABLE blob (hash, mime, data);
+            INSERT INTO session_message VALUES ('m', 's', 'assistant', 1, {T}, '{{}}');
+            INSERT INTO session_part VALUES ('m', 10, '{call}'), ('m', 2, '{}');
+            INSERT INTO blob VALUES ('ab', 'image/png', x'8950')",
+            text("Look")
+        );
+        home.database(".local/share/opencode/opencode.db", &sql);
+        let session = home.sessions().remove(0);
+        assert!(
+            script(&session.chats[0])[0]
+                .starts_with("assistant: Look | call read null | result ok")
+        );
+        let [.., Part::Attachment(image), Part::Attachment(gone)] =
+            &session.messages()[0].parts[..]
+        else {
+            panic!()
+        };
+        assert_eq!(
+            (image.media_type.as_deref(), image.size, gone.size),
+            (Some("image/png"), Some(2), None)
+        );
+        assert_eq!(
+            agentscroll::attachment_bytes(image.reference.as_ref().unwrap()).unwrap(),
+            b"\x89P"
+        );
+    }
+
+    #[test]
+    fn an_imported_subtask_counts_once_beside_its_folder() {
+        let (home, id) = (Home::new(), "ses_migrated_1");
+        let rows = session(id, "", 5) + "UPDATE session SET slug = 'child';";
+        let rows = rows + &old(id, "msg_migrated_0", 5, "user", "a");
+        home.database(".local/share/kilo/kilo.db", &[TABLES, &rows].concat());
+        for (task, parent) in [("top", None), ("child", Some("top"))] {
+            let folder = format!(".kilocode/cli/global/tasks/{task}");
+            let said = json!([{"ts": T, "type": "say", "say": "text", "text": "a"}]);
+            home.write(&format!("{folder}/ui_messages.json"), said.to_string());
+            let item = json!({"id": task, "parentTaskId": parent});
+            home.write(&format!("{folder}/history_item.json"), item.to_string());
+        }
+        let found: Vec<_> = home.sessions().into_iter().map(|it| (it.id, it.chats.len())).collect();
+        assert_eq!(found, [("top".to_owned(), 2)]);
     }
 }

@@ -57,16 +57,24 @@ fn forks_deletions_order_and_a_database_without_a_usage_table() {
         CREATE TABLE part (id, message_id, session_id, data);
         INSERT INTO session VALUES ('a', NULL, 'interactive', '/k', 1772355600000), ('b', 'a', 'fork', '/k', NULL);
         INSERT INTO message VALUES ('m0', 'a', 0, '{"role":"user"}'),
+            ('m3', 'b', -1, '{"role":"user"}'),
+            ('m4', 'b', 2, '{"role":"user","semantics":{"kind":"compact_summary"}}'),
             ('m2', 'b', 0, '{"role":"assistant","metadata":{"forkOrigin":{}},"tokens":{"input":5}}'),
             ('m1', 'b', 1, '{"role":"assistant","tokens":{"input":30,"output":4,"reasoning":3,"cache":{"read":20}}}');
         INSERT INTO part VALUES ('p1', 'm1', 'b', '{"type":"tool","tool":"Read","blockIndex":1}'),
+            ('p4', 'm4', 'b', '{"type":"text","text":"Fired."}'),
             ('p2', 'm1', 'b', '{"type":"text","text":"First","blockIndex":0}'),
             ('p3', 'm1', 'b', '{"type":"tool","blockIndex":2,"state":{"input":{"source":"browser_turn_end"}}}')"#;
     home.database(".zcode/cli/db/db.sqlite", sql);
     let [fork] = &home.sessions()[..] else { panic!() };
     assert_eq!(
         script(&fork.chats[0]),
-        ["assistant (inherited):", "assistant: First | call Read null"]
+        [
+            "user (inherited):",
+            "assistant (inherited):",
+            "assistant: First | call Read null",
+            "system: compaction Fired."
+        ]
     );
     assert_eq!(fork.forked_from.as_ref().unwrap().key.as_deref(), Some("zcode:a"));
     assert_eq!(counts(fork.usage.as_ref().unwrap()), [Some(10), Some(20), None, Some(4)]);

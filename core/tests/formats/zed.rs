@@ -257,4 +257,14 @@ mod database {
         assert_eq!(sessions[0].folders, ["/b", "/c", "/a"]);
         assert_eq!(sessions[0].cwd.as_deref(), Some("/b"));
     }
+
+    #[test]
+    fn parents_come_from_the_index_where_it_is() {
+        let (home, body) = (Home::new(), thread(json!([prompt()])));
+        home.database(PATH, &format!("CREATE TABLE threads (id PRIMARY KEY, summary, data_type, data, parent_id);
+            CREATE INDEX threads_list_metadata ON threads (id, parent_id, summary);
+            INSERT INTO threads VALUES ('a', '', 'json', '{body}', 'b'), ('b', '', 'json', '{body}', NULL)"));
+        let found: Vec<_> = home.sessions().into_iter().map(|it| (it.id, it.chats.len())).collect();
+        assert_eq!(found, [("b".to_owned(), 2)]);
+    }
 }

@@ -10,6 +10,7 @@
 //! ```
 
 mod forest;
+mod fork;
 mod map;
 mod schema;
 mod session;
@@ -79,8 +80,12 @@ impl Family for Devin {
             return super::atif::Atif.read(first, &[], store);
         };
         let database = store.cx.database(path)?;
+        let (listed, mut strays) = (session_ids(&database)?, store.owners(&database, &NODES)?);
+        for id in &listed {
+            strays.remove(id);
+        }
         let read = |id: &String| store.session(FORMAT, id, |out| session::read(&database, id, out));
-        session_ids(&database)?.iter().try_for_each(read)
+        listed.iter().chain(&strays).try_for_each(read)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {

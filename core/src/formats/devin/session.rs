@@ -2,29 +2,25 @@
 
 use super::forest::{Forest, Lane, Slot};
 use super::map::{Entry, Subagent};
-use super::{CALLS, HEADS, NODES, SESSIONS, SessionMetadata, ToolCallUpdate};
+use super::{CALLS, HEADS, NODES, SESSIONS, SessionMetadata, ToolCallUpdate, fork};
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::{MAIN, Sink, origin_key};
 use crate::model::{
-    Chat, ChatKind, Cost, Fork, Message, Part, Result, Role, Timestamp, Tokens, ToolStatus, Usage,
-    UsageScope,
+    Chat, ChatKind, Cost, Message, Part, Result, Role, Tokens, ToolStatus, Usage, UsageScope,
 };
 use std::collections::{HashMap, HashSet};
-
-/// A session's row may be made a little after its first prompt.
-const ROW_DELAY_MS: u64 = 60_000;
 
 pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<()> {
     out.source_database(database);
     let of = |table| database.select(table).equal("session_id", id).rows();
-    let (row, nodes, heads) = database.snapshot(|| {
+    let (mut row, nodes, heads) = database.snapshot(|| {
         Ok((database.select(&SESSIONS).equal("id", id).first()?, of(&NODES)?, of(&HEADS)?))
     })?;
-    let Some(mut row) = row else { return Ok(()) };
-    header(&mut row, out)?;
+    row.as_mut().map_or(Ok(()), |row| header(row, out))?;
     let mut forest = Forest::load(nodes, out)?;
     let head = |row: &Row| Some((row.text("agent_id")?.into(), row.integer("chain_node_id")?));
-    forest.arrange(row.integer("main_chain_id"), heads.iter().filter_map(head).collect());
+    let tip = row.as_ref().and_then(|row| row.integer("main_chain_id"));
+    forest.arrange(tip, heads.iter().filter_map(head).collect());
     let Forest { mut slots, lanes, .. } = forest;
     if slots.is_empty() {
         return Ok(());
@@ -34,7 +30,7 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
         subagents.entry(it.id.clone()).or_default().push(it);
     }
     slots.sort_by_key(|slot| slot.seat.map(|seat| (seat.lane, seat.rank, seat.is_undone)));
-    mark_inherited(&mut slots, out);
+    fork::mark_inherited(database, &mut slots, out)?;
     out.derive_edits();
     let (mut requests, mut started) = (HashSet::new(), Vec::new());
     let lane_of = |slot: &Slot| slot.seat.map_or(0, |seat| seat.lane);
@@ -64,7 +60,7 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
     for (number, lane) in started {
         out.chat_mut(number).parent = chat(lane, &subagents, out).parent;
     }
-    costs(&mut row, out)
+    row.as_mut().map_or(Ok(()), |row| costs(row, out))
 }
 
 fn header(row: &mut Row, out: &mut Sink<'_>) -> Result<()> {
@@ -90,28 +86,6 @@ fn chat(lane: &Lane, subagents: &HashMap<String, Vec<Subagent>>, out: &Sink<'_>)
     let agent_name = mentions().find_map(|it| it.name.clone());
     let parent = Some(out.spawned_by(mentions().find_map(|it| it.call.as_deref())));
     Chat { agent_name, parent, ..Chat::new(kind, id) }
-}
-
-/// A fork names no parent, but what it copied keeps its times, which lie before its own start.
-fn mark_inherited(slots: &mut [Slot], out: &mut Sink<'_>) {
-    let start = out.header.created_at;
-    let age = |entry: &Entry| Timestamp::since(start?, entry.written?).filter(|age| *age > 0);
-    let proves_it = |Slot { entry, .. }: &Slot| {
-        let is_reply = entry.message.role == Role::Assistant;
-        age(entry).is_some_and(|age| is_reply || (entry.is_typed && age > ROW_DELAY_MS))
-    };
-    if !slots.iter().any(proves_it) {
-        return;
-    }
-    let mut last = None;
-    for Slot { entry, seat, .. } in slots {
-        entry.message.inherited = age(entry).is_some();
-        let is_main = seat.is_some_and(|seat| seat.lane == 0 && !seat.is_undone);
-        if entry.message.inherited && is_main && entry.message.role != Role::System {
-            last = Some(entry.message.id.clone());
-        }
-    }
-    out.header.forked_from = Some(Fork { key: None, message_id: last });
 }
 
 /// A summary is stored twice: as the summariser's answer, and inside a `system` message.

@@ -34,6 +34,8 @@ pub(super) struct Mapper {
     /// The hash of the last prompt.
     prompt: Option<u64>,
     may_repeat: bool,
+    /// The model no longer sees the last prompt or reply.
+    is_cut: bool,
     last: Option<Timestamp>,
 }
 
@@ -48,6 +50,7 @@ impl Mapper {
             hidden: None,
             prompt: None,
             may_repeat: false,
+            is_cut: false,
             last: None,
         }
     }
@@ -86,6 +89,9 @@ impl Mapper {
             self.prompt = prompt;
         }
         self.may_repeat &= role == Role::System && !is_user;
+        if matches!(role, Role::User | Role::Assistant) {
+            self.is_cut = metadata.and_then(Metadata::agent_visible) == Some(false);
+        }
         self.last = self.last.max(time);
 
         let id = stored.id.filter(|id| !id.is_empty()).map(String::from);
@@ -102,14 +108,14 @@ impl Mapper {
 
         if is_hidden
             && !is_user
-            && text.contains("summary")
+            && (self.is_cut || text.contains("summary"))
             && let Some((mut summary, words)) = self.hidden.take()
         {
             summary.parts = vec![Part::compaction(Some(words))];
             self.mark.iter_mut().for_each(|mark| mark.parts.clear());
             self.flush(out)?;
             out.message(self.chat, summary)?;
-            self.may_repeat = !text.contains("user's request");
+            (self.may_repeat, self.is_cut) = (!text.contains("user's request"), false);
         } else if is_hidden && is_user && !is_injected {
             if self.hidden.is_some() {
                 self.flush(out)?;

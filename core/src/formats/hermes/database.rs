@@ -25,7 +25,7 @@ pub(super) const SESSIONS: Table = Table::new("sessions", &[
 pub(super) const MESSAGES: Table = Table::new("messages", &[
     "id", "session_id", "role", "content", "api_content", "tool_calls", "tool_call_id", "tool_name",
     "reasoning", "reasoning_content", "finish_reason", "timestamp", "active", "compacted",
-    "observed", "display_kind", "message_uid", "rowid",
+    "observed", "display_kind", "message_uid", "rowid", "_compressed_summary",
 ]);
 
 #[rustfmt::skip]
@@ -184,9 +184,14 @@ impl Reader<'_> {
         };
 
         let originals = copies::originals(&traces);
-        // A message is undone if its last copy is.
+        // A message is undone if its last copy is, and the model sees no other.
         let mut undone = vec![false; traces.len()];
-        originals.iter().zip(&traces).for_each(|(first, trace)| undone[*first] = trace.is_undone);
+        let mut seen = vec![false; traces.len()];
+        for (&first, trace) in originals.iter().zip(&traces) {
+            // The rows before a continuation stay active.
+            seen[first] |= trace.is_active && members.len() == 1;
+            undone[first] = trace.is_undone && !seen[first];
+        }
         let (mut positions, mut summaries) = (0.., Hashes::default());
         for (entries, paid) in segments {
             mapper.model = paid.model;

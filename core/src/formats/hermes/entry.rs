@@ -72,8 +72,13 @@ impl Entry {
         if let Some(row) = row.as_deref_mut().filter(|_| text.starts_with(ENCODED)) {
             (text, attachments) = blocks(row, out)?.unwrap_or_default();
         }
-        let (summary, text) =
-            if role == Role::Tool { (None, &*text) } else { prompt::split_summary(&text) };
+        let is_set =
+            |flag: Option<Json<'_>>| flag.is_some_and(|it| matches!(it.raw(), b"1" | b"true"));
+        let (summary, text) = match prompt::split_summary(&text) {
+            _ if role == Role::Tool => (None, &*text),
+            (None, text) if is_set(stored.compressed_summary()) => (Some(text), ""),
+            split => split,
+        };
 
         let (mut ids, mut calls, detail) = (String::new(), Vec::new(), out.cx.detail);
         let mut add = |list: List<'_, ToolCall<'_>>| {
@@ -114,11 +119,11 @@ impl Entry {
         let parts = &mut message.parts;
         match role {
             Role::User => {
-                let is_overheard =
-                    stored.observed().is_some_and(|it| matches!(it.raw(), b"1" | b"true"));
                 match stored.display_kind().filter(|kind| NOTICES.contains(&&**kind)) {
                     Some(kind) => parts.extend(Part::context(text, Some(&kind))),
-                    None if is_overheard => parts.extend(Part::context(text, Some("observed"))),
+                    None if is_set(stored.observed()) => {
+                        parts.extend(Part::context(text, Some("observed")))
+                    }
                     None => prompt::push(text, parts),
                 }
                 if let Some(sent) = stored.api_content().filter(|_| out.wants(Detail::Full)) {

@@ -94,6 +94,7 @@ fn result(call_id: String, text: String) -> ToolResult {
     let Some((document, hints)) = parsed else {
         let status = [
             ("Error executing tool", ToolStatus::Error),
+            ("Error: ", ToolStatus::Error),
             ("[Tool execution cancelled", ToolStatus::Cancelled),
             ("[Tool execution skipped", ToolStatus::Denied),
         ];

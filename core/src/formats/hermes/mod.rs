@@ -53,8 +53,9 @@ impl Family for Hermes {
     }
 
     fn recognises_database(&self, database: &Database) -> Result<bool> {
-        let telling = ["session_id", "role", "tool_calls", "tool_name", "timestamp", "token_count"];
-        database.has(&MESSAGES, &telling)
+        Ok(database.has(&MESSAGES, &["session_id", "role", "tool_calls", "timestamp"])?
+            && (database.has(&MESSAGES, &["tool_name", "token_count"])?
+                || database.has(&SESSIONS, &["source", "started_at"])?))
     }
 
     /// The file of a subagent or a continuation repeats a part of a session in the database.

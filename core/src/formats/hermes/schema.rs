@@ -40,6 +40,8 @@ record! {
         /// `true` or 1 if it was overheard in a group, and not addressed to the agent.
         observed: Json<'a>,
         display_kind: Str<'a>,
+        /// `true` or 1 on the summary of a compaction.
+        compressed_summary: Json<'a> = "_compressed_summary",
         /// The same in every copy.
         message_uid: Str<'a>,
     }

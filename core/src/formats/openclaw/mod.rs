@@ -22,12 +22,17 @@ const DATABASE: &str = "openclaw-database";
 const TRANSCRIPT: &str = "openclaw-transcript";
 
 /// What pi never writes. With their bare quotes, these cannot stand inside a string.
-const MARKS: [&str; 5] = [
+const MARKS: [&str; 10] = [
     r#""customType":"model-snapshot""#,
     r#""customType":"openclaw"#,
     r#""provider":"openclaw""#,
     r#""__openclaw":"#,
     r#"{"type":"leaf","#,
+    r#"{"type":"reset","#,
+    r#""appendMode":"side""#,
+    r#""text":"Sender (untrusted metadata):"#,
+    r#""text":"Conversation info (untrusted metadata):"#,
+    r#""text":"[[reply_to"#,
 ];
 
 impl Family for OpenClaw {

@@ -3,8 +3,8 @@
 //! Sessions have `id` and `parent_session_id`; messages have `session_id` and `role`.
 
 use super::{ChatNo, Sink, Store};
-use crate::container::sqlite::{Cell, Database, Row, Table};
-use crate::model::{Chat, ChatParent, ErrorCode, Result};
+use crate::container::sqlite::{Database, Row, Table};
+use crate::model::{Chat, ChatParent, Result};
 use std::collections::{HashMap, HashSet};
 
 /// Every session of a database.
@@ -34,30 +34,15 @@ impl Lineage {
         Ok(this)
     }
 
-    /// Adds the sessions that only messages name, by one step in their index for each session.
+    /// Adds the sessions that only messages name.
     pub(crate) fn with_strays(
         mut self,
         database: &Database,
         messages: &'static Table,
         store: &mut Store<'_>,
     ) -> Result<Self> {
-        let (mut last, mut seen) = (Cell::from(""), HashSet::new());
-        loop {
-            let next = database.select(messages).columns(&["session_id"]);
-            let row = match next.after("session_id", last).order(&["session_id"]).first() {
-                Ok(Some(row)) => row,
-                Ok(None) => break,
-                Err(error) if error.code() != ErrorCode::Database => return Err(error),
-                Err(error) => return store.report(vec![(&error).into()]).map(|()| self),
-            };
-            let id = row.text("session_id").unwrap_or_default().into_owned();
-            // A damaged index can lead in a circle.
-            if !seen.insert(id.clone()) {
-                break;
-            }
-            self.ids.extend((!self.rows.contains_key(&id)).then_some(id));
-            last = row.cell("session_id").clone();
-        }
+        let named = store.owners(database, messages)?;
+        self.ids.extend(named.into_iter().filter(|id| !self.rows.contains_key(id)));
         Ok(self)
     }
 

@@ -1,14 +1,41 @@
 //! Rows of a database as typed records.
 
-use super::{Context, Sink};
+use super::{Context, Sink, Store};
 use crate::container::json::{Checker, Document, Native};
-use crate::container::sqlite::{Database, Row, Table};
-use crate::model::{Diagnostic, Result, SourceFile};
+use crate::container::sqlite::{Cell, Database, Row, Table};
+use crate::model::{Diagnostic, ErrorCode, Result, SourceFile};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 impl Context {
     pub(crate) fn database(&self, path: &Path) -> Result<Database> {
         Database::open(path, &self.control)
+    }
+}
+
+impl Store<'_> {
+    /// The values of a table's `session_id`, by one step in its index for each. Messages can
+    /// outlast the row of their session. Damage ends the list, and is reported.
+    pub(crate) fn owners(
+        &mut self,
+        database: &Database,
+        table: &'static Table,
+    ) -> Result<BTreeSet<String>> {
+        let (mut last, mut ids) = (Cell::from(""), BTreeSet::new());
+        loop {
+            let next = database.select(table).columns(&["session_id"]);
+            let row = match next.after("session_id", last).order(&["session_id"]).first() {
+                Ok(Some(row)) => row,
+                Ok(None) => return Ok(ids),
+                Err(error) if error.code() != ErrorCode::Database => return Err(error),
+                Err(error) => return self.report(vec![(&error).into()]).map(|()| ids),
+            };
+            // A damaged index can lead in a circle.
+            if !ids.insert(row.text("session_id").unwrap_or_default().into_owned()) {
+                return Ok(ids);
+            }
+            last = row.cell("session_id").clone();
+        }
     }
 }
 

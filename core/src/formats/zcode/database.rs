@@ -2,7 +2,7 @@
 
 use super::map::Chat;
 use super::{DATABASE, MessageInfo, Part, Rewind, SessionRow, UsageRow};
-use crate::container::json::{Checker, List, Str};
+use crate::container::json::{Checker, Document, List, Str};
 use crate::container::sqlite::{Database, Row, Table};
 use crate::formats::opencode::database::{MESSAGE, PART, Rows, each_row};
 use crate::formats::opencode::map::{Head, Link, Spawns, Transcript, families};
@@ -78,11 +78,23 @@ fn chat(database: &Database, link: Link, spawns: &mut Spawns, out: &mut Sink<'_>
     let undone = out.cell::<Rewind, _>(&mut session, "revert", |_, it| Ok(undone(it, &ids)))?;
     let undone = undone.unwrap_or_default();
     let mut chat = Chat::new(Transcript::start(head, spawns, out)?, calls, &tools, out)?;
-    for (row, id) in messages.into_iter().zip(&ids) {
-        chat.message(id, row, rows.take_parts(id), undone.contains(id), out)?;
+    // Only the replies that a fork has copied say so.
+    let copied = messages.iter().rposition(is_copy);
+    for (at, (row, id)) in messages.into_iter().zip(&ids).enumerate() {
+        let flags = (undone.contains(id), Some(at) <= copied);
+        chat.message(id, row, rows.take_parts(id), flags, out)?;
     }
     rows.report_rest(database, out);
     chat.end(out)
+}
+
+fn is_copy(row: &Row) -> bool {
+    let bytes = row.cell("data").bytes().unwrap_or_default();
+    let has_origin = |it: Document| {
+        MessageInfo::from(it.root()).metadata().is_some_and(|it| it.fork_origin().is_some())
+    };
+    memchr::memmem::find(bytes, b"forkOrigin").is_some()
+        && Document::parse(bytes.into()).is_ok_and(has_origin)
 }
 
 fn describe(head: &mut Head, row: SessionRow<'_>, agent: &str) {

@@ -53,7 +53,7 @@ impl<'a> Chat<'a> {
         id: &str,
         mut row: Row,
         parts: Vec<Row>,
-        is_undone: bool,
+        (is_undone, is_copied): (bool, bool),
         out: &mut Sink<'_>,
     ) -> Result<()> {
         let begun =
@@ -66,7 +66,7 @@ impl<'a> Chat<'a> {
             })?;
         }
         draft.message.timestamp = draft.message.timestamp.or_else(|| row.time("time_created"));
-        draft.message.superseded = is_undone;
+        (draft.message.superseded, draft.message.inherited) = (is_undone, is_copied);
         self.charge(&mut draft);
         let message = &mut draft.message;
         match purpose {
@@ -79,6 +79,7 @@ impl<'a> Chat<'a> {
                 }
             }
             Purpose::Summary(body) => {
+                let body = body.or_else(|| Some(message.text())).filter(|it| !it.is_empty());
                 (message.role, message.parts) = (Role::System, vec![Part::compaction(body)]);
             }
             Purpose::Marker => (message.role, message.status) = (Role::System, None),
@@ -95,7 +96,7 @@ impl<'a> Chat<'a> {
         let mut draft = self.transcript.draft(id, info.opencode(), out)?;
         draft.message.model = info.model_id().map(Into::into).or(draft.message.model);
         draft.provider = info.provider_id().map(Into::into).or(draft.provider);
-        draft.message.inherited = info.metadata().is_some_and(|it| it.fork_origin().is_some());
+
         if self.transcript.chat == MAIN && out.header.git.is_none() {
             let branch = info.context_snapshot().and_then(|it| it.env_info()?.git_branch());
             out.header.git = Git::known(branch, None, None);

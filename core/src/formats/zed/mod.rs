@@ -33,19 +33,25 @@ struct Listing {
 
 /// A reader holds up Zed's saves, so no query reads more than the index or one row.
 fn listings(database: &Database) -> Result<Vec<Listing>> {
-    let has_parents = database.has(&THREADS, &["parent_id"])?;
+    const SCHEMA: Table = Table::new("sqlite_master", &["name"]);
+    // Without this index, the way to `parent_id` leads through the row's whole blob.
+    let is_indexed =
+        database.select(&SCHEMA).equal("name", "threads_list_metadata").first()?.is_some();
+    let asks_each = !is_indexed && database.has(&THREADS, &["parent_id"])?;
     let listing = |row: Row| {
         let key = row.cell("id").clone();
         let query = database.select(&THREADS).columns(&["parent_id"]).equal("id", key.clone());
-        let parent = match has_parents.then(|| query.first()) {
+        let parent = match asks_each.then(|| query.first()) {
             Some(Ok(row)) => row.and_then(|row| row.text("parent_id").map(String::from)),
             Some(Err(error)) if error.code() != ErrorCode::Database => return Err(error),
             // A damaged row is reported when it is read.
-            _ => None,
+            Some(Err(_)) => None,
+            None => row.text("parent_id").map(String::from),
         };
         Ok(Listing { key, id: row.text("id").unwrap_or_default().into(), parent })
     };
-    database.select(&THREADS).columns(&[]).rows()?.into_iter().map(listing).collect()
+    let columns: &[_] = if is_indexed { &["parent_id"] } else { &[] };
+    database.select(&THREADS).columns(columns).rows()?.into_iter().map(listing).collect()
 }
 
 /// The thread in a row, or why there is none.

@@ -302,3 +302,20 @@ fn copied_bubbles_count_once() {
     assert_eq!(script(&sessions[0].chats[0]), ["assistant (inherited): Yes"]);
     assert_eq!((&*sessions[0].id, &sessions[0].usage), ("a", &None));
 }
+
+#[test]
+fn subagents_beyond_the_parents_list_and_bubbles_without_any_order() {
+    let child = json!({"subagentInfo": {"parentComposerId": "p"}});
+    let parent =
+        json!({"fullConversationHeadersOnly": order(&["1", "2"]), "subagentComposerIds": ["a"]});
+    let found = sessions(&[
+        ("composerData:p", parent),
+        ("bubbleId:p:1", task("c1")),
+        ("bubbleId:p:2", task("c2")),
+        ("composerData:a", child.clone()),
+        ("composerData:b", child),
+        ("bubbleId:b:1", said(1, "Look", 1)),
+    ]);
+    let [session] = &found[..] else { panic!("{found:?}") };
+    assert_eq!(script(&session.chats[2]), ["user: Look"]);
+}

@@ -155,7 +155,19 @@ fn session(
             let row = database.select(&VALUES).columns(&[]).equal("key", &*key(&id)).first()?;
             found.extend(row.map(|_| (id, ChatKind::Subagent)));
         }
-        if found.is_empty() && !spawns.is_empty() {
+        for id in spawns.iter().filter_map(|spawn| spawn.child.as_ref()) {
+            let is_own = || {
+                let document = tables::peek(database, &VALUES, &key(id));
+                document.and_then(|it| parent_of(it.root().into())).as_ref() == Some(&child.id)
+            };
+            if found.iter().all(|(known, _)| known != id) && is_own() {
+                found.push((id.clone(), ChatKind::Subagent));
+            }
+        }
+        // Several calls may go to one subagent.
+        let started: HashSet<_> =
+            spawns.iter().map(|it| it.child.as_ref().unwrap_or(&it.call)).collect();
+        if found.len() < started.len() {
             let all = out.cx.shared(database.path(), || Subagents::of(database));
             let own = all.0.get(&child.id).into_iter().flatten();
             found.extend(own.map(|id| (id.clone(), ChatKind::Subagent)));
@@ -279,7 +291,8 @@ fn split(
     }
     let mut others = unnamed(database, &prefix, stored, &mut order).into_iter().peekable();
     // With the order lost, the times are all that is left to go by.
-    let is_rewound = composer.is_some() || !order.is_empty();
+    let has_order = |it: Composer<'_>| it.headers().is_some() || it.conversation().is_some();
+    let is_rewound = composer.is_some_and(has_order) || !order.is_empty();
     let mut add_others = |until: Option<_>, bubbles: &mut Bubbles<'_>, out: &mut Sink<'_>| {
         let is_due = |time| until.is_none_or(|until| Option::is_some_and(time, |it| it < until));
         while let Some((_, id)) = others.next_if(|(time, _)| is_due(*time)) {

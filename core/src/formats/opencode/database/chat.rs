@@ -4,10 +4,11 @@ use super::super::map::{Draft, Transcript};
 use super::super::{Entry, MessageInfo, Part};
 use super::import::IMPORTED_MESSAGE;
 use super::rows::{Rows, id};
-use super::{ENTRY, ENTRY_PART, unknown_kind};
+use super::{BLOB, ENTRY, ENTRY_PART, unknown_kind};
+use crate::container::reference_to;
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::Sink;
-use crate::model::{Result, Role};
+use crate::model::{self, Attachment, Result, Role, Span};
 use std::collections::HashSet;
 
 /// A row of `session_message`, with those of its content that lie elsewhere.
@@ -43,7 +44,7 @@ pub(super) fn read(
     for (number, mut row) in std::mem::take(&mut rows.messages).into_iter().enumerate() {
         let time = row.time("time_created");
         while let Some(stored) = entries.next_if(|(entry, _)| entry.time("time_created") < time) {
-            entry(stored, &mut transcript, out)?;
+            entry(database, stored, &mut transcript, out)?;
         }
         let parts = rows.take_parts(&id(&row));
         let Some(mut draft) = message(&mut row, parts, &transcript, out)? else { continue };
@@ -53,7 +54,7 @@ pub(super) fn read(
         draft.message.superseded = is_dropped;
         transcript.emit(draft, out)?;
     }
-    entries.try_for_each(|stored| entry(stored, &mut transcript, out))?;
+    entries.try_for_each(|stored| entry(database, stored, &mut transcript, out))?;
     rows.report_rest(database, out);
     if has_entries { transcript.settle(out) } else { Ok(()) }
 }
@@ -106,6 +107,7 @@ fn message(
 }
 
 fn entry(
+    database: &Database,
     (mut row, parts): Stored,
     transcript: &mut Transcript<'_>,
     out: &mut Sink<'_>,
@@ -116,7 +118,25 @@ fn entry(
         .cell::<Entry, _>(&mut row, "data", |out, it| Ok(transcript.entry(&id, &kind, it, out)))?;
     let Some(mut draft) = draft.flatten() else { return Ok(()) };
     complete(&mut draft, &row, parts, transcript, out)?;
+    for part in &mut draft.message.parts {
+        if let model::Part::Attachment(attachment) = part {
+            out.tolerate(find_blob(database, attachment))?;
+        }
+    }
     transcript.emit(draft, out)
+}
+
+/// Late releases of version 2 keep a file's bytes apart, under their digest.
+fn find_blob(database: &Database, attachment: &mut Attachment) -> Result<()> {
+    if let Some(digest) = attachment.uri.as_deref().and_then(|uri| uri.strip_prefix("media:"))
+        && let Some(mut row) = database.select(&BLOB).equal("hash", digest).first()?
+        && let Some(bytes) = row.take("data")?.filter(|it| !it.is_compressed())
+    {
+        attachment.media_type = attachment.media_type.take().or(row.text("mime").map(Into::into));
+        attachment.reference = Some(reference_to(&bytes, Span { start: 0, end: bytes.size })?);
+        attachment.size = Some(bytes.size);
+    }
+    Ok(())
 }
 
 fn complete(

@@ -9,7 +9,7 @@ pub(crate) use rows::{Rows, each_row};
 use super::map::{Head, KINDS, Link, Spawns, Transcript, families};
 use super::{Boundary, DATABASE, Entry, IMPORT, MessageInfo, Part, Revert, SessionRow};
 use crate::container::json::Checker;
-use crate::container::sqlite::{Cell, Database, Row, Table};
+use crate::container::sqlite::{Database, Row, Table};
 use crate::formats::support::{Sink, Store};
 use crate::model::{Diagnostic, Git, Result};
 use import::Task;
@@ -37,7 +37,9 @@ static ENTRY: Table =
 static ENTRY_PART: Table =
     Table::new("session_part", &["message_id", "ordinal", "data"]).keyed_by(2);
 
-pub(super) static TABLES: &[&Table] = &[&MESSAGE, &PART, &ENTRY, &ENTRY_PART];
+static BLOB: Table = Table::new("blob", &["hash", "mime", "data"]);
+
+pub(super) static TABLES: &[&Table] = &[&MESSAGE, &PART, &ENTRY, &ENTRY_PART, &BLOB];
 
 pub(crate) fn has_parts(database: &Database) -> Result<bool> {
     Ok(database.has(&SESSION, &["directory"])?
@@ -50,16 +52,13 @@ pub(super) fn has_entries(database: &Database) -> Result<bool> {
 }
 
 /// Each session's key and small columns. Version 2 leaves behind the rows that it imports.
-fn list(database: &Database) -> Result<HashMap<String, Option<(&'static Table, Row)>>> {
+fn list(
+    database: &Database,
+    store: &mut Store<'_>,
+) -> Result<HashMap<String, Option<(&'static Table, Row)>>> {
     let mut sessions = HashMap::new();
-    // Messages can outlast their session. The index leads from each id to the next.
     for table in [&MESSAGE, &ENTRY] {
-        let mut last = Cell::from("");
-        let query = || database.select(table).columns(&["session_id"]).order(&["session_id"]);
-        while let Some(row) = query().after("session_id", last).first()? {
-            sessions.extend(row.text("session_id").map(|id| (id.into(), None)));
-            last = row.cell("session_id").clone();
-        }
+        sessions.extend(store.owners(database, table)?.into_iter().map(|id| (id, None)));
     }
     for table in [&SESSION, &SESSION_V2] {
         let columns = ["parent_id", "slug", "title", "time_created"];
@@ -71,7 +70,7 @@ fn list(database: &Database) -> Result<HashMap<String, Option<(&'static Table, R
 }
 
 pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
-    let sessions = database.snapshot(|| list(database))?;
+    let sessions = list(database, store)?;
     let listed = |id: &str| sessions.get(id)?.as_ref();
     let link = |id: &String| {
         let row = listed(id).map(|(_, row)| row);

@@ -56,9 +56,14 @@ impl Rows {
     pub(crate) fn take_parts(&mut self, message: &str) -> Vec<Row> {
         let mut parts = self.parts.remove(message).unwrap_or_default();
         // The time in an id starts from zero again every 795 days.
-        let starts = |row: &Row, start| row.text("id").is_some_and(|id| id.starts_with(start));
-        if parts.first().is_some_and(|first| starts(first, "prt_00")) {
-            parts.sort_by_key(|part| !starts(part, "prt_ff"));
+        let era = |row: &Row| u8::from_str_radix(row.text("id")?.get(4..6)?, 16).ok();
+        let is_early = |row: &Row| era(row).is_some_and(|era| era < 0x80);
+        if let [first, .., last] = &parts[..]
+            && first.integer("sequence").is_none()
+            && era(first).zip(era(last)).is_some_and(|(low, high)| high.saturating_sub(low) > 0x80)
+            && first.time("time_created") >= last.time("time_created")
+        {
+            parts.sort_by_key(is_early);
         }
         parts
     }

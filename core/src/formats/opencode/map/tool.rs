@@ -89,7 +89,8 @@ impl Transcript<'_> {
             let duration_ms = duration(state.time().or_else(|| part.time()));
             Some(ToolResult { duration_ms, ..result(state, &mut files)? })
         });
-        let metadata = state.and_then(|state| state.metadata().or_else(|| state.structured()));
+        let places = state.into_iter().flat_map(|state| [state.metadata(), state.structured()]);
+        let metadata = places.flatten().find(|it| it.json().children().next().is_some());
         self.exchange(draft, call, ended, metadata);
         draft.message.parts.append(&mut files);
     }
