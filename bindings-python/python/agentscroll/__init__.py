@@ -41,10 +41,32 @@ from agentscroll._tool_use import ToolUse
 __version__ = _native.VERSION
 
 __all__ = [
-    "ChatUri", "DamageWarning", "Error", "History", "InvalidArgumentError", "ManySessionsError",
-    "NoSessionError", "NotFoundError", "PermissionDeniedError", "Progress", "Reading", "SourceChangedError",
-    "Stream", "Table", "Tables", "ToolUse", "UnknownFormatError", "agents", "attachment_bytes", "ccreq",
-    "raw", "read", "read_all", "records", "stream", "validate",
+    "ChatUri",
+    "DamageWarning",
+    "Error",
+    "History",
+    "InvalidArgumentError",
+    "ManySessionsError",
+    "NoSessionError",
+    "NotFoundError",
+    "PermissionDeniedError",
+    "Progress",
+    "Reading",
+    "SourceChangedError",
+    "Stream",
+    "Table",
+    "Tables",
+    "ToolUse",
+    "UnknownFormatError",
+    "agents",
+    "attachment_bytes",
+    "ccreq",
+    "raw",
+    "read",
+    "read_all",
+    "records",
+    "stream",
+    "validate",
 ]
 __all__ += _generated.__all__
 

@@ -15,15 +15,12 @@ class Error(Exception):
     def __init__(self, code: str, message: str, path: str | None = None) -> None:
         super().__init__(message)
         self.code, self.message, self.path = code, message, path
-        if isinstance(self, OSError):
-            self.errno = errno.ENOENT if code == "not_found" else errno.EACCES
-            self.strerror, self.filename = message, path
 
     def __str__(self) -> str:
         return f"{self.path}: {self.message}" if self.path else self.message
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.code, self.message, self.path)
+        return error, (self.code, self.message, self.path)
 
 
 class NotFoundError(Error, FileNotFoundError):
@@ -72,4 +69,8 @@ _CLASSES = {
 
 def error(code: str, message: str, path: str | None = None) -> Error:
     """The exception for a code. The native module calls this."""
-    return _CLASSES.get(code, Error)(code, message, path)
+    made = _CLASSES.get(code, Error)(code, message, path)
+    if isinstance(made, OSError):
+        made.errno = errno.ENOENT if code == "not_found" else errno.EACCES
+        made.strerror, made.filename = message, path
+    return made

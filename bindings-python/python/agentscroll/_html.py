@@ -30,7 +30,7 @@ _STYLE = """<style>
 
 def session(session: Session) -> str:
     results = {call.id: call.result for call in session.tool_calls}
-    day = session.created_at and f"{session.created_at:%Y-%m-%d %H:%M} UTC"
+    day = f"{session.created_at:%Y-%m-%d %H:%M} UTC" if session.created_at else None
     prompts = f"{session.counts.prompts} prompt{'s' * (session.counts.prompts != 1)}"
     out = [f"<b>{_text(session.title or session.key, 200)}</b>"]
     out.append(_note(session.agent, session.project, day, prompts))
@@ -57,7 +57,7 @@ def _message(message: Message, results: dict[str, ToolResult | None]) -> str:
         body += f'<div class="said failed">{_text(message.error, MAX_FOLDED)}</div>'
     if not body:
         return ""
-    time = message.timestamp and f"{message.timestamp:%H:%M}"
+    time = f"{message.timestamp:%H:%M}" if message.timestamp else None
     flags = "superseded" if message.superseded else "inherited" if message.inherited else None
     classes = f"turn {_text(message.role, 20)}{' past' if flags else ''}"
     return f'<div class="{classes}">{_note(message.role, message.model, time, flags)}{body}</div>'

@@ -65,4 +65,6 @@ class Diagnostic(Model):
     def __str__(self) -> str:
         data = self._data
         place = [f"{unit} {data[unit]}" for unit in ("line", "offset") if unit in data][:1]
-        return ": ".join(filter(None, [data.get("path"), *place, data.get("field"), data["message"]]))
+        return ": ".join(
+            filter(None, [data.get("path"), *place, data.get("field"), data["message"]])
+        )

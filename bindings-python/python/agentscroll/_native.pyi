@@ -2,8 +2,24 @@ from collections.abc import Mapping
 from typing import Any, final
 
 __all__ = [
-    "VERSION", "Job", "Table", "_schemas", "agents", "build_chat_uri", "build_uri", "entries", "fetch", "file", "find_uris", "history",
-    "parse_chat_uri", "parse_entry", "parse_output_line", "parse_uri", "render_entry", "replay",
+    "VERSION",
+    "Job",
+    "Table",
+    "_schemas",
+    "agents",
+    "build_chat_uri",
+    "build_uri",
+    "entries",
+    "fetch",
+    "file",
+    "find_uris",
+    "history",
+    "parse_chat_uri",
+    "parse_entry",
+    "parse_output_line",
+    "parse_uri",
+    "render_entry",
+    "replay",
 ]
 
 VERSION: str
@@ -22,8 +38,12 @@ class Table:
     def columns(self) -> list[str]: ...
     def stream(self) -> object: ...
 
-def file(call: str, source: str | bytes, agent: str | None, detail: str, companions: bool, threads: int) -> Job: ...
-def history(call: str, options: Mapping[str, object], argument: str, prices: str | bytes | None) -> Job: ...
+def file(
+    call: str, source: str | bytes, agent: str | None, detail: str, companions: bool, threads: int
+) -> Job: ...
+def history(
+    call: str, options: Mapping[str, object], argument: str, prices: str | bytes | None
+) -> Job: ...
 def fetch(reference: str, content: bytes | None, decode: bool) -> bytes: ...
 def agents() -> list[tuple[str, str]]: ...
 def build_uri(id: str | None, format: str) -> str: ...
