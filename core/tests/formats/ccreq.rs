@@ -162,7 +162,7 @@ fn ambiguous_markdown_warns() {
         let (it, found) = request(&old_layout("usage : {}\n", body, answer), Format::Markdown);
         assert_eq!((found, it.messages.len()), (vec![DiagnosticCode::Ambiguous], 1));
         assert_eq!(
-            (&*it.messages[0].text().lines().last().unwrap(), &*it.response.unwrap().choices[0]),
+            (it.messages[0].text().lines().last().unwrap(), &*it.response.unwrap().choices[0]),
             (body.lines().last().unwrap(), "Hi")
         );
     }

@@ -325,8 +325,8 @@ impl Entry {
     /// use agentscroll::ErrorCode;
     /// use agentscroll::formats::ccreq::{Entry, Format};
     ///
-    /// let text = "# Tool Call - c1\n\n## Request\n~~~\nid   : c1\ntool : list_dir\nargs : {}\n~~~\n\
-    ///             ## Response\n~~~\nglazes.md\n~~~";
+    /// let text = "# Tool Call - c1\n\n## Request\n~~~\nid   : c1\ntool : list_dir\nargs : {}\n\
+    ///             ~~~\n## Response\n~~~\nglazes.md\n~~~";
     /// let Entry::ToolCall(call) = Entry::parse(text, Format::Markdown)?.entry else { panic!() };
     /// assert_eq!(call.response, ["glazes.md"]);
     ///
