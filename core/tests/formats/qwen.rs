@@ -149,3 +149,25 @@ fn archives_and_old_documents_are_found() {
     assert_eq!(home.history().diagnose().unwrap().scan.diagnostics, []);
     assert_eq!(agentscroll::read_bytes(old).unwrap().agent, "qwen");
 }
+
+#[test]
+fn telemetry_stands_in_for_the_files_of_subagents() {
+    let measured = |id, parent, prompt| {
+        let event = json!({"event.name": "qwen-code.api_response", "prompt_id": prompt, "output_token_count": 7});
+        line(
+            id,
+            parent,
+            "system",
+            "",
+            json!({"subtype": "ui_telemetry", "systemPayload": {"uiEvent": event}}),
+        )
+    };
+    let home = Home::new();
+    let lines = [user("a", ""), measured("b", "a", "s1########0"), measured("c", "b", "s1#x#0")];
+    home.write(".qwen/projects/p/chats/s1.jsonl", jsonl(&lines));
+    let output = || home.sessions().remove(0).usage.unwrap().output;
+    assert_eq!(output(), Some(7));
+    let own = line("d", "", "assistant", "Done", usage(1, 8));
+    home.write(".qwen/projects/p/subagents/s1/agent-x.jsonl", jsonl(&[own]));
+    assert_eq!(output(), Some(8));
+}

@@ -8,7 +8,9 @@ use crate::formats::gemini::prompt;
 use crate::formats::gemini_parts::Parts;
 use crate::formats::gemini_parts::map::{Counters, push_rest, push_said};
 use crate::formats::support::{ChatNo, MAIN, Place, Sink, Tree, origin_key};
-use crate::model::{Chat, ChatKind, Detail, Fork, Git, Message, Part, Result, Role, ToolStatus};
+use crate::model::{
+    Chat, ChatKind, Detail, Fork, Git, Message, Part, Result, Role, ToolStatus, Usage,
+};
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -29,10 +31,10 @@ const MID_TURN: &str = "[User message received during tool execution]:";
 
 pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> Result<()> {
     out.header.archived = first.path().is_some_and(layout::is_archived).then_some(true);
-    let mut spawned = Vec::from_iter(Transcript::read(first, out)?);
+    let mut spawned = Vec::from_iter(Transcript::read(first, others.is_empty(), out)?);
     for path in others {
         let input = out.cx.open(&Place::File(path.clone()));
-        let outcome = input.and_then(|input| Transcript::read(&input, out));
+        let outcome = input.and_then(|input| Transcript::read(&input, false, out));
         spawned.extend(out.tolerate(outcome)?.flatten());
     }
     // A subagent's call may lie in the file of another that was read after it.
@@ -55,6 +57,8 @@ struct Transcript {
     call_id: Option<String>,
     /// A subagent's lines do not name it.
     model: Option<String>,
+    /// No subagent has a file, so only telemetry tells what they spent.
+    is_alone: bool,
     calls: Calls,
     tree: Tree,
     leaf: Option<String>,
@@ -68,8 +72,8 @@ struct Transcript {
 
 impl Transcript {
     /// Gives a subagent's chat with the id of its call.
-    fn read(input: &Input, out: &mut Sink<'_>) -> Result<Option<(ChatNo, String)>> {
-        let mut this = Self::default();
+    fn read(input: &Input, is_alone: bool, out: &mut Sink<'_>) -> Result<Option<(ChatNo, String)>> {
+        let mut this = Self { is_alone, ..Self::default() };
         let outcome = out.records::<Record>(input, |out, record, number| {
             if this.chat.is_none() {
                 this.chat = Some(this.start(record.json().into(), input, out)?);
@@ -119,7 +123,10 @@ impl Transcript {
         if !is_beside {
             self.leaf = Some(id.clone());
         }
+        let may_bill = subtype == "ui_telemetry" && self.is_alone && self.chat == Some(MAIN);
+        let spent = may_bill.then(|| subagents_call(line)).flatten();
         let role = match (record, &*subtype) {
+            _ if spent.is_some() => Role::System,
             (Record::User(_), _) => Role::User,
             (Record::Assistant(_), _) => Role::Assistant,
             (Record::ToolResult(_), _) => Role::Tool,
@@ -145,7 +152,10 @@ impl Transcript {
             Role::User => message.parts.append(&mut user(line, content, out.cx.detail)),
             Role::Assistant => self.response(line, content, &mut message, out),
             Role::Tool => self.results(line, content, &mut message.parts, out),
-            _ => message.parts.push(compaction(line, out.cx.detail)),
+            _ => match spent {
+                Some(usage) => (message.model, message.usage) = (usage.model.clone(), vec![usage]),
+                None => message.parts.push(compaction(line, out.cx.detail)),
+            },
         }
         self.held = Some((message, link));
         Ok(())
@@ -284,6 +294,23 @@ fn user(line: Line<'_>, content: Option<Parts<'_>>, detail: Detail) -> Vec<Part>
         *text = typed.trim_start().to_owned();
     }
     parts
+}
+
+/// The usage in a telemetry line, if a subagent made the call.
+fn subagents_call(line: Line<'_>) -> Option<Usage> {
+    let event = line.system_payload()?.ui_event()?;
+    // The id of a prompt is `<session>########<n>`, or `<session>#<subagent>#<n>`.
+    let is_subagents = event.name()? == "qwen-code.api_response"
+        && event.prompt_id()?.split('#').nth(1).is_some_and(|id| !id.is_empty());
+    let counters = is_subagents.then(|| Counters {
+        prompt: event.input_token_count(),
+        cached: event.cached_content_token_count(),
+        candidates: event.output_token_count(),
+        thoughts: event.thoughts_token_count(),
+        tool_prompt: None,
+        total: event.total_token_count(),
+    })?;
+    Some(Usage { model: event.model().map(Cow::into_owned), ..counters.usage(false)? })
 }
 
 fn compaction(line: Line<'_>, detail: Detail) -> Part {

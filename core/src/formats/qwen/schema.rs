@@ -69,10 +69,21 @@ record! {
         info: Json<'a>,
         /// What the model sees after a compaction, the summary first.
         compressed_history: List<'a, Content<'a>> = "compressedHistory",
-        /// Telemetry, which repeats other lines.
-        ui_event: Json<'a> = "uiEvent",
+        ui_event: Telemetry<'a> = "uiEvent",
         parent_session_id: Str<'a> = "parentSessionId",
         raw_command: Str<'a> = "rawCommand",
+    }
+
+    /// A measurement, which as a rule repeats another line. The counts are those of a model call.
+    pub struct Telemetry {
+        name: Str<'a> = "event.name",
+        prompt_id: Str<'a>,
+        model: Str<'a>,
+        input_token_count: u64,
+        cached_content_token_count: u64,
+        output_token_count: u64,
+        thoughts_token_count: u64,
+        total_token_count: u64,
     }
 
     /// Where a line was copied from.
