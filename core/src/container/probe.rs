@@ -27,6 +27,19 @@ pub(crate) struct Probe {
     records: Vec<Document>,
 }
 
+impl Input {
+    /// Whether the stored bytes have one of these marks, of up to 32 bytes each. Faults are left for
+    /// the real read to report.
+    pub(crate) fn holds(&self, marks: &[&str]) -> bool {
+        const STEP: usize = 64 << 10;
+        let mut buffer = vec![0; STEP + 32];
+        (0..self.size).step_by(STEP).any(|offset| {
+            let len = self.read_at(offset, &mut buffer).unwrap_or(0);
+            marks.iter().any(|mark| memchr::memmem::find(&buffer[..len], mark.as_bytes()).is_some())
+        })
+    }
+}
+
 impl Probe {
     pub(crate) fn new(input: &Input) -> Result<Self> {
         let mut backoff = Backoff::default();

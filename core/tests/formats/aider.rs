@@ -179,3 +179,12 @@ fn logs_are_found_near_the_home_and_where_other_sessions_ran() {
     titles.sort();
     assert_eq!(titles, ["Hi", "in", "in a/b/c/d/named/", "in code/near/"]);
 }
+
+#[test]
+fn a_project_is_asked_for_its_log_and_never_listed() {
+    let home = Home::new();
+    let file = home.write("kiln/.aider.chat.history.md", log("#### a·\n"));
+    let places = home.history().locations().unwrap().into_iter();
+    let found: Vec<_> = places.filter(|it| it.files > 0).map(|it| it.path).collect();
+    assert_eq!(found, [file]);
+}

@@ -103,3 +103,44 @@ fn only_dated_copies_are_inherited() {
         assert_eq!(sessions.iter().map(|it| it.counts.prompts).collect::<Vec<_>>(), prompts);
     }
 }
+
+#[test]
+fn a_subagents_thread_is_a_chat_of_its_main_thread() {
+    let home = Home::new();
+    let write = |thread: Value| {
+        let name = format!(".local/share/amp/threads/{}.json", thread["id"].as_str().unwrap());
+        home.write(&name, thread.to_string())
+    };
+    let child = |id: &str| json!({"id": id, "messages": [{"role": "assistant", "usage": {"outputTokens": 3}}], "mainThreadID": "T-main"});
+    let call = |id: &str| json!({"type": "tool_use", "id": id, "name": "Task", "input": {}});
+    let run = json!({"status": "done", "progress": {"threadID": "T-one"}});
+    let main = json!({"id": "T-main", "messages": [
+        {"role": "assistant", "content": [call("a"), call("b")]},
+        {"role": "user", "content": [{"type": "tool_result", "toolUseID": "a", "run": run}]},
+    ], "usageLedger": {"events": [{"subagentThreadID": "T-two", "toolUseID": "b", "tokens": {"output": 3}}]}});
+    let check = |session: Session, expected: [&str; 2]| {
+        let calls = session.chats[1..].iter().map(|it| it.parent.clone().unwrap().tool_call_id);
+        assert_eq!(calls.map(Option::unwrap_or_default).collect::<Vec<_>>(), expected);
+        assert_eq!((&*session.id, session.usage.unwrap().output), ("T-main", Some(6)));
+    };
+    let one = write(child("T-one"));
+    write(child("T-two"));
+    check(home.sessions().remove(0), ["", ""]);
+    for file in [one, write(main)] {
+        check(agentscroll::read(file).unwrap(), ["a", "b"]);
+    }
+    check(home.sessions().remove(0), ["a", "b"]);
+}
+
+#[test]
+fn errands_are_neither_prompts_nor_responses() {
+    let advice = json!({"role": "user", "content": [{"type": "text", "text": "Test it"}], "source": {"type": "course-correction"}});
+    let reply = json!({"role": "assistant", "messageId": 1, "usage": {"outputTokens": 2}});
+    let tool = json!({"operationType": "oracle", "toMessageId": 1, "tokens": {"output": 40}});
+    let session = read(json!([advice, reply]), json!([tool]));
+    assert_eq!(
+        script(&session.chats[0]),
+        ["user: context course-correction", "assistant:", "system:"]
+    );
+    assert_eq!(session.usage.unwrap().output, Some(42));
+}

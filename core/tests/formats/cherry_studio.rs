@@ -1,4 +1,4 @@
-use crate::common::{Home, counts, fixture_home, jsonl, script};
+use crate::common::{Home, counts, fixture, fixture_home, jsonl, script};
 use serde_json::{Value, json};
 
 fn reply(request: Option<&str>, id: Option<&str>, text: &str) -> Value {
@@ -61,4 +61,40 @@ fn every_runtime_is_found_and_an_upgrade_does_not_double_a_session() {
     let mut keys: Vec<_> = sessions.map(|it| it.unwrap().key).collect();
     keys.sort();
     assert_eq!(keys, ["cherry-studio:dsh", "cherry-studio:pi", "cherry-studio:s"]);
+}
+
+#[test]
+fn the_other_runtimes_are_mapped_in_full() {
+    let said =
+        |role: &str, text: &str| json!({"role": role, "content": [{"type": "text", "text": text}]});
+    let mut answer = said("assistant", "Six.");
+    answer["usage"] = json!({"input": 9, "output": 2});
+    let pi = [
+        json!({"type": "session", "version": 3, "id": "s", "timestamp": "2026-03-13T09:00:00.000Z", "cwd": "/app/Data/Agents/system/2026-03-13/a"}),
+        json!({"type": "message", "id": "a", "message": said("user", "Cone?")}),
+        json!({"type": "message", "id": "b", "parentId": "a", "message": answer}),
+    ];
+    let home = Home::new();
+    let file = home.write(".config/CherryStudio/Data/Agents/.pi/sessions/s.jsonl", jsonl(&pi));
+    for session in [agentscroll::read(file).unwrap(), home.sessions().remove(0)] {
+        assert_eq!(script(&session.chats[0]), ["user: Cone?", "assistant: Six."]);
+        assert_eq!((&*session.key, session.project), ("cherry-studio:s", None));
+        assert_eq!(counts(&session.usage.unwrap()), [Some(9), None, None, Some(2)]);
+    }
+
+    let home = Home::new();
+    let ids =
+        ["session-6d5e0a7c-91b3-4c2e-8f47-2a9c1d0e5b11", "b82f4e19-07ad-4d35-a6c0-7e13f9d5c422"];
+    let [(original, copy), _] = ids.map(|id| {
+        let path = format!(".dsh/sessions/--home-dev-projects-kiln--/{id}/session.v4.jsonl");
+        let original = fixture("home").join(&path);
+        let place = format!("AppData/Roaming/CherryStudio/Data/Agents/{path}");
+        (original.clone(), home.write(&place, std::fs::read(original).unwrap()))
+    });
+    let original = agentscroll::read(original).unwrap();
+    let scripts = |it: &agentscroll::Session| it.chats.iter().map(script).collect::<Vec<_>>();
+    for session in [agentscroll::read(copy).unwrap(), home.sessions().remove(0)] {
+        assert_eq!((&*session.agent, session.chats.len()), ("cherry-studio", 2));
+        assert_eq!((scripts(&session), &session.usage), (scripts(&original), &original.usage));
+    }
 }

@@ -152,3 +152,41 @@ fn only_a_compaction_explains_a_missing_message() {
     let formats: Vec<_> = home.sessions().into_iter().map(|session| session.format).collect();
     assert_eq!(formats, ["codebuddy-transcript"]);
 }
+
+#[test]
+fn placeholders_are_no_titles_and_the_first_prompt_is_no_summary() {
+    let summary = |source: &str| {
+        item("summary", json!({"summary": source, "providerData": {"source": source}}))
+    };
+    let title = |text: &str| item("ai-title", json!({"aiTitle": text}));
+    let session = read(&[
+        user("A", None),
+        summary("initial-user-message"),
+        title("Cones"),
+        summary("periodic"),
+        title("/compact"),
+    ]);
+    assert_eq!(script(&session.chats[0]), ["user: A", "system: compaction periodic"]);
+    assert_eq!(session.title.unwrap(), "Cones");
+}
+
+#[test]
+fn a_converted_team_member_counts_once() {
+    let home = Home::new();
+    let write = |name: &str, json: Value| {
+        home.write(
+            &format!(".local/share/CodeBuddyExtension/Data/history/w/{name}"),
+            json.to_string(),
+        )
+    };
+    let listing = json!({"id": "m", "type": "team-member", "createdAt": 1_772_355_700_000_u64});
+    write("index.json", json!({"conversations": [listing]}));
+    write("m/index.json", json!({"messages": [{"id": "1", "role": "user"}]}));
+    write("m/messages/1.json", json!({"role": "user", "message": "Task"}));
+    home.write(".codebuddy/projects/p/lead.jsonl", jsonl(&[user("A", None)]));
+    home.write(".codebuddy/projects/p/lead/subagents/agent-m.jsonl", jsonl(&[user("Task", None)]));
+    let counted = || home.sessions().iter().map(|it| it.counts.messages).sum::<u64>();
+    assert_eq!(counted(), 3);
+    home.write(".codebuddy/projects/p/lead/.codebuddy-ide-4-conversion.json", "{}");
+    assert_eq!(counted(), 2);
+}

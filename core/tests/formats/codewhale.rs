@@ -172,3 +172,17 @@ fn forks_and_copies_count_once() {
     assert_eq!(script(&sessions[1].chats[0])[..2], ["user (inherited): One", "user: Two"]);
     assert_eq!(home.history().diagnose().unwrap().scan.diagnostics, []);
 }
+
+#[test]
+fn a_journal_without_a_leaf_ends_at_its_last_entry() {
+    let mut file = session("s", &[]);
+    file["journal"] = json!({"entries": [
+        {"id": "a", "kind": "user", "text": "Cone?\n---\nLocal context from @mentions:\nfile"},
+        {"id": "b", "parent_id": "a", "kind": "assistant", "text": "Five."},
+        {"id": "c", "parent_id": "a", "kind": "assistant", "text": "Six."},
+    ]});
+    assert_eq!(
+        script(&read(file).chats[0]),
+        ["user: Cone? | context mentions", "assistant (superseded): Five.", "assistant: Six."]
+    );
+}

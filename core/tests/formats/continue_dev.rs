@@ -148,3 +148,20 @@ fn the_files_name_is_the_id_and_the_index_may_be_empty() {
     let [session] = &home.sessions()[..] else { panic!() };
     assert_eq!((&*session.id, session.created_at, session.diagnostics.len()), ("named", None, 0));
 }
+
+#[test]
+fn a_fork_of_the_cli_is_told_by_its_start() {
+    let prompt = |text: &str| json!({"message": {"role": "user", "content": text}});
+    let reply = |calls: Value| json!({"message": {"role": "assistant", "content": "Yes.", "toolCalls": calls, "usage": {"completion_tokens": 5}}});
+    let call = json!([{"id": "call_7c1", "function": {"name": "Read", "arguments": "{}"}}]);
+    // Without the call, the same start may be chance.
+    for (calls, prompts, output) in [(call, 1, 5), (json!([]), 2, 10)] {
+        let home = Home::new();
+        let history = [prompt("A"), reply(calls), prompt("B"), reply(json!([]))];
+        home.write(".continue/sessions/a.json", json!({"history": history[..2]}).to_string());
+        home.write(".continue/sessions/b.json", json!({"history": history}).to_string());
+        let fork = home.sessions().remove(1);
+        assert_eq!((fork.counts.prompts, fork.usage.unwrap().output), (prompts, Some(output)));
+        assert_eq!(fork.forked_from.is_some(), prompts == 1);
+    }
+}

@@ -125,3 +125,21 @@ fn damage_costs_one_tag_and_custom_entities_stay_as_written() {
     );
     assert_eq!(diagnostics(&session), [(RepairedText, None), (BadRecord, None)]);
 }
+
+#[test]
+fn the_xml_has_native_records() {
+    let home = Home::new();
+    let file = home.write("w.xml", workspace("c", 7, &["One", "a\"b", "Two"]));
+    let mut seen = Vec::new();
+    let damage = agentscroll::formats::jetbrains::read_chats(file, |chat| seen.push(chat)).unwrap();
+    assert_eq!(seen[0].uid.as_deref(), Some("c"));
+    assert_eq!(seen[0].messages[0].display_content.as_deref(), Some("One"));
+    assert_eq!((seen.len(), damage[0].code), (1, BadRecord));
+}
+
+#[test]
+fn a_log_may_start_with_a_byte_order_mark() {
+    let session =
+        agentscroll::read_bytes(format!("\u{feff}AUI_EVENTS_V1\n{}", log(&[prompt("A")])));
+    assert_eq!(script(&session.unwrap().chats[0]), ["user: A"]);
+}

@@ -6,7 +6,7 @@ pub(super) const ROWS: &[Agent] = &[Agent {
     name: "aider",
     layouts: &[Layout::new(
         &Aider,
-        &[Root::variable("AIDER_CHAT_HISTORY_FILE", ""), Root::project("")],
+        &[Root::variable("AIDER_CHAT_HISTORY_FILE", ""), Root::project(LOG_NAME)],
         &[LOG_NAME],
     )],
     generations: "the Markdown log in each project",

@@ -1,16 +1,21 @@
 //! Tokens, which a thread may have on its messages, in its ledger, or in both.
 
 use super::schema::{self, LedgerEvent};
-use crate::formats::support::{MAIN, Sink, origin_key};
+use crate::formats::support::{ChatNo, Sink, origin_key};
 use crate::model::{Cost, Message, Result, Role, Tokens, Usage, UsageScope};
 use std::collections::VecDeque;
 
-/// The events that no message has claimed, each with the id of the message that it names.
+/// The events that no message has claimed.
 #[derive(Default)]
-pub(super) struct Unclaimed(VecDeque<(Option<u64>, Usage, Message)>);
+pub(super) struct Unclaimed {
+    /// Each with the id of the message that it names.
+    responses: VecDeque<(Option<u64>, Usage, Message)>,
+    /// Titles and tools. They name a message too, but are calls of their own.
+    errands: Vec<(Usage, Message)>,
+}
 
 impl Unclaimed {
-    pub(super) fn push(&mut self, out: &Sink<'_>, event: LedgerEvent<'_>, number: u64) {
+    pub(super) fn push(&mut self, out: &Sink<'_>, event: LedgerEvent<'_>, id: String) {
         let tokens = Tokens {
             input: event.tokens().and_then(|tokens| tokens.input()),
             output: event.tokens().and_then(|tokens| tokens.output()),
@@ -19,10 +24,14 @@ impl Unclaimed {
         };
         let usage =
             Usage { model: event.model().map(Into::into), ..Usage::new(UsageScope::Call, tokens) };
-        let mut message = Message::new(Role::System, format!("ledger-{number}"), event.timestamp());
+        let mut message = Message::new(Role::System, id, event.timestamp());
         message.origin_key = event.id().and_then(|id| origin_key(&id, message.timestamp));
         message.refs.extend(out.reference(event.json()));
-        self.0.push_back((event.to_message_id(), usage, message));
+        if event.operation_type().is_none_or(|kind| kind == "inference") {
+            self.responses.push_back((event.to_message_id(), usage, message));
+        } else {
+            self.errands.push((usage, message));
+        }
     }
 
     /// Gives a response its usage, with what the ledger knows of the same call.
@@ -40,13 +49,13 @@ impl Unclaimed {
             })
         };
         let find = |fits: &dyn Fn(Option<u64>, &Usage) -> bool| {
-            self.0.iter().position(|(to, billed, _)| fits(*to, billed))
+            self.responses.iter().position(|(to, billed, _)| fits(*to, billed))
         };
         let found = find(&|to, billed| to == id && alike(billed))
             .or_else(|| find(&|to, _| to.is_some() && to == id))
             // An event that names a later message is left for it.
             .or_else(|| find(&|to, billed| (id.is_none() || to < id) && alike(billed)));
-        if let Some((_, billed, event)) = found.and_then(|at| self.0.remove(at)) {
+        if let Some((_, billed, event)) = found.and_then(|at| self.responses.remove(at)) {
             message.timestamp = message.timestamp.or(event.timestamp);
             message.refs.extend(event.refs);
             usage = Some(match usage.filter(|own| !own.tokens.is_empty()) {
@@ -71,10 +80,11 @@ impl Unclaimed {
         message.usage.extend((!usage.tokens.is_empty()).then_some(usage));
     }
 
-    pub(super) fn emit(self, out: &mut Sink<'_>) -> Result<()> {
-        let mut paid = self.0.into_iter().filter(|(_, usage, _)| !usage.tokens.is_empty());
-        paid.try_for_each(|(_, usage, event)| {
-            out.message(MAIN, Message { usage: vec![usage], ..event })
+    pub(super) fn emit(self, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
+        let all =
+            self.responses.into_iter().map(|(_, usage, event)| (usage, event)).chain(self.errands);
+        all.filter(|(usage, _)| !usage.tokens.is_empty()).try_for_each(|(usage, event)| {
+            out.message(chat, Message { usage: vec![usage], ..event })
         })
     }
 }

@@ -2,19 +2,25 @@ use super::ledger::Unclaimed;
 use super::schema::{
     self, Block, Body, Image, LedgerEvent, Output, Run, SummaryBlock, Thread, Trace,
 };
-use super::{EVENTS, MESSAGES, TRACES};
+use super::{EVENTS, MESSAGES, TRACES, id_of, layout};
 use crate::container::hash;
 use crate::container::json::{Json, List};
 use crate::formats::anthropic::{self, map::push_parts};
-use crate::formats::support::{Listed, MAIN, Sink, media, paths};
+use crate::formats::support::{ChatNo, Listed, MAIN, Sink, media, paths};
 use crate::model::{
-    Attachment, Detail, Fork, Git, Message, MessageStatus, Part, Result, Role, Timestamp,
-    ToolCategory, ToolResult, ToolStatus,
+    Attachment, Chat, ChatKind, Detail, Fork, Git, Message, MessageStatus, Part, Result, Role,
+    Timestamp, ToolCategory, ToolResult, ToolStatus,
 };
 use std::collections::HashMap;
 
-#[derive(Default)]
-struct Mapper {
+/// The ids of the subagents' threads still to be read, each with the call that started it.
+type Threads = HashMap<String, Option<String>>;
+
+struct Mapper<'a> {
+    chat: ChatNo,
+    /// Sets a subagent's message ids apart.
+    prefix: String,
+    threads: &'a mut Threads,
     ledger: Unclaimed,
     /// By message: when the work on a prompt began, or when a response's tools began and ended.
     traces: HashMap<u64, [Option<Timestamp>; 2]>,
@@ -24,25 +30,30 @@ struct Mapper {
     is_dated: bool,
 }
 
-pub(super) fn thread(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
-    header(listed.head().into(), out);
+pub(super) fn session(files: &[Listed], out: &mut Sink<'_>) -> Result<()> {
     out.derive_edits();
-    let mut mapper = Mapper::default();
-    out.elements::<Trace>(listed, TRACES, |_, trace, _| {
-        let id = trace.context().and_then(|context| context.message_id());
-        if let Some(id) = id.filter(|_| trace.name().is_some_and(|name| name != "inference")) {
-            mapper.traces.entry(id).or_insert([trace.start_time(), trace.end_time()]);
-        }
-        Ok(())
-    })?;
-    out.elements::<LedgerEvent>(listed, EVENTS, |out, event, number| {
-        mapper.ledger.push(out, event, number);
-        Ok(())
-    })?;
-    out.elements::<schema::Message>(listed, MESSAGES, |out, it, number| {
-        mapper.message(out, it, number)
-    })?;
-    mapper.ledger.emit(out)
+    let ids = files.iter().map(id_of).collect::<Result<Vec<_>>>()?;
+    let mut threads: Threads = ids.iter().map(|id| (id.clone(), None)).collect();
+    let mut chats: HashMap<&str, ChatNo> = HashMap::new();
+    for (listed, id) in files.iter().zip(&ids) {
+        let (thread, call) = (Thread::from(listed.head()), threads.remove(id).flatten());
+        let (chat, prefix) = if *id == out.header.id {
+            header(thread, out);
+            (MAIN, String::new())
+        } else {
+            let above = layout::main_thread(listed).and_then(|id| chats.get(id.as_str()).copied());
+            let call = Some(out.spawned_by(call.as_deref())).filter(|it| it.tool_call_id.is_some());
+            let title = thread.title().map(Into::into);
+            let chat = Chat { title, ..Chat::new(ChatKind::Subagent, id) };
+            (out.chat_under(above.unwrap_or(MAIN), call, chat)?, format!("{id}/"))
+        };
+        chats.insert(id, chat);
+        let (ledger, traces, tools_ended, digest, is_dated) = Default::default();
+        let threads = &mut threads;
+        Mapper { chat, prefix, threads, ledger, traces, tools_ended, digest, is_dated }
+            .thread(listed, out)?;
+    }
+    Ok(())
 }
 
 fn header(thread: Thread<'_>, out: &mut Sink<'_>) {
@@ -72,7 +83,39 @@ fn header(thread: Thread<'_>, out: &mut Sink<'_>) {
     });
 }
 
-impl Mapper {
+impl Mapper<'_> {
+    fn thread(mut self, listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
+        out.elements::<Trace>(listed, TRACES, |_, trace, _| {
+            let id = trace.context().and_then(|context| context.message_id());
+            if let Some(id) = id.filter(|_| trace.name().is_some_and(|name| name != "inference")) {
+                self.traces.entry(id).or_insert([trace.start_time(), trace.end_time()]);
+            }
+            Ok(())
+        })?;
+        out.elements::<LedgerEvent>(listed, EVENTS, |out, event, number| {
+            match self.threads.get_mut(&*event.subagent_thread_id().unwrap_or_default()) {
+                // The subagent's own thread has the same calls.
+                Some(call) => *call = event.tool_use_id().map(Into::into),
+                None => self.ledger.push(out, event, format!("{}ledger-{number}", self.prefix)),
+            }
+            Ok(())
+        })?;
+        out.elements::<schema::Message>(listed, MESSAGES, |out, it, number| {
+            self.message(out, it, number)
+        })?;
+        self.ledger.emit(self.chat, out)
+    }
+
+    /// The result of a call names the thread that it started.
+    fn link(&mut self, block: Block<'_>) {
+        let Block::ToolResult(result) = block else { return };
+        for (id, call) in self.threads.iter_mut().filter(|(_, call)| call.is_none()) {
+            if memchr::memmem::find(result.json().raw(), id.as_bytes()).is_some() {
+                *call = result.tool_use_id().map(Into::into);
+            }
+        }
+    }
+
     fn message(
         &mut self,
         out: &mut Sink<'_>,
@@ -91,7 +134,8 @@ impl Mapper {
         let id = body.message_id();
         let time =
             body.meta().and_then(|meta| meta.sent_at()).or_else(|| body.usage()?.timestamp());
-        let mut message = Message::new(role, id.unwrap_or(number - 1).to_string(), time);
+        let mut message =
+            Message::new(role, format!("{}{}", self.prefix, id.unwrap_or(number - 1)), time);
         message.native_id = id.map(|id| id.to_string());
         message.origin_key = self.origin(body, time);
         message.refs.extend(out.reference(stored.json()));
@@ -104,6 +148,7 @@ impl Mapper {
         message.timestamp = message.timestamp.or(began);
 
         let blocks = List::each(body.content());
+        blocks.clone().for_each(|block| self.link(block));
         let is_result =
             |block: &Block<'_>| role == Role::User && matches!(block, Block::ToolResult(_));
         let others = blocks.clone().filter(|block| !is_result(block));
@@ -111,15 +156,24 @@ impl Mapper {
             let timestamp = self.tools_ended.take().or(message.timestamp);
             let mut answer = Message { role: Role::Tool, timestamp, ..message.clone() };
             blocks.filter(is_result).for_each(|block| push(block, out.cx.detail, &mut answer));
-            out.message(MAIN, answer)?;
+            out.message(self.chat, answer)?;
             if others.clone().next().is_none() {
                 return Ok(());
             }
         }
-        let detail =
-            out.cx.detail.max(if role == Role::User { Detail::Text } else { Detail::Summary });
+        let is_needed = role == Role::User || !self.threads.is_empty();
+        let detail = out.cx.detail.max(if is_needed { Detail::Text } else { Detail::Summary });
         others.for_each(|block| push(block, detail, &mut message));
-        out.message(MAIN, message)
+        if let Some(label) =
+            body.source().and_then(|it| it.kind()).filter(|it| it == "course-correction")
+        {
+            let context = |part: Part| match part {
+                Part::Text { text } => Part::context(text, Some(&*label)),
+                part => Some(part),
+            };
+            message.parts = message.parts.into_iter().filter_map(context).collect();
+        }
+        out.message(self.chat, message)
     }
 
     /// Without a time, two threads that merely begin alike would pass for copies.

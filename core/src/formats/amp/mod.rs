@@ -2,6 +2,7 @@
 //!
 //! Read a [`Thread`] with [`Owned::parse`](super::Owned::parse).
 
+mod layout;
 mod ledger;
 mod map;
 mod schema;
@@ -11,7 +12,7 @@ pub use schema::*;
 use super::support::{Context, Family, Listed, Place, Store, fallback_id};
 use crate::container::json::{Checker, Json, Str};
 use crate::model::Result;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) struct Amp;
 
@@ -20,6 +21,12 @@ const THREAD: &str = "amp-thread";
 const MESSAGES: &str = "messages";
 const TRACES: &str = "meta.traces";
 const EVENTS: &str = "usageLedger.events";
+const LISTS: [&str; 3] = [MESSAGES, TRACES, EVENTS];
+
+fn id_of(listed: &Listed) -> Result<String> {
+    let id = Thread::from(listed.head()).id().filter(|id| !id.is_empty());
+    id.map_or_else(|| fallback_id(&listed.input), |id| Ok(id.into()))
+}
 
 impl Family for Amp {
     fn name(&self) -> &'static str {
@@ -35,15 +42,29 @@ impl Family for Amp {
             && (json.has(MESSAGES) || json.has("v") && json.has("created"))
     }
 
-    fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
-        let listed = Listed::open(&store.cx.open(first)?, &[MESSAGES, TRACES, EVENTS])?;
-        let id = Thread::from(listed.head()).id().filter(|id| !id.is_empty());
-        let id = id.map_or_else(|| fallback_id(&listed.input), |id| Ok(id.into()))?;
-        store.session(THREAD, &id, |out| map::thread(&listed, out))
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::relatives(path, cx)
+    }
+
+    fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+        layout::group(&files, cx)
+    }
+
+    fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
+        let listed = Listed::open(&store.cx.open(first)?, &LISTS)?;
+        let id = layout::main_thread(&listed).map_or_else(|| id_of(&listed), Ok)?;
+        store.session(THREAD, &id, |out| {
+            let mut threads = vec![listed];
+            for path in others {
+                let input = out.cx.open(&Place::File(path.clone()));
+                threads.extend(out.tolerate(input.and_then(|it| Listed::open(&it, &LISTS)))?);
+            }
+            map::session(&threads, out)
+        })
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
-        let listed = Listed::open(&cx.open(place)?, &[MESSAGES, TRACES, EVENTS])?;
+        let listed = Listed::open(&cx.open(place)?, &LISTS)?;
         listed.validate::<Thread, Message>(MESSAGES, checker)?;
         listed.validate_list::<Trace>(TRACES, checker)?;
         listed.validate_list::<LedgerEvent>(EVENTS, checker)

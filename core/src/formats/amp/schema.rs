@@ -18,6 +18,7 @@ record! {
         meta: ThreadMeta<'a>,
         /// Until January 2026.
         usage_ledger: Ledger<'a> = "usageLedger",
+        /// In the thread of a subagent: that of its parent.
         main_thread_id: Str<'a> = "mainThreadID",
         relationships: List<'a, Relationship<'a>>,
         queued_messages: Json<'a> = "queuedMessages",
@@ -104,6 +105,10 @@ record! {
         credits: f64,
         tokens: LedgerTokens<'a>,
         to_message_id: u64 = "toMessageId",
+        /// `inference` for a response; otherwise an errand such as `title-generation`, or a tool.
+        operation_type: Str<'a> = "operationType",
+        tool_use_id: Str<'a> = "toolUseID",
+        subagent_thread_id: Str<'a> = "subagentThreadID",
     }
 
     /// The tokens of a [`LedgerEvent`].
@@ -119,6 +124,7 @@ record! {
         message_id: u64 = "messageId",
         content: List<'a, Block<'a>>,
         meta: MessageMeta<'a>,
+        source: Source<'a>,
         agent_mode: Str<'a> = "agentMode",
         user_state: Json<'a> = "userState",
         interrupted: bool,
@@ -126,6 +132,12 @@ record! {
         usage: Usage<'a>,
         turn_elapsed_ms: f64 = "turnElapsedMs",
         original_tool_use_input: Json<'a> = "originalToolUseInput",
+    }
+
+    /// Who wrote a user message, if not the person.
+    pub struct Source {
+        /// `course-correction` for Amp's own advice to the model.
+        kind: Str<'a> = "type",
     }
 
     /// When a prompt was sent.

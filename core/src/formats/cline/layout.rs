@@ -55,7 +55,7 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(folder) = folder_of(path) else { return Vec::new() };
     let has_kin = || {
         parent_id(folder, cx).is_some()
-            || panel(folder, cx).is_none_or(|input| holds(&input, &[DELEGATES, RETURNS]))
+            || panel(folder, cx).is_none_or(|input| input.holds(&[DELEGATES, RETURNS]))
     };
     let tasks = folder.parent().filter(|it| is_roo(cx) && file_name(it) == "tasks" && has_kin());
     let folders = tasks.map_or_else(|| vec![folder.to_owned()], list);
@@ -143,18 +143,9 @@ fn panel(folder: &Path, cx: &Context) -> Option<Input> {
     Some(cx.companion(&folder.join(PANEL)).ok()??.without_progress())
 }
 
-fn holds(input: &Input, marks: &[&str]) -> bool {
-    const STEP: usize = 64 << 10;
-    let mut buffer = vec![0; STEP + 32];
-    (0..input.size).step_by(STEP).any(|offset| {
-        let len = input.read_at(offset, &mut buffer).unwrap_or(0);
-        marks.iter().any(|mark| memmem::find(&buffer[..len], mark.as_bytes()).is_some())
-    })
-}
-
 /// The hash of each message that a task gave to a subtask, and when.
 fn delegations(folder: &Path, cx: &Context) -> Option<Vec<(u64, Option<Timestamp>)>> {
-    let input = panel(folder, cx).filter(|input| holds(input, &[DELEGATES]))?;
+    let input = panel(folder, cx).filter(|input| input.holds(&[DELEGATES]))?;
     let listed = Listed::open(&input, &[""]).ok()?;
     let mut loader = Loader::new(&listed.input);
     let calls = listed.spans("").iter().filter_map(|span| {

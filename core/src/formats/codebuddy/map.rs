@@ -24,6 +24,11 @@ pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> 
     Ok(())
 }
 
+/// What the client writes when it has nothing to make a title of.
+fn is_placeholder(title: &str) -> bool {
+    matches!(title, "" | "(No content)" | "/compact") || title.starts_with("<image_local_path>")
+}
+
 /// A call that started a subagent. Their only link is the prompt.
 struct Spawn {
     id: String,
@@ -36,6 +41,8 @@ struct Spawn {
 struct Transcript {
     chat: Option<ChatNo>,
     subagent: Option<String>,
+    /// The origin key for its first message, if it is a team member that IDE 5 has converted.
+    member: Option<String>,
     /// The response being put together, with the hash of its `messageId`.
     held: Option<(Message, Option<u64>)>,
     paid: Hashes,
@@ -53,8 +60,9 @@ struct Transcript {
 impl Transcript {
     fn read(input: &Input, spawns: &mut Vec<Spawn>, out: &mut Sink<'_>) -> Result<()> {
         let subagent = input.path().and_then(layout::agent_id).map(str::to_owned);
+        let member = input.path().and_then(layout::converted_member).map(layout::member_key);
         let mut this =
-            Self { chat: subagent.is_none().then_some(MAIN), subagent, ..Self::default() };
+            Self { chat: subagent.is_none().then_some(MAIN), subagent, member, ..Self::default() };
         let outcome =
             out.records::<Record>(input, |out, it, number| this.record(it, number, spawns, out));
         this.flush(out).and(outcome)
@@ -101,10 +109,10 @@ impl Transcript {
                 Role::Tool
             }
             Record::Summary(it) => {
-                // These only name the session in a list.
+                // This one only repeats the first prompt.
                 let source =
                     line.provider_data().and_then(|it| it.json().peek::<Str<'_>>("source"));
-                if matches!(source.as_deref(), Some("initial-user-message" | "periodic")) {
+                if source.is_some_and(|source| source == "initial-user-message") {
                     return Ok(());
                 }
                 parts.push(Part::compaction(it.summary().map(|text| text.get())));
@@ -112,7 +120,9 @@ impl Transcript {
             }
             Record::Title(it) => {
                 let ranked = [(3, it.custom_title()), (2, it.ai_title()), (1, it.topic())];
-                let found = ranked.into_iter().find_map(|(rank, title)| Some((rank, title?)));
+                let found = ranked.into_iter().find_map(|(rank, title)| {
+                    Some((rank, title.filter(|it| rank == 3 || !is_placeholder(it))?))
+                });
                 if let Some((rank, title)) = found
                     && rank >= self.title_rank
                     && self.subagent.is_none()
@@ -184,7 +194,7 @@ impl Transcript {
         }
         let (mut message, its) = self.held.take().unwrap_or_else(|| {
             let own = id.as_deref().map_or_else(|| format!("line-{number}"), str::to_owned);
-            let origin_key = id.as_deref().and_then(|id| origin_key(id, time));
+            let origin_key = self.member.take().or_else(|| origin_key(id.as_deref()?, time));
             let native_id = id.map(Cow::into_owned);
             (Message { origin_key, native_id, ..Message::new(role, own, time) }, None)
         });

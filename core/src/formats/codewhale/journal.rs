@@ -1,7 +1,7 @@
 //! Which of the journal's entries are off the active branch.
 
-use super::ENTRIES;
 use super::schema::{Entry, Link, Session};
+use super::{ENTRIES, MESSAGES};
 use crate::container::{HashedMap, hash};
 use crate::formats::support::{Listed, Sink};
 use crate::model::{Result, Span};
@@ -14,8 +14,8 @@ pub(super) struct Placed {
     pub is_active: bool,
 }
 
-/// The entries in their order. None if the leaf is not among them, for then nothing tells the
-/// branches apart.
+/// The entries in their order. None if the leaf is not among them and `messages` has the
+/// conversation, for then nothing tells the branches apart.
 pub(super) fn place(listed: &Listed, out: &mut Sink<'_>) -> Result<Vec<Placed>> {
     let (mut entries, mut links) = (Vec::new(), HashedMap::default());
     out.elements::<Entry>(listed, ENTRIES, |_, entry, number| {
@@ -27,7 +27,9 @@ pub(super) fn place(listed: &Listed, out: &mut Sink<'_>) -> Result<Vec<Placed>> 
     })?;
     let session = Session::from(listed.head());
     let leaf = session.journal().and_then(|it| it.leaf_id()).or_else(|| session.leaf_id());
-    let mut next = leaf.map(|id| hash(&*id));
+    let last = links.iter().max_by_key(|(_, (at, _))| *at).map(|(id, _)| *id);
+    let leaf = leaf.map(|id| hash(&*id)).filter(|id| links.contains_key(id));
+    let mut next = leaf.or(last.filter(|_| listed.spans(MESSAGES).is_empty()));
     while let Some((at, parent)) = next.and_then(|id| links.remove(&id)) {
         (entries[at].is_active, next) = (true, parent);
     }

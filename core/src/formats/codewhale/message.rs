@@ -166,7 +166,7 @@ fn is_summary(text: &str) -> bool {
 }
 
 fn push_prompt(text: &str, parts: &mut Vec<Part>) {
-    const MENTIONS: &str = "\n---\n\nLocal context from @mentions:";
+    const MENTIONS: &str = "Local context from @mentions:";
     const DONE: &str = "</codewhale:subagent.done>";
     if is_summary(text) {
         return parts.push(Part::compaction(Some(text)));
@@ -174,7 +174,10 @@ fn push_prompt(text: &str, parts: &mut Vec<Part>) {
     if text.starts_with("[Codewhale restored ") || text.trim_end().ends_with(DONE) {
         return parts.extend(Part::context(text, Some("subagent")));
     }
-    let (typed, mentions) = text.split_at(text.find(MENTIONS).unwrap_or(text.len()));
+    let rule = text
+        .match_indices(MENTIONS)
+        .find_map(|(at, _)| text[..at].trim_end().strip_suffix("\n---"));
+    let (typed, mentions) = text.split_at(rule.unwrap_or(text).len());
     let typed = if mentions.is_empty() { typed } else { typed.trim_end() };
     tags::peel(typed, &["turn_meta", "codewhale:runtime_event"], parts);
     parts.extend(Part::context(mentions.trim_start(), Some("mentions")));

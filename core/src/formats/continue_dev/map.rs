@@ -1,8 +1,8 @@
-use super::ITEMS;
 use super::schema::{
     self, Block, Body, Content, ContextItem, EditorState, Item, Session, ToolCallState,
 };
 use super::usage::Account;
+use super::{ITEMS, origins};
 use crate::container::json::{List, Text};
 use crate::formats::openai_chat;
 use crate::formats::support::{Listed, MAIN, Sink, media, origin_key, paths, tools};
@@ -19,6 +19,7 @@ struct Mapper {
     /// The last response's results, until it is known whether `tool` items repeat them.
     results: VecDeque<(Message, ToolResult)>,
     model_title: Option<String>,
+    digests: Vec<u64>,
 }
 
 pub(super) fn items(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
@@ -27,6 +28,7 @@ pub(super) fn items(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
         account: Account::new(session.usage()),
         open: None,
         results: VecDeque::new(),
+        digests: origins::digests(listed)?,
         model_title: session.chat_model_title().map(Into::into),
     };
     out.derive_edits();
@@ -45,7 +47,11 @@ impl Mapper {
         let body = Body::from(stored.json());
         let mut message = Message::new(Role::System, number.to_string(), None);
         message.native_id = body.id().map(Into::into);
-        message.origin_key = message.native_id.as_deref().and_then(|id| origin_key(id, None));
+        message.origin_key = match self.digests.get(number as usize - 1) {
+            Some(digest) => Some(format!("{digest:016x}-{number}")),
+            None => message.native_id.as_deref().and_then(|id| origin_key(id, None)),
+        };
+        let origin = message.origin_key.clone();
         message.refs.extend(out.reference(item.json()));
         let summary = item.conversation_summary();
         // The CLI puts the summary in place of all that it stands for, as if it were a reply.
@@ -73,6 +79,7 @@ impl Mapper {
         let Some(summary) = summary else { return Ok(()) };
         self.flush(out)?;
         let mut message = Message::new(Role::System, format!("{number}-summary"), None);
+        message.origin_key = origin.map(|key| format!("{key}-summary"));
         message.parts.push(Part::compaction(Some(summary.get())));
         message.refs.extend(out.reference(summary.json()));
         out.message(MAIN, message)
@@ -125,6 +132,7 @@ impl Mapper {
         for (number, state) in (1..).zip(&states) {
             let Some(result) = result(*state, out.wants(Detail::Full)) else { continue };
             let mut answer = Message::new(Role::Tool, format!("{}-{number}", message.id), None);
+            answer.origin_key = message.origin_key.as_ref().map(|key| format!("{key}-{number}"));
             answer.refs.extend(out.reference(state.json()));
             self.results.push_back((answer, result));
         }

@@ -3,6 +3,7 @@
 //! Read a [`Session`] with [`Owned::parse`](super::Owned::parse).
 
 mod map;
+mod origins;
 mod schema;
 mod timeline;
 mod usage;

@@ -1,49 +1,48 @@
 //! The chats of a workspace file. A field is an `option` inside the element of its class.
 
 use super::xml::{self, At, Tag};
+use super::{Chat, ChatMessage};
 use crate::container::Input;
-use crate::model::{Diagnostic, DiagnosticCode, Result, Span, Timestamp};
+use crate::model::{Diagnostic, DiagnosticCode, Result, Timestamp};
 use quick_xml::events::BytesStart;
 use std::mem::take;
+use std::path::Path;
+use std::sync::Arc;
 
 const CHAT: &str = "SerializedChat";
 const MESSAGE: &str = "SerializedChatMessage";
 
-#[derive(Default)]
-pub(super) struct Chat {
-    pub header: Header,
-    pub messages: Vec<ChatMessage>,
-    pub problems: Vec<Diagnostic>,
+/// Gives the chats of a workspace file to `visit`, one at a time, and returns what was damaged.
+///
+/// ```no_run
+/// use agentscroll::formats::jetbrains::read_chats;
+///
+/// read_chats("workspace.xml", |chat| println!("{:?}", chat.title))?;
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+pub fn read_chats(path: impl AsRef<Path>, visit: impl FnMut(Chat)) -> Result<Vec<Diagnostic>> {
+    all(&Input::open(path.as_ref(), &Arc::default())?.unpacked()?, visit)
 }
 
-#[derive(Default)]
-pub(super) struct Header {
-    pub uid: Option<String>,
-    pub model: Option<String>,
-    pub title: Option<String>,
-    pub created: Option<Timestamp>,
-    pub modified: Option<Timestamp>,
+pub(super) fn all(input: &Input, mut visit: impl FnMut(Chat)) -> Result<Vec<Diagnostic>> {
+    let mut found = Vec::new();
+    let rest = each(input, |chat, problems| {
+        found.extend(problems);
+        visit(chat);
+        Ok(())
+    })?;
+    Ok([found, rest].concat())
 }
 
-#[derive(Default)]
-pub(super) struct ChatMessage {
-    pub uid: Option<String>,
-    pub author: Option<String>,
-    pub shown: Option<String>,
-    pub internal: Option<String>,
-    pub attached: Vec<String>,
-    pub span: Span,
-}
-
-/// Gives each chat to `visit`, and returns the problems that belong to none.
+/// Gives each chat and its problems to `visit`, and returns the problems that belong to none.
 pub(super) fn each(
     input: &Input,
-    mut visit: impl FnMut(Chat) -> Result<()>,
+    mut visit: impl FnMut(Chat, Vec<Diagnostic>) -> Result<()>,
 ) -> Result<Vec<Diagnostic>> {
     let mut open = Open::default();
     let (mut inside, mut problems) = (false, Vec::new());
     let mut finish = |open: &mut Open, at: &mut At<'_>| match take(open).chat {
-        Some(chat) => visit(Chat { problems: take(&mut at.problems).into_vec(), ..chat }),
+        Some(chat) => visit(chat, take(&mut at.problems).into_vec()),
         None => Ok(()),
     };
     let mut end = xml::tags(input, |tag, at| {
@@ -118,7 +117,7 @@ impl Open {
     }
 
     fn option(&mut self, tag: &BytesStart<'_>, at: &mut At<'_>) {
-        let Some(Chat { header, .. }) = &mut self.chat else { return };
+        let Some(chat) = &mut self.chat else { return };
         let Some(name) = at.value(tag, "name").filter(|_| tag.name().0 == "option") else { return };
         let Some(value) = at.value(tag, "value") else { return };
         let mut time = || {
@@ -131,14 +130,14 @@ impl Open {
         match (&mut self.message, self.classes.last().map(String::as_str), &*name) {
             (Some(message), None, "uid") => message.uid = Some(bare(&value)),
             (Some(message), None, "author") => message.author = Some(value),
-            (Some(message), None, "displayContent") => message.shown = Some(value),
-            (Some(message), None, "internalContent") => message.internal = Some(value),
-            (Some(message), _, "text") => message.attached.push(value),
-            (None, None, "uid") => header.uid = Some(bare(&value)),
-            (None, None, "chatModelId") => header.model = Some(value),
-            (None, None, "modifiedAt") => header.modified = time(),
-            (None, Some("ChatStatisticInformation"), "timestamp") => header.created = time(),
-            (None, Some("SerializedChatTitle"), "text") => header.title = Some(value),
+            (Some(message), None, "displayContent") => message.display_content = Some(value),
+            (Some(message), None, "internalContent") => message.internal_content = Some(value),
+            (Some(message), _, "text") => message.attachments.push(value),
+            (None, None, "uid") => chat.uid = Some(bare(&value)),
+            (None, None, "chatModelId") => chat.chat_model_id = Some(value),
+            (None, None, "modifiedAt") => chat.modified_at = time(),
+            (None, Some("ChatStatisticInformation"), "timestamp") => chat.timestamp = time(),
+            (None, Some("SerializedChatTitle"), "text") => chat.title = Some(value),
             _ => {}
         }
     }

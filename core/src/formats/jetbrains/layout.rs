@@ -1,7 +1,7 @@
 //! How the files in the folder of one product and version belong together.
 
-use super::chats::{self, Header};
 use super::xml::{self, Tag};
+use super::{Chat, chats};
 use crate::container::Input;
 use crate::formats::support::{Context, file_name, list, paths, stem};
 use crate::model::Result;
@@ -41,17 +41,17 @@ pub(super) fn twin(link: &str) -> Option<String> {
 }
 
 /// The workspace file and the header of each chat, by its id. The read of a file reports its faults.
-pub(super) fn index(product: &Path, cx: &Context) -> Arc<HashMap<String, (PathBuf, Header)>> {
+pub(super) fn index(product: &Path, cx: &Context) -> Arc<HashMap<String, (PathBuf, Chat)>> {
     cx.shared(product, || {
         let mut index = HashMap::new();
         for path in list(&product.join("workspace")) {
             let is_xml = file_name(&path).ends_with(".xml");
             let Some(Ok(Some(input))) = is_xml.then(|| cx.companion(&path)) else { continue };
-            let note = |chat: chats::Chat| {
-                index.extend(chat.header.uid.clone().map(|uid| (uid, (path.clone(), chat.header))));
-                Ok(())
+            let note = |mut chat: Chat| {
+                chat.messages = Vec::new();
+                index.extend(chat.uid.clone().map(|uid| (uid, (path.clone(), chat))));
             };
-            chats::each(&input.without_progress(), note).ok();
+            chats::all(&input.without_progress(), note).ok();
         }
         index
     })

@@ -14,7 +14,7 @@ use std::io::{BufRead, BufReader, Read};
 const HEADER: &[u8] = b"AUI_EVENTS_V1";
 
 pub(super) fn starts(head: &[u8]) -> bool {
-    let first = head.split(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
+    let first = trimmed(head.split(|byte| *byte == b'\n').next().unwrap_or_default());
     let known = |it: Document| {
         Record::decode(it.root()).is_some_and(|it| !matches!(it, Record::Unknown(_)))
     };

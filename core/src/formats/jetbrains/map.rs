@@ -1,7 +1,6 @@
 //! Chats to sessions. A chat's log, if it has one, stands in for its messages in the XML.
 
-use super::chats::{self, ChatMessage, Header};
-use super::{EVENTS, WORKSPACE, layout, log};
+use super::{Chat, ChatMessage, EVENTS, WORKSPACE, chats, layout, log};
 use crate::container::{Input, reference_to};
 use crate::formats::support::{MAIN, Sink, Store, fallback_id, file_name};
 use crate::model::{Detail, Fork, Message, Part, Result, Role};
@@ -10,20 +9,20 @@ use std::path::Path;
 pub(super) fn workspace(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let product = input.path().and_then(layout::product);
     let (mut project, mut number) = (None, 0);
-    let rest = chats::each(input, |chat| {
+    let rest = chats::each(input, |chat, problems| {
         number += 1;
         if project.is_none() {
             project = Some(layout::project(input, store.cx)?);
         }
-        let id = match &chat.header.uid {
+        let id = match &chat.uid {
             Some(uid) => uid.clone(),
             None => format!("{}-{number}", fallback_id(input)?),
         };
         store.session(WORKSPACE, &id, |out| {
             out.source(input);
-            out.report(chat.problems);
+            out.report(problems);
             out.header.cwd = project.clone().flatten();
-            describe(&chat.header, out);
+            describe(&chat, out);
             let twin = link(product, out)?;
             if let Some(log) = side_file(product, "events", out)? {
                 let outcome =
@@ -32,7 +31,7 @@ pub(super) fn workspace(input: &Input, store: &mut Store<'_>) -> Result<()> {
                     return Ok(());
                 }
             }
-            let model = chat.header.model.filter(|model| !model.starts_with("agent_"));
+            let model = chat.chat_model_id.filter(|model| !model.starts_with("agent_"));
             for (number, stored) in (1..).zip(chat.messages) {
                 let span = stored.span;
                 let Some(mut message) = message(stored, number) else { continue };
@@ -54,8 +53,8 @@ pub(super) fn lone_log(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let product = input.path().and_then(layout::product);
     store.session(EVENTS, &fallback_id(input)?, |out| {
         let index = product.map(|product| layout::index(product, out.cx));
-        if let Some((file, header)) = index.as_ref().and_then(|index| index.get(&out.header.id)) {
-            describe(header, out);
+        if let Some((file, chat)) = index.as_ref().and_then(|index| index.get(&out.header.id)) {
+            describe(chat, out);
             let project =
                 |it: Option<Input>| it.map_or(Ok(None), |it| layout::project(&it, out.cx));
             let project = out.cx.companion(file).and_then(project);
@@ -66,9 +65,9 @@ pub(super) fn lone_log(input: &Input, store: &mut Store<'_>) -> Result<()> {
     })
 }
 
-fn describe(chat: &Header, out: &mut Sink<'_>) {
+fn describe(chat: &Chat, out: &mut Sink<'_>) {
     out.header.title.clone_from(&chat.title);
-    (out.header.created_at, out.header.updated_at) = (chat.created, chat.modified);
+    (out.header.created_at, out.header.updated_at) = (chat.timestamp, chat.modified_at);
 }
 
 /// Names the IDE, and gives the key under which the chat's agent has the same conversation.
@@ -96,8 +95,10 @@ fn message(stored: ChatMessage, number: u64) -> Option<Message> {
     };
     let id = stored.uid.unwrap_or_else(|| format!("message-{number}"));
     let mut message = Message::new(role, id, None);
-    let mut texts =
-        [stored.shown, stored.internal].into_iter().flatten().filter(|it| !it.is_empty());
+    let mut texts = [stored.display_content, stored.internal_content]
+        .into_iter()
+        .flatten()
+        .filter(|it| !it.is_empty());
     if let Some(shown) = texts.next() {
         let internal = texts.next().filter(|internal| *internal != shown);
         let part =
@@ -105,7 +106,7 @@ fn message(stored: ChatMessage, number: u64) -> Option<Message> {
         message.parts.extend(part);
         message.parts.extend(internal.and_then(|text| Part::context(text, Some("internal"))));
     }
-    let attached = stored.attached.into_iter();
+    let attached = stored.attachments.into_iter();
     message.parts.extend(attached.filter_map(|text| Part::context(text, Some("attachment"))));
     (!message.parts.is_empty()).then_some(message)
 }

@@ -8,6 +8,7 @@ mod map;
 mod schema;
 mod xml;
 
+pub use chats::read_chats;
 pub use schema::*;
 
 use super::support::{Context, Family, Place, Store};
@@ -56,16 +57,12 @@ impl Family for JetBrains {
         if !xml::holds(&input)? {
             return log::validate(&input, checker);
         }
-        let rest = chats::each(&input, |chat| {
-            checker.found.extend(chat.problems);
-            Ok(())
-        })?;
-        checker.found.extend(rest);
+        checker.found.extend(chats::all(&input, drop)?);
         Ok(())
     }
 
     #[cfg(feature = "schema")]
     fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record))]
+        vec![("record", schemars::schema_for!(Record)), ("chat", schemars::schema_for!(Chat))]
     }
 }
