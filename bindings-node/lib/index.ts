@@ -1,0 +1,35 @@
+/** Finds and reads the conversation history of coding agents. */
+
+import { quick } from './addon.js';
+
+export * as ccreq from './ccreq.js';
+export { ChatUri } from './chat-uri.js';
+export { AgentscrollError } from './error.js';
+export type * as copilotChat from './generated/copilot-chat.js';
+export type { CopilotChatSession } from './generated/copilot-chat.js';
+export type * from './generated/model.js';
+export type { HistoryOptions, UsageOptions, VSCodeOptions } from './history.js';
+export { History } from './history.js';
+export type {
+  AbortOptions,
+  DiagnosticOptions,
+  Items,
+  Path,
+  Progress,
+  ProgressOptions,
+} from './items.js';
+export type { Input, ReadOptions, RefOptions, Stream, WatchOptions } from './read.js';
+export { attachmentBytes, follow, raw, read, readAll, records, stream, validate } from './read.js';
+
+/** A coding agent whose history can be read. */
+export interface Agent {
+  /** The id that sessions and filters use, such as `claude-code`. */
+  id: string;
+  /** The product's name. */
+  name: string;
+}
+
+/** Every agent that this version reads. */
+export function agents(): Agent[] {
+  return quick('agents');
+}

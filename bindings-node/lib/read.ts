@@ -1,0 +1,128 @@
+import { isUint8Array } from 'node:util/types';
+import { invalid } from './error.js';
+import type {
+  Detail,
+  Diagnostic,
+  Event,
+  Message,
+  Ref,
+  Session,
+  Update,
+} from './generated/model.js';
+import * as times from './generated/shapes.js';
+import {
+  type AbortOptions,
+  all,
+  type Call,
+  type DiagnosticOptions,
+  type Items,
+  Iteration,
+  one,
+  type Path,
+} from './items.js';
+import type { Shape } from './shape.js';
+
+/** A file, or its content. A string is always a path. */
+export type Input = Path | Uint8Array;
+
+export interface ReadOptions extends AbortOptions {
+  /** Reads the content as this agent's, in place of detecting whose it is. */
+  agent?: string | undefined;
+  /** How much of each message to read. The default is `full`. */
+  detail?: Detail | undefined;
+  /** Whether files that belong to the session, such as subagents, are read too. They are. */
+  companions?: boolean | undefined;
+  /** The threads that decode. The default is one for each core, up to 8. */
+  threads?: number | undefined;
+}
+
+export interface WatchOptions extends AbortOptions {
+  /** Leaves out what is there already: the first update is `ready`. */
+  fromNow?: boolean | undefined;
+  /** How long a file must have been quiet before it is read. The default is 50. */
+  delayMs?: number | undefined;
+  /** How long a file that is never quiet waits at most. The default is 500. */
+  maxDelayMs?: number | undefined;
+  /** Does without the system's file events, as a watch does by itself where there are none. */
+  poll?: boolean | undefined;
+  /** The pause between looks for changes that no event has announced. The default is 1000. */
+  pollIntervalMs?: number | undefined;
+}
+
+export interface RefOptions extends AbortOptions {
+  /** The content that the session was read from, if that was no file. */
+  bytes?: Uint8Array | undefined;
+}
+
+/** The events of a source, in bounded memory. */
+export interface Stream<Options = unknown> extends Items<Event> {
+  /** Only the messages of all chats, from the start, with their flags final. */
+  messages(options?: Options): Items<Message>;
+}
+
+export function split(input: Input): { path: Path | null; bytes?: Uint8Array } {
+  if (isUint8Array(input)) return { path: null, bytes: input };
+  if (typeof input === 'string' || input instanceof URL) return { path: input };
+  throw invalid('expected a path, a URL or a Uint8Array');
+}
+
+function file(name: unknown, input: Input, options: ReadOptions, shape?: Shape): Call {
+  const { signal, ...rest } = options;
+  const { path, bytes } = split(input);
+  return { call: { file: [name, path, rest] }, bytes, signal, shape };
+}
+
+/** The one session of a file, with its subagents. Fails with `many_sessions` for a store of more. */
+export async function read(input: Input, options: ReadOptions = {}): Promise<Session> {
+  return one(file('read', input, options, times.Session));
+}
+
+/** Every session of a file, empty ones included. */
+export async function readAll(input: Input, options: ReadOptions = {}): Promise<Session[]> {
+  return all(file('readAll', input, options, times.Session));
+}
+
+/** The events of a file, in memory that follows its largest part and not its size. */
+export function stream(input: Input, options: ReadOptions = {}): Stream {
+  const messages = () => new Iteration<Message>(file('messages', input, options, times.Message));
+  const events = new Iteration<Event>(file('stream', input, options, times.Event));
+  return Object.assign(events, { messages });
+}
+
+/** The sessions of a file as they are, then `ready`, then every change to them. */
+export function follow(path: Path, options: ReadOptions & WatchOptions = {}): Items<Update> {
+  const { signal, agent, detail, companions, threads, ...watch } = options;
+  const call = { follow: [path, { agent, detail, companions, threads }, watch] };
+  return new Iteration({ call, signal, shape: times.Update });
+}
+
+/** The vendor's own records as plain JSON, with the vendor's keys. `T` is not checked. */
+export function records<T = unknown>(
+  input: Input,
+  { onDiagnostic, ...options }: ReadOptions & DiagnosticOptions = {},
+): Items<T> {
+  return new Iteration({ ...file('records', input, options), onDiagnostic });
+}
+
+/** Checks every field of a file against its format, and says which is wrong and where. */
+export async function validate(input: Input, options: ReadOptions = {}): Promise<Diagnostic[]> {
+  return all(file('validate', input, options));
+}
+
+/** The exact bytes of the record behind a message. Fails with `source_changed` if they are gone. */
+export function raw(ref: Ref, options: RefOptions = {}): Promise<Uint8Array> {
+  return fetchBytes({ raw: ref }, options);
+}
+
+/** The decoded content of an attachment that the store holds. */
+export function attachmentBytes(ref: Ref, options: RefOptions = {}): Promise<Uint8Array> {
+  return fetchBytes({ attachmentBytes: ref }, options);
+}
+
+async function fetchBytes(call: unknown, { bytes, signal }: RefOptions): Promise<Uint8Array> {
+  const chunks = [];
+  for await (const text of new Iteration<string>({ call, bytes, signal })) {
+    chunks.push(Buffer.from(text, 'base64'));
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,12 @@
+//! The addon behind the npm package. Calls come in as JSON and results go out as JSON; `lib/` makes
+//! the API of that.
+
+mod calls;
+mod failure;
+mod job;
+mod json;
+mod options;
+mod quick;
+
+pub use job::Job;
+pub use quick::{RequestLog, quick};
