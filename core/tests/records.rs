@@ -76,3 +76,11 @@ fn every_fixture_gives_valid_json_without_secrets() {
         }
     }
 }
+
+#[test]
+fn the_servers_of_a_request_log_export_are_left_out() {
+    let export = r#"{"exportedAt":"2026-03-01T09:00:00Z","totalPrompts":0,"totalLogEntries":0,
+        "prompts":[],"mcpServers":[{"type":"stdio","args":["--key","MARKER"]}]}"#;
+    let records: Vec<_> = agentscroll::records_bytes(export).unwrap().map(Result::unwrap).collect();
+    assert!(!records.is_empty() && records.iter().all(|it| !it.as_str().contains("MARKER")));
+}

@@ -73,6 +73,10 @@ impl Family for Ccreq {
         &[EXPORT, ARCHIVE, MARKDOWN, JSON, BODY, OUTPUT]
     }
 
+    fn secret_members(&self) -> &'static [&'static str] {
+        &["mcpServers"]
+    }
+
     fn recognises(&self, json: Json<'_>) -> bool {
         export::is_export(json) || export::is_entry(json) || body::is_body(json)
     }
