@@ -81,6 +81,21 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Messages as they are written, until it is stopped
+    Watch {
+        /// Files or folders to watch in place of this machine's history
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Print one JSON update on each line
+        #[arg(long)]
+        json: bool,
+        /// Leave out what is there already
+        #[arg(long)]
+        from_now: bool,
+        /// Do without the system's file events
+        #[arg(long)]
+        poll: bool,
+    },
     /// Where it looked, what it found, and what it could not read
     Doctor {
         /// Files or folders to read in place of this machine's history
@@ -149,6 +164,7 @@ impl Command {
             | Self::Export { paths, .. }
             | Self::Usage { paths, .. }
             | Self::Show { paths, .. }
+            | Self::Watch { paths, .. }
             | Self::Doctor { paths, .. } => paths,
         }
     }

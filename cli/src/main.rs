@@ -59,6 +59,10 @@ fn main() -> ExitCode {
         Command::Usage { by, prices, json, .. } => {
             commands::usage(&history, *by, prices.as_deref(), *json, &mut report)
         }
+        Command::Watch { json, from_now, poll, .. } => {
+            let options = agentscroll::WatchOptions::new().from_now(*from_now).poll(*poll);
+            commands::watch(&history, options, *json, &mut report)
+        }
         Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
     };
     report.end_progress();

@@ -24,6 +24,7 @@
 //! | read one of any size | [`stream`], which gives [`Event`]s |
 //! | read a machine or a home folder | [`History`] |
 //! | sum tokens and costs | [`History::usage`], [`Prices`] |
+//! | hear of changes | `follow`, `History::watch` |
 //! | see the record behind a message | [`raw`], [`attachment_bytes`] |
 //! | check a file against its format | [`validate`] |
 //!
@@ -38,6 +39,7 @@
 //! - `sqlite` (default): stores and indexes kept in SQLite.
 //! - `zstd` (default): compressed stores.
 //! - `tables`: `History::tables`, a history in Arrow's memory format.
+//! - `watch`: live updates.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
 
 #[macro_use]

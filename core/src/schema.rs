@@ -14,6 +14,8 @@ pub fn json_schemas() -> Vec<(String, Value)> {
     let unified = [
         ("session", output::<Session>()),
         ("event", output::<Event>()),
+        #[cfg(feature = "watch")]
+        ("update", output::<crate::Update>()),
         ("scan", output::<Scan>()),
         ("listing", output::<Listing>()),
         ("source", output::<Source>()),

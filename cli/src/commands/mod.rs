@@ -6,6 +6,7 @@ mod list;
 mod scan;
 mod show;
 mod usage;
+mod watch;
 
 pub use doctor::doctor;
 pub use export::export;
@@ -13,6 +14,7 @@ pub use list::list;
 pub use scan::scan;
 pub use show::show;
 pub use usage::usage;
+pub use watch::watch;
 
 use crate::text;
 use agentscroll::{Chat, FileEdit, Message, Session, TextEdit, ToolResult};

@@ -34,12 +34,15 @@ pub(crate) struct Control {
     pub cancel: Vec<Cancel>,
     /// Told of bytes as they are first read.
     pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    /// The file will be read again when it grows. A log's torn tail is left for then, and `progress`
+    /// is told of every byte that is read.
+    pub follows: bool,
 }
 
 impl Default for Control {
     fn default() -> Self {
         // Small enough that a buffer and its index stay in the second-level cache.
-        Self { buffer: 128 << 10, threads: 1, cancel: Vec::new(), progress: None }
+        Self { buffer: 128 << 10, threads: 1, cancel: Vec::new(), progress: None, follows: false }
     }
 }
 

@@ -133,7 +133,9 @@ impl Input {
         if let Some(progress) = &self.control.progress {
             let end = offset + count as u64;
             let before = self.furthest.fetch_max(end, Ordering::Relaxed);
-            if end > before {
+            if self.control.follows {
+                progress(count as u64);
+            } else if end > before {
                 progress(end - before);
             }
         }

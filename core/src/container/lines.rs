@@ -22,6 +22,19 @@ pub(crate) enum Entry<'a> {
     Damage(&'a Diagnostic),
 }
 
+/// The start of a line, before which all is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Boundary {
+    pub offset: u64,
+    pub line: u64,
+}
+
+impl Default for Boundary {
+    fn default() -> Self {
+        Self { offset: 0, line: 1 }
+    }
+}
+
 /// Lends the records of a log one at a time.
 pub(crate) struct Lines {
     source: Source,
@@ -39,6 +52,8 @@ enum Source {
 struct Batch {
     document: Document,
     items: Vec<Item>,
+    /// Absent if it ends inside a line.
+    end: Option<Boundary>,
 }
 
 enum Item {
@@ -53,9 +68,17 @@ impl Lines {
 
     /// A line that grows past `longest` bytes is not held, but reported as over the limit.
     pub(crate) fn up_to(input: &Input, longest: usize) -> Result<Self> {
-        let mut splitter = Splitter::new(input, longest)?;
-        let control = &input.control;
-        let source = if control.threads > 1 && input.size > 8 * control.buffer as u64 {
+        Self::start(input, Boundary::default(), longest)
+    }
+
+    pub(crate) fn after(input: &Input, start: Boundary) -> Result<Self> {
+        Self::start(input, start, MAX_RECORD)
+    }
+
+    fn start(input: &Input, start: Boundary, longest: usize) -> Result<Self> {
+        let mut splitter = Splitter::new(input, start, longest)?;
+        let (control, left) = (&input.control, input.size.saturating_sub(start.offset));
+        let source = if control.threads > 1 && left > 8 * control.buffer as u64 {
             let (sender, receiver) = sync_channel(2);
             let (spend, spent) = channel::<Batch>();
             let thread = std::thread::spawn(move || {
@@ -99,6 +122,11 @@ impl Lines {
         Ok(true)
     }
 
+    /// Once `advance` has met the end: where a later read can go on.
+    pub(crate) fn boundary(&self) -> Option<Boundary> {
+        self.batch.end
+    }
+
     /// The entry that `advance` stepped to.
     pub(crate) fn current(&self) -> Entry<'_> {
         match self.batch.items[self.next - 1] {
@@ -125,14 +153,14 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn new(input: &Input, longest: usize) -> Result<Self> {
+    fn new(input: &Input, Boundary { offset, line }: Boundary, longest: usize) -> Result<Self> {
         Ok(Self {
             longest,
-            reader: input.reader(0)?,
+            reader: input.reader(offset)?,
             input: input.clone(),
             carry: Vec::new(),
-            offset: 0,
-            line: 1,
+            offset,
+            line,
             discarding: false,
             backoff: Backoff::default(),
             done: false,
@@ -152,10 +180,14 @@ impl Splitter {
             start += end + 1;
             self.line += breaks;
         }
+        let mut is_between_lines = start == len;
         if self.done && !self.discarding {
             let before = batch.items.len();
             let torn = !self.index(batch, start..len, true) || self.offset + len as u64 == 0;
-            if torn && failure.is_none() && self.input.wait_for_writer(&mut self.backoff) {
+            if torn && self.input.control.follows {
+                batch.items.truncate(before);
+                is_between_lines = true;
+            } else if torn && failure.is_none() && self.input.wait_for_writer(&mut self.backoff) {
                 batch.items.truncate(before);
                 self.done = false;
             }
@@ -170,11 +202,13 @@ impl Splitter {
             }
             start = len;
         }
+        is_between_lines &= failure.is_none() && !self.discarding;
         if let Some(failure) = failure {
             self.report(batch, failure, len);
         }
         self.carry.extend_from_slice(&batch.document.bytes()[start..]);
         self.offset += start as u64;
+        batch.end = is_between_lines.then_some(Boundary { offset: self.offset, line: self.line });
         Ok(())
     }
 
@@ -231,7 +265,7 @@ impl Splitter {
         if nuls {
             self.report(batch, Diagnostic::nul_bytes(), range.start);
         }
-        let Batch { document, items } = batch;
+        let Batch { document, items, .. } = batch;
         let record = |root| items.push(Item::Record { root, line, salvaged: false });
         let Err((start, fault)) = document.index_all(range.clone(), record) else { return true };
         self.report(batch, fault.diagnostic(last), start);

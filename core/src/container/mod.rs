@@ -19,5 +19,5 @@ pub(crate) use fetch::{base64_size, decode_attachment, fetch, reference_to};
 pub(crate) use framed::Frames;
 pub(crate) use hash::{HashedMap, Hashes, hash};
 pub(crate) use input::Input;
-pub(crate) use lines::{Entry, Lines, last_object_start};
+pub(crate) use lines::{Boundary, Entry, Lines, last_object_start};
 pub(crate) use probe::Probe;

@@ -1,6 +1,6 @@
 use super::support::Diagnostics;
 use crate::container::json::{Checker, Decode, Json, Native};
-use crate::container::{Entry, Input, Lines};
+use crate::container::{Boundary, Entry, Input, Lines};
 use crate::model::{Diagnostic, DiagnosticCode, Origin, Result};
 use std::marker::PhantomData;
 use std::path::Path;
@@ -70,6 +70,11 @@ impl<T: Native> Records<T> {
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.collect_notes();
         std::mem::take(&mut self.diagnostics).into_vec()
+    }
+
+    /// At the end: where a later read can go on.
+    pub(crate) fn boundary(&self) -> Option<Boundary> {
+        self.lines.boundary()
     }
 
     fn collect_notes(&mut self) {

@@ -47,6 +47,7 @@ impl<F: FnMut(Session) -> Result<()>> Consumer for Collector<F> {
 
 /// One usage, and what is kept of its message.
 #[cfg_attr(not(feature = "tables"), allow(dead_code))]
+#[derive(Clone)]
 pub(crate) struct Paid {
     pub chat: Arc<str>,
     pub message: Box<str>,
@@ -75,6 +76,7 @@ impl Paid {
 }
 
 /// What is kept of a session whose messages have gone by.
+#[derive(Clone)]
 pub(super) struct Digest {
     pub header: Session,
     pub is_empty: bool,
@@ -84,7 +86,7 @@ pub(super) struct Digest {
     pub paid: Vec<Paid>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Digester {
     /// Passes over the sessions whose key and id do not start so.
     pub only: Option<String>,

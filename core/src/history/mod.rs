@@ -15,6 +15,8 @@ mod stream;
 mod survey;
 mod unit;
 mod walk;
+#[cfg(feature = "watch")]
+mod watch;
 mod weave;
 
 pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
@@ -26,6 +28,8 @@ pub use reader::{
 pub use records::RawRecords;
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
 pub use stream::{Messages, Sessions, Stream};
+#[cfg(feature = "watch")]
+pub use watch::{Update, Watch, WatchOptions, follow};
 #[cfg(feature = "tables")]
 pub(crate) use {fold::Paid, stream::Background};
 

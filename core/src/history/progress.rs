@@ -34,6 +34,17 @@ impl Tracker {
         tracker
     }
 
+    /// A counter for a watch, which has no total but what it has read.
+    #[cfg(feature = "watch")]
+    pub(super) fn endless(callback: Callback) -> Arc<dyn Fn(u64) + Send + Sync> {
+        let read = Mutex::new(0);
+        Arc::new(move |bytes| {
+            let mut read = read.lock().unwrap_or_else(PoisonError::into_inner);
+            *read += bytes;
+            callback(Progress { bytes_done: *read, bytes_total: *read, ..Progress::default() });
+        })
+    }
+
     pub(super) fn add(&self, files: u64, bytes: u64) {
         if let Some((progress, callback)) = self.0.as_deref() {
             let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);

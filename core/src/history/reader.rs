@@ -166,7 +166,7 @@ impl Reader {
         Ok((Unit { owner, first, files: Vec::new() }, Context { agent: owner.agent.id(), ..cx }))
     }
 
-    fn file(&self, path: &Path) -> Result<(Unit, Context)> {
+    pub(super) fn file(&self, path: &Path) -> Result<(Unit, Context)> {
         let path = absolute(path);
         let (detected, cx) = self.detect(Place::File(path.clone()), self.context())?;
         let related = detected.first.path().and_then(|_| {

@@ -1,6 +1,6 @@
 //! The first pass over a history: reads every source, and decides what each session counts as.
 
-use super::compose::Composite;
+use super::compose::{Composite, Hosts};
 use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester, Paid};
 use super::progress::Tracker;
@@ -171,29 +171,9 @@ impl Survey {
                 Err(error) => survey.failures.push(error),
             }
         }
-        drop_subagent_copies(&mut copies, &survey.found.units, &mut loose);
-        let mut sessions: Vec<_> = copies
-            .into_values()
-            .filter_map(|copies| merge(copies, &survey.found.units, &mut loose))
-            .map(|(entry, origins, paid)| {
-                if let Some(all) = &mut survey.paid {
-                    all.insert(entry.header.key.clone(), paid);
-                }
-                (entry, origins)
-            })
-            .collect();
-        let cx = Context { detail, ..history.reader.context() };
-        let is_whole = !matches!(history.scope, Scope::Paths(_));
-        survey.found.hosts.compose(&mut sessions, is_whole, &cx, &mut loose)?;
-        sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
-        mark_inherited(&mut sessions);
-        for (entry, _) in sessions {
-            if entry.is_empty && !history.include_empty {
-                loose.extend(entry.header.diagnostics.into_iter().chain(entry.verdict.diagnostics));
-            } else if history.keeps(&entry.header) {
-                survey.entries.push(entry);
-            }
-        }
+        let Found { units, hosts, .. } = &survey.found;
+        survey.entries =
+            judge(history, copies, units, hosts, detail, &mut survey.paid, &mut loose)?;
         survey.diagnostics =
             survey.failures.iter().map(Diagnostic::from).chain(loose.into_vec()).collect();
         Ok(survey)
@@ -322,6 +302,43 @@ impl Survey {
         self.tracker.add(u64::MAX / 2, u64::MAX / 2);
         Ok(())
     }
+}
+
+/// The sessions that pass the filters, oldest first, from the copies of each and their units.
+pub(super) fn judge(
+    history: &History,
+    mut copies: BTreeMap<String, Vec<(usize, Digest)>>,
+    units: &[Unit],
+    hosts: &Hosts,
+    detail: Detail,
+    bills: &mut Option<HashMap<String, Vec<Paid>>>,
+    loose: &mut Diagnostics,
+) -> Result<Vec<Entry>> {
+    drop_subagent_copies(&mut copies, units, loose);
+    let mut sessions: Vec<_> = copies
+        .into_values()
+        .filter_map(|copies| merge(copies, units, loose))
+        .map(|(entry, origins, paid)| {
+            if let Some(all) = bills {
+                all.insert(entry.header.key.clone(), paid);
+            }
+            (entry, origins)
+        })
+        .collect();
+    let cx = Context { detail, ..history.reader.context() };
+    let is_whole = !matches!(history.scope, Scope::Paths(_));
+    hosts.compose(&mut sessions, is_whole, &cx, loose)?;
+    sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
+    mark_inherited(&mut sessions);
+    let mut entries = Vec::new();
+    for (entry, _) in sessions {
+        if entry.is_empty && !history.include_empty {
+            loose.extend(entry.header.diagnostics.into_iter().chain(entry.verdict.diagnostics));
+        } else if history.keeps(&entry.header) {
+            entries.push(entry);
+        }
+    }
+    Ok(entries)
 }
 
 /// An original comes before its forks, which share its first time.

@@ -10,6 +10,7 @@ use std::ops::{Bound, RangeBounds};
 /// The time in which the model calls of a turn began.
 pub(super) type Period = (Bound<Timestamp>, Bound<Timestamp>);
 
+#[derive(Clone, Debug)]
 pub(super) struct ModelCalls {
     /// The calls that no message has claimed yet, by their start.
     unclaimed: Vec<(Option<Timestamp>, Usage)>,

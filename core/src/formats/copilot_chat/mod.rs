@@ -116,7 +116,11 @@ impl Family for CopilotChat {
         if container == Container::Transcript {
             return transcript::read(first, &input, store);
         }
-        let mut stored = Stored::open(input.unpacked()?, container == Container::Log)?;
+        let may_grow = container == Container::Log && !input.is_compressed();
+        let mut stored = match store.bookmarks().filter(|_| may_grow) {
+            Some(bookmarks) => Stored::follow(&input, bookmarks)?,
+            None => Stored::open(input.unpacked()?, container == Container::Log)?,
+        };
         if container == Container::Log
             && !stored.has_turns()
             && let Some(other) = first.path().filter(|_| store.cx.companions).and_then(other_copy)

@@ -4,7 +4,7 @@ use crate::model::{Diagnostic, DiagnosticCode};
 const PLACED: usize = 100;
 
 /// Diagnostics, bounded in number however damaged the source is.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {

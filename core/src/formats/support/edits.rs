@@ -32,7 +32,7 @@ const WHOLE: [&str; 5] = ["content", "contents", "file_text", "fileText", "text"
 const DIFF: [&str; 5] = ["diff", "patch", "patchText", "input", "changes"];
 
 /// The edits of calls that have no result yet, by the hash of the call's id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pending {
     derives: bool,
     waiting: HashedMap<Vec<FileEdit>>,

@@ -6,7 +6,7 @@ use crate::model::Timestamp;
 pub(crate) struct MessageNo(pub(super) u32);
 
 /// Makes repeated ids unique by a suffix: `a`, `a~2`, `a~3`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Unique(HashedMap<u32>);
 
 impl Unique {
@@ -31,7 +31,7 @@ impl Unique {
 }
 
 /// The ids of the tracked messages, in one allocation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct IdList {
     text: String,
     ends: Vec<usize>,

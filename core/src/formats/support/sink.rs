@@ -24,9 +24,16 @@ pub(crate) struct Sink<'a> {
     pub cx: &'a Context,
     /// For the mapping to fill in, at any time.
     pub header: Session,
-    consumer: &'a mut dyn Consumer,
-    verdict: Arc<Verdict>,
+    pub(super) consumer: &'a mut dyn Consumer,
+    pub(super) verdict: Arc<Verdict>,
     key: Arc<str>,
+    pub(super) state: State,
+    pub(super) edits: edits::Pending,
+}
+
+/// What the messages so far have left behind.
+#[derive(Clone, Default)]
+pub(super) struct State {
     /// Empty until the session has started.
     chat_ids: Vec<Arc<str>>,
     unique_chats: Unique,
@@ -38,8 +45,7 @@ pub(crate) struct Sink<'a> {
     tracked_prompts: Vec<MessageNo>,
     first_prompt: Option<String>,
     first_time: Option<Timestamp>,
-    diagnostics: Diagnostics,
-    pub(super) edits: edits::Pending,
+    pub diagnostics: Diagnostics,
 }
 
 impl<'a> Sink<'a> {
@@ -55,17 +61,7 @@ impl<'a> Sink<'a> {
             header,
             consumer,
             verdict,
-            chat_ids: Vec::new(),
-            unique_chats: Unique::default(),
-            unique_messages: Unique::default(),
-            unique_calls: Unique::default(),
-            message_ids: IdList::default(),
-            origins: HashedMap::default(),
-            spawns: HashedMap::default(),
-            tracked_prompts: Vec::new(),
-            first_prompt: None,
-            first_time: None,
-            diagnostics: Diagnostics::default(),
+            state: State::default(),
             edits: edits::Pending::default(),
         }
     }
@@ -88,7 +84,7 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        self.diagnostics.extend(diagnostics);
+        self.state.diagnostics.extend(diagnostics);
     }
 
     /// Turns the failure of a companion file into a diagnostic, so that the session goes on.
@@ -103,6 +99,7 @@ impl<'a> Sink<'a> {
 
     /// A small JSON file beside the session, if it is there and sound.
     pub(crate) fn document<T: Native>(&mut self, path: &Path) -> Result<Option<Owned<T>>> {
+        self.consumer.bookmarks().into_iter().for_each(|bookmarks| bookmarks.note(path));
         let input = self.cx.companion(path);
         let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
         let Some(bytes) = self.tolerate(input.read_all())? else { return Ok(None) };
@@ -120,21 +117,31 @@ impl<'a> Sink<'a> {
     pub(crate) fn records<T: Native>(
         &mut self,
         input: &Input,
-        mut map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
+        map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
     ) -> Result<()> {
         self.source(input);
-        let mut records = Records::<T>::new(input)?;
-        for number in 1.. {
+        self.drain(&mut Records::<T>::new(input)?, 0, map).map(drop)
+    }
+
+    /// Maps the records that follow `count` others, and gives the new count.
+    pub(super) fn drain<T: Native>(
+        &mut self,
+        records: &mut Records<T>,
+        mut count: u64,
+        mut map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
+    ) -> Result<u64> {
+        loop {
             let Some(record) = records.next_record()? else { break };
-            map(self, record, number)?;
+            count += 1;
+            map(self, record, count)?;
             self.report(records.take_diagnostics());
         }
         self.report(records.take_diagnostics());
-        Ok(())
+        Ok(count)
     }
 
     fn start(&mut self) -> Result<()> {
-        if self.chat_ids.is_empty() {
+        if self.state.chat_ids.is_empty() {
             let header = Box::new(self.header.clone());
             self.consumer.event(Event::SessionStart { session: Arc::clone(&self.key), header })?;
             self.start_chat(Chat::new(ChatKind::Main, "main"))?;
@@ -143,13 +150,13 @@ impl<'a> Sink<'a> {
     }
 
     fn start_chat(&mut self, mut chat: Chat) -> Result<ChatNo> {
-        chat.id = self.unique_chats.claim(&chat.id).unwrap_or(chat.id);
+        chat.id = self.state.unique_chats.claim(&chat.id).unwrap_or(chat.id);
         let id: Arc<str> = chat.id.as_str().into();
-        self.chat_ids.push(Arc::clone(&id));
+        self.state.chat_ids.push(Arc::clone(&id));
         self.header.chats.push(chat.clone());
         let session = Arc::clone(&self.key);
         self.consumer.event(Event::ChatStart { session, chat: id, header: Box::new(chat) })?;
-        Ok(ChatNo(self.chat_ids.len() as u32 - 1))
+        Ok(ChatNo(self.state.chat_ids.len() as u32 - 1))
     }
 
     /// Starts a chat beside the main one.
@@ -166,14 +173,14 @@ impl<'a> Sink<'a> {
     /// Where an emitted call of category `agent` stands, by the vendor's id. If it is not known,
     /// the main chat.
     pub(crate) fn spawned_by(&self, call_id: Option<&str>) -> ChatParent {
-        let known = call_id.and_then(|id| self.spawns.get(&hash(id)));
+        let known = call_id.and_then(|id| self.state.spawns.get(&hash(id)));
         known
             .cloned()
             .unwrap_or_else(|| ChatParent { chat_id: "main".to_owned(), ..ChatParent::default() })
     }
 
     pub(crate) fn id_of(&self, message: MessageNo) -> &str {
-        self.message_ids.get(message)
+        self.state.message_ids.get(message)
     }
 
     /// Emits a finished message, whose ids are still the vendor's.
@@ -181,20 +188,20 @@ impl<'a> Sink<'a> {
     /// A mapping must emit the same messages at every detail level, and always include the text
     /// of prompts and the calls that start subagents.
     pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<()> {
-        message.id = self.unique_messages.claim(&message.id).unwrap_or(message.id);
+        message.id = self.state.unique_messages.claim(&message.id).unwrap_or(message.id);
         self.emit(chat, message).map(drop)
     }
 
     /// `message`, for one that later records may name, supersede, or copy into another chat. Its id
     /// and origin stay in memory.
     pub(crate) fn tracked(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
-        message.id = self.unique_messages.claim(&message.id).unwrap_or(message.id);
-        let number = self.message_ids.push(&message.id);
+        message.id = self.state.unique_messages.claim(&message.id).unwrap_or(message.id);
+        let number = self.state.message_ids.push(&message.id);
         if let Some(origin) = message.origin_key.as_ref().map(hash) {
-            message.inherited |= *self.origins.entry(origin).or_insert(chat) != chat;
+            message.inherited |= *self.state.origins.entry(origin).or_insert(chat) != chat;
         }
         if self.emit(chat, message)? {
-            self.tracked_prompts.push(number);
+            self.state.tracked_prompts.push(number);
         }
         Ok(number)
     }
@@ -211,7 +218,8 @@ impl<'a> Sink<'a> {
         self.rename_calls(chat, &mut message);
         let is_prompt = self.count(chat, &message);
         message.reduce_to(self.cx.detail);
-        let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
+        let (session, chat) =
+            (Arc::clone(&self.key), Arc::clone(&self.state.chat_ids[chat.0 as usize]));
         self.consumer.event(Event::Message { session, chat, message })?;
         Ok(is_prompt)
     }
@@ -232,22 +240,22 @@ impl<'a> Sink<'a> {
                     if call.id.is_empty() {
                         call.id.push_str("call");
                     }
-                    if let Some(unique) = self.unique_calls.claim(&call.id) {
+                    if let Some(unique) = self.state.unique_calls.claim(&call.id) {
                         call.native_id.get_or_insert(std::mem::replace(&mut call.id, unique));
                     }
                     if call.category == ToolCategory::Agent && !message.inherited {
                         let parent = ChatParent {
-                            chat_id: self.chat_ids[chat.0 as usize].to_string(),
+                            chat_id: self.state.chat_ids[chat.0 as usize].to_string(),
                             message_id: Some(message.id.clone()),
                             tool_call_id: Some(call.id.clone()),
                             selection: None,
                         };
-                        self.spawns.insert(vendors, parent);
+                        self.state.spawns.insert(vendors, parent);
                     }
                 }
-                Part::ToolResult(result) => answer(&self.unique_calls, &mut result.call_id),
+                Part::ToolResult(result) => answer(&self.state.unique_calls, &mut result.call_id),
                 Part::FileEdit(edit) => {
-                    edit.call_id.iter_mut().for_each(|id| answer(&self.unique_calls, id))
+                    edit.call_id.iter_mut().for_each(|id| answer(&self.state.unique_calls, id))
                 }
                 _ => {}
             }
@@ -256,14 +264,14 @@ impl<'a> Sink<'a> {
 
     fn count(&mut self, chat: ChatNo, message: &Message) -> bool {
         self.header.updated_at = self.header.updated_at.max(message.timestamp);
-        self.first_time = self.first_time.or(message.timestamp);
+        self.state.first_time = self.state.first_time.or(message.timestamp);
         let typed = message
             .parts
             .iter()
             .find_map(Part::as_text)
             .filter(|_| chat == MAIN && message.role == Role::User);
         if let Some(text) = typed {
-            self.first_prompt.get_or_insert_with(|| title_from(text));
+            self.state.first_prompt.get_or_insert_with(|| title_from(text));
         }
         let is_prompt = typed.is_some() && message.is_live();
         self.header.counts.prompts += u64::from(is_prompt);
@@ -280,8 +288,10 @@ impl<'a> Sink<'a> {
     pub(crate) fn supersede(&mut self, chat: ChatNo, mut messages: Vec<MessageNo>) -> Result<()> {
         messages.sort_unstable();
         messages.dedup();
-        let first = self.tracked_prompts.partition_point(|prompt| Some(prompt) < messages.first());
+        let first =
+            self.state.tracked_prompts.partition_point(|prompt| Some(prompt) < messages.first());
         let undone = self
+            .state
             .tracked_prompts
             .extract_if(first.., |prompt| messages.binary_search(prompt).is_ok());
         self.header.counts.prompts -= undone.count() as u64;
@@ -291,23 +301,24 @@ impl<'a> Sink<'a> {
         if ids.is_empty() {
             return Ok(());
         }
-        let (session, chat) = (Arc::clone(&self.key), Arc::clone(&self.chat_ids[chat.0 as usize]));
+        let (session, chat) =
+            (Arc::clone(&self.key), Arc::clone(&self.state.chat_ids[chat.0 as usize]));
         self.consumer.event(Event::Superseded { session, chat, ids })
     }
 
     pub(super) fn end(mut self) -> Result<()> {
         self.start()?;
-        let Self { mut header, verdict, key: session, diagnostics, consumer, .. } = self;
-        header.title = header.title.filter(|title| !title.trim().is_empty()).or(self.first_prompt);
+        let Self { mut header, verdict, key: session, state, consumer, .. } = self;
+        header.title = header.title.filter(|title| !title.trim().is_empty()).or(state.first_prompt);
         header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
         let project = header.project.or_else(|| header.cwd.clone());
         header.project = project.filter(|folder| !paths::is_scratch(folder));
         if header.folders.is_empty() {
             header.folders.extend(header.cwd.clone());
         }
-        header.created_at = header.created_at.or(self.first_time);
+        header.created_at = header.created_at.or(state.first_time);
         header.updated_at = header.updated_at.max(header.created_at);
-        header.diagnostics = diagnostics.into_vec();
+        header.diagnostics = state.diagnostics.into_vec();
         verdict.complete(&mut header);
         for diagnostic in header.diagnostics.iter().cloned() {
             consumer

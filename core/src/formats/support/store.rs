@@ -1,6 +1,6 @@
 //! Between a format and whoever folds its events.
 
-use super::{Context, Diagnostics, Sink};
+use super::{Bookmarks, Context, Diagnostics, Saved, Sink};
 use crate::container::Hashes;
 use crate::model::{Diagnostic, ErrorCode, Event, Result, Session, SourceFile};
 use std::sync::Arc;
@@ -13,6 +13,19 @@ pub(crate) trait Consumer {
     }
 
     fn event(&mut self, event: Event) -> Result<()>;
+
+    /// Of one who will read the unit again when it grows. It then also has `save` and `restore`.
+    fn bookmarks(&mut self) -> Option<&mut Bookmarks> {
+        None
+    }
+
+    /// What it has made of the events so far.
+    fn save(&self) -> Saved {
+        Box::new(())
+    }
+
+    /// Takes the events that led to `saved` for seen.
+    fn restore(&mut self, _saved: &Saved) {}
 }
 
 /// What only a look at the whole session, or at other files, can tell.
@@ -63,6 +76,10 @@ pub(crate) struct Store<'a> {
 impl<'a> Store<'a> {
     pub(crate) fn new(cx: &'a Context, consumer: &'a mut dyn Consumer) -> Self {
         Self { cx, consumer, carried: Diagnostics::default() }
+    }
+
+    pub(crate) fn bookmarks(&mut self) -> Option<&mut Bookmarks> {
+        self.consumer.bookmarks()
     }
 
     /// Keeps diagnostics for the next session, which is read from another file because of them.

@@ -4,7 +4,7 @@ use super::MessageNo;
 use crate::container::{HashedMap, hash};
 
 /// A parent that is not an earlier record counts as none, so there are no cycles.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tree {
     by_id: HashedMap<u32>,
     nodes: Vec<Node>,

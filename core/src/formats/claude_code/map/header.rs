@@ -9,7 +9,7 @@ use crate::model::{Cost, Fork, Git, Message, Result, Role, Timestamp, Tokens, Us
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Header {
     custom_title: Option<String>,
     ai_title: Option<String>,

@@ -6,6 +6,7 @@ use crate::container::HashedMap;
 use crate::formats::support::{ChatNo, MessageNo, Sink};
 use crate::model::{Message, Part, Result, Usage};
 
+#[derive(Clone)]
 pub(super) struct Lane {
     pub chat: ChatNo,
     pub last: Option<NodeNo>,
@@ -22,7 +23,7 @@ pub(super) struct Lane {
     counted: HashedMap<[Option<u64>; 5]>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Waiting {
     /// More lines of the response whose id has this hash.
     Response(Option<u64>),
@@ -32,7 +33,7 @@ pub(super) enum Waiting {
     Summary,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Command {
     typed: String,
     after_caveat: bool,
@@ -40,6 +41,7 @@ pub(super) struct Command {
     printed: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Held {
     pub node: NodeNo,
     pub parent: Option<NodeNo>,

@@ -1,15 +1,16 @@
 //! Ties each subagent's chat to the call that started it.
 
+use crate::container::hash;
 use crate::container::json::{Owned, Str};
-use crate::container::{Input, hash};
 use crate::formats::anthropic::{Block, Content, ToolUse};
 use crate::formats::claude_code::{SubagentMeta, User};
 use crate::formats::support::{ChatNo, Sink, file_name};
 use crate::model::{Chat, ChatKind, Result};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::Path;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Subagents {
     calls: Vec<Call>,
     /// Call ids by the id of the agent or workflow run that their results name.
@@ -17,6 +18,7 @@ pub(super) struct Subagents {
     chats: Vec<(ChatNo, Clues)>,
 }
 
+#[derive(Clone)]
 struct Call {
     id: String,
     prompt: Option<u64>,
@@ -26,7 +28,7 @@ struct Call {
     taken: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Clues {
     call_id: Option<String>,
     /// The agent's id, and its workflow run's.
@@ -72,7 +74,7 @@ impl Subagents {
         &mut self,
         id: &str,
         prompt: Option<&str>,
-        input: &Input,
+        file: Option<&Path>,
         out: &mut Sink<'_>,
     ) -> Result<ChatNo> {
         let errand = prompt == Some("Warmup") || ERRANDS.iter().any(|start| id.starts_with(start));
@@ -80,13 +82,13 @@ impl Subagents {
         if errand {
             return out.chat(chat);
         }
-        let run = input.path().and_then(|path| path.parent()).map(file_name);
+        let run = file.and_then(Path::parent).map(file_name);
         let mut clues = Clues {
             call_id: None,
             names: [Some(id), run].into_iter().flatten().map(str::to_owned).collect(),
             prompt: prompt.map(|prompt| hash(prompt.trim())),
         };
-        if let Some(meta) = meta(input, out)? {
+        if let Some(meta) = meta(file, out)? {
             let meta = meta.get();
             clues.call_id = meta.tool_use_id().map(Cow::into_owned);
             chat.title = meta.description().map(Cow::into_owned);
@@ -130,6 +132,6 @@ impl Subagents {
     }
 }
 
-fn meta(input: &Input, out: &mut Sink<'_>) -> Result<Option<Owned<SubagentMeta<'static>>>> {
-    input.path().map_or(Ok(None), |path| out.document(&path.with_extension("meta.json")))
+fn meta(file: Option<&Path>, out: &mut Sink<'_>) -> Result<Option<Owned<SubagentMeta<'static>>>> {
+    file.map_or(Ok(None), |path| out.document(&path.with_extension("meta.json")))
 }

@@ -8,7 +8,7 @@ use crate::model::{Attachment, EditOp, FileEdit, Part, ToolResult, ToolStatus};
 use std::borrow::Cow;
 
 /// The edits that calls have asked for, until their results say whether they were made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Edits(HashedMap<Vec<FileEdit>>);
 
 impl Edits {

@@ -14,6 +14,7 @@ pub(super) enum Kind {
     Other,
 }
 
+#[derive(Clone)]
 pub(super) struct Node {
     /// Always an earlier node, so there is no cycle.
     pub parent: Option<NodeNo>,
@@ -26,7 +27,7 @@ pub(super) struct Node {
     pub retracted: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tree {
     pub nodes: Vec<Node>,
     by_uuid: HashedMap<NodeNo>,

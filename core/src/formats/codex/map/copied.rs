@@ -16,6 +16,7 @@ const DAY_MS: u64 = 86_400_000;
 
 /// The evidence, best first: the ordinal that a subagent's file names; the times inside turn ids;
 /// the parent's file; the times of the lines.
+#[derive(Clone)]
 pub(super) struct Copied {
     inside: bool,
     /// No line has been judged by an id or by the parent's file yet.
@@ -30,6 +31,7 @@ pub(super) struct Copied {
     last_time: Option<Timestamp>,
 }
 
+#[derive(Clone)]
 struct Parent {
     id: String,
     beside: Place,

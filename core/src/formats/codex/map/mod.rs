@@ -11,11 +11,11 @@ mod usage;
 
 pub(super) use document::document;
 
-use super::layout::{self, Head};
+use super::layout::{self, Cut, Head};
 use super::{Envelope, ROLLOUT, Record, SessionMeta, TRAE, titles};
 use crate::container::Input;
 use crate::container::json::{Json, List};
-use crate::formats::support::{ChatNo, MAIN, Place, Sink, Store, fallback_id};
+use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Store, fallback_id};
 use crate::model::{Chat, Fork, Git, Result};
 use chain::Rollout;
 use copied::Copied;
@@ -60,19 +60,25 @@ pub(super) fn rollouts(
 }
 
 fn thread(files: Vec<Rollout>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
-    let mut thread = Thread::new(chat(&files[0].head, spawns, out)?, spawns);
+    let mut thread = Thread::new(chat(&files[0].head, spawns, out)?, std::mem::take(spawns));
+    let outcome = chain(files, &mut thread, out);
+    *spawns = thread.spawns;
+    outcome
+}
+
+fn chain(files: Vec<Rollout>, thread: &mut Thread, out: &mut Sink<'_>) -> Result<()> {
     if out.cx.agent == TRAE {
         thread.expect_mutations(out);
     }
     let files = chain::resolve(files, out);
     let (borrowed, own) = files.split_at(files.partition_point(|file| file.borrowed.is_some()));
     for rollout in borrowed {
-        let outcome = file(rollout, &mut thread, out);
+        let outcome = file(rollout, thread, out);
         out.tolerate(outcome)?;
     }
     let borrowed_sources = out.header.sources.len();
     for rollout in own {
-        let outcome = file(rollout, &mut thread, out);
+        let outcome = file(rollout, thread, out);
         if own.len() == 1 { outcome? } else { out.tolerate(outcome).map(drop)? }
     }
     if thread.chat == MAIN {
@@ -103,13 +109,34 @@ fn chat(head: &Head, spawns: &Spawns, out: &mut Sink<'_>) -> Result<ChatNo> {
     out.chat(chat)
 }
 
-fn file(rollout: &Rollout, thread: &mut Thread<'_>, out: &mut Sink<'_>) -> Result<()> {
+/// What the lines of one file carry along.
+#[derive(Clone)]
+struct Reading {
+    thread: Thread,
+    copied: Copied,
+    fills_header: bool,
+    /// A later file may move these.
+    cuts: [Option<Cut>; 2],
+}
+
+impl Resumable for Reading {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.cuts == fresh.cuts
+    }
+}
+
+fn file(rollout: &Rollout, thread: &mut Thread, out: &mut Sink<'_>) -> Result<()> {
     let input = out.cx.open(&rollout.place)?;
     let is_borrowed = rollout.borrowed.is_some();
-    let mut copied = Copied::new(rollout, out.cx);
-    let mut fills_header = !is_borrowed && (thread.chat == MAIN || out.header.cwd.is_none());
     thread.start_file(rollout.id());
-    let outcome = out.records::<Record>(&input, |out, record, number| {
+    let mut reading = Reading {
+        copied: Copied::new(rollout, out.cx),
+        fills_header: !is_borrowed && (thread.chat == MAIN || out.header.cwd.is_none()),
+        thread: std::mem::replace(thread, Thread::new(MAIN, Spawns::new())),
+        cuts: [rollout.borrowed, rollout.live],
+    };
+    let outcome = out.log::<Record, _>(&input, &mut reading, |reading, out, record, number| {
+        let Reading { thread, copied, fills_header, .. } = reading;
         let json = record.json();
         let (time, ordinal) = (Envelope::from(json).timestamp(), Envelope::from(json).ordinal());
         if rollout.borrowed.is_some_and(|cut| !cut.keeps(ordinal, json.offset())) {
@@ -117,7 +144,7 @@ fn file(rollout: &Rollout, thread: &mut Thread<'_>, out: &mut Sink<'_>) -> Resul
         }
         if let Some(meta) = own_meta(record, &rollout.head) {
             thread.meta(meta);
-            if std::mem::take(&mut fills_header) {
+            if std::mem::take(fills_header) {
                 header(meta, out);
             }
             return Ok(());
@@ -132,6 +159,7 @@ fn file(rollout: &Rollout, thread: &mut Thread<'_>, out: &mut Sink<'_>) -> Resul
             .move_to(Line { number, time, inherited, abandoned, reference, origin: None }, out)?;
         thread.record(record, out)
     });
+    *thread = reading.thread;
     // What was read before a failure is kept.
     outcome.and(thread.end_turn(out))
 }

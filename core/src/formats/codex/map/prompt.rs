@@ -39,6 +39,7 @@ pub(super) enum Evidence<'a> {
 }
 
 /// The text of one block of a user item.
+#[derive(Clone)]
 pub(super) struct Block {
     text: String,
     /// Where new builds say it comes from, such as `user.text`.

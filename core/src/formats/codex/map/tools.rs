@@ -8,7 +8,7 @@ use crate::model::{EditOp, FileEdit, RawJson, ToolCall, ToolCategory, ToolResult
 use std::borrow::Cow;
 
 /// What events have said of a call.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ending {
     status: Option<ToolStatus>,
     exit_code: Option<i64>,

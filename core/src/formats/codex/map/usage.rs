@@ -4,7 +4,7 @@ use crate::container::{Hashes, hash};
 use crate::formats::codex::{TokenCount, TokenUsage, UsageRecord};
 use crate::model::{Tokens, Usage, UsageScope};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Meter {
     total: Option<Tokens>,
     /// Response ids, and pairs of a total and a last call.

@@ -18,9 +18,9 @@ mod turn;
 use super::debug_log::{self, ModelCalls, Period};
 use super::loader::{Loader, Pool};
 use super::stored::{REQUEST, Stored, Turn};
-use super::{CopilotChatSession, EXPORT, Request, Resource, workspace};
+use super::{CopilotChatSession, EXPORT, LOG, Request, Resource, workspace};
 use crate::container::json::{LARGE, Shape};
-use crate::container::parallel;
+use crate::container::{hash, parallel};
 use crate::formats::support::{ChatNo, MAIN, Sink, Store, digest_at, fallback_id, is_uuid, stem};
 use crate::model::{Chat, Detail, Diagnostic, Git, Message, Result, Session, Timestamp};
 use std::borrow::Cow;
@@ -36,13 +36,15 @@ pub(super) enum Output {
     /// The messages up to the matching `Leave` belong to a subagent. Its id is its call's.
     Enter(Chat),
     Leave,
+    /// The turn has not ended, so the next one bears on it.
+    Running,
     ExtensionVersion(String),
     TerminalCwd(String),
     Diagnostics(Vec<Diagnostic>),
 }
 
-pub(super) fn session(mut stored: Stored, format: &str, store: &mut Store<'_>) -> Result<()> {
-    let mut diagnostics = std::mem::take(&mut stored.diagnostics).into_vec();
+pub(super) fn session(stored: Stored, format: &str, store: &mut Store<'_>) -> Result<()> {
+    let mut diagnostics = stored.diagnostics.clone().into_vec();
     let turns = stored.turns()?;
     let mut pool = Pool::default();
     let mut loader = Loader::new(&stored, &mut pool);
@@ -68,30 +70,32 @@ pub(super) fn session(mut stored: Stored, format: &str, store: &mut Store<'_>) -
     };
     store.session(format, &id, |out| {
         let Session { title, cwd, git, created_at, updated_at, .. } = header;
-        out.header = Session {
-            title,
-            cwd,
-            git,
-            created_at,
-            updated_at,
-            interactive: Some(true),
-            ..out.header.clone()
-        };
+        out.header =
+            Session { cwd, git, created_at, interactive: Some(true), ..out.header.clone() };
         out.source(&stored.input);
         out.report(diagnostics);
         let mut emitter = Emitter {
             calls: ModelCalls::beside(&stored.input, out)?,
             chats: Vec::new(),
             terminal_cwd: None,
+            is_running: false,
         };
-        map_turns(&stored, &turns, &mut emitter, out)?;
+        if out.is_followed() && format == LOG {
+            follow_turns(&stored, &turns, &mut emitter, out)?;
+            out.header.title = title;
+        } else {
+            (out.header.title, out.header.updated_at) = (title, updated_at);
+            map_turns(&stored, &turns, 0..turns.len(), &mut emitter, out)?;
+        }
+        out.header.updated_at = out.header.updated_at.max(updated_at);
         stored.check_unchanged()?;
         emitter.calls.finish(out)?;
         stored
             .input
             .path()
             .map_or(Ok(()), |path| workspace::describe(path, emitter.terminal_cwd.as_deref(), out))
-    })
+    })?;
+    store.bookmarks().map_or(Ok(()), |bookmarks| stored.keep(bookmarks))
 }
 
 fn read_header(session: CopilotChatSession<'_>, header: &mut Session) {
@@ -145,9 +149,41 @@ fn missing_id(turns: &[Turn<'_>], format: &str, loader: &mut Loader<'_>) -> Resu
     )
 }
 
+/// `map_turns`, from the first turn that is not as it was in the last read.
+fn follow_turns(
+    stored: &Stored,
+    turns: &[Turn<'_>],
+    emitter: &mut Emitter,
+    out: &mut Sink<'_>,
+) -> Result<()> {
+    // The editor seldom changes any but the last few.
+    const MARKS: usize = 4;
+    let premise = out.premise() ^ hash(format!("{:?}", emitter.calls));
+    let chain = |key: &mut u64, turn: &Turn<'_>| {
+        *key = turn.digest(*key);
+        Some(*key)
+    };
+    let keys: Vec<_> = turns.iter().scan(premise, chain).collect();
+    let mut first = 0;
+    if let Some((last, old)) = out.resume(&keys, |_: &mut Emitter| true) {
+        (first, *emitter) = (last + 1, old);
+    }
+    let marked = turns.len().saturating_sub(MARKS).max(first);
+    map_turns(stored, turns, first..marked, emitter, out)?;
+    for (index, key) in keys.into_iter().enumerate().skip(marked) {
+        emitter.is_running = false;
+        map_turns(stored, turns, index..index + 1, emitter, out)?;
+        if !emitter.is_running {
+            out.bookmark(key, emitter.clone(), MARKS);
+        }
+    }
+    Ok(())
+}
+
 fn map_turns(
     stored: &Stored,
     turns: &[Turn<'_>],
+    range: Range<usize>,
     emitter: &mut Emitter,
     out: &mut Sink<'_>,
 ) -> Result<()> {
@@ -160,7 +196,7 @@ fn map_turns(
     // Runs of requests that are worth a thread. One whose messages are too many to hold is mapped
     // where they can be emitted at once.
     let mut batches: Vec<(Range<usize>, u64)> = Vec::new();
-    for (index, size) in turns.iter().map(|turn| turn.outline.size()).enumerate() {
+    for (index, size) in range.map(|index| (index, turns[index].outline.size())) {
         match batches.last_mut() {
             Some((batch, total)) if *total + size < 4 * control.buffer as u64 => {
                 (batch.end, *total) = (index + 1, *total + size)
@@ -189,11 +225,13 @@ fn map_turns(
     )
 }
 
+#[derive(Clone)]
 struct Emitter {
     calls: ModelCalls,
     /// The subagents that have been entered.
     chats: Vec<ChatNo>,
     terminal_cwd: Option<String>,
+    is_running: bool,
 }
 
 impl Emitter {
@@ -221,6 +259,7 @@ impl Emitter {
                 }
                 self.chats.push(out.chat(chat)?);
             }
+            Output::Running => self.is_running = true,
             Output::Leave => drop(self.chats.pop()),
             Output::ExtensionVersion(version) => out.header.agent_version = Some(version),
             Output::TerminalCwd(cwd) => drop(self.terminal_cwd.get_or_insert(cwd)),

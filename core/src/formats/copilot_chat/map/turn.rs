@@ -65,6 +65,9 @@ pub(super) fn map(
             model: ending::model(request, &plan, loader)?,
             superseded: turn.removed || undone || request.is_hidden() == Some(true),
         };
+        if ending::is_running(request) {
+            emit(Output::Running)?;
+        }
         if let Some(version) = request.agent().and_then(|agent| agent.extension_version()) {
             emit(Output::ExtensionVersion(version.into()))?;
         }

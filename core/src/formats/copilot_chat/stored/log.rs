@@ -14,37 +14,57 @@ pub(super) struct Entry {
     pub value: Option<Outline>,
 }
 
+/// How far the entries are applied.
+pub(super) struct Replay {
+    pub offset: u64,
+    /// Absent once an entry has been indented.
+    pub line: Option<u64>,
+    patcher: Patcher,
+}
+
+impl Replay {
+    pub(super) fn new() -> Self {
+        Self { offset: 0, line: Some(1), patcher: Patcher::default() }
+    }
+}
+
 impl Stored {
     pub(super) fn log(input: &Input) -> Result<Self> {
         let mut stored = Self::new(input)?;
-        let mut walker = Walker::new(input, Span { start: 0, end: input.size });
-        let (mut scratch, mut patcher) = (Document::default(), Patcher::default());
-        let mut line = Some(1);
+        stored.apply(input, &mut Replay::new(), input.size)?;
+        Ok(stored)
+    }
+
+    /// Applies the entries up to `end`.
+    pub(super) fn apply(&mut self, input: &Input, replay: &mut Replay, end: u64) -> Result<()> {
+        let mut walker = Walker::new(input, Span { start: replay.offset, end });
+        let (mut scratch, mut line) = (Document::default(), replay.line);
         loop {
             let (gap, mut nuls) = (walker.offset(), None);
+            (replay.offset, replay.line) = (gap, line);
             let next = walker.gap(|byte| {
                 nuls = nuls.or((byte == 0).then_some(line));
                 line = line.map(|line| line + u64::from(byte == b'\n'));
             })?;
             if let Some(line) = nuls {
-                stored.report(Diagnostic::nul_bytes(), gap, line);
+                self.report(Diagnostic::nul_bytes(), gap, line);
             }
             if next.is_none() {
-                return Ok(stored);
+                return Ok(());
             }
             let start = walker.offset();
             walker.one_line = !walker.is_indented()?;
             line = line.filter(|_| walker.one_line);
             let mut entry = Entry::default();
-            let problem = match stored.entry(&mut walker, &mut entry, &mut scratch) {
-                Ok(()) => patcher.apply(&mut stored, entry)?,
+            let problem = match self.entry(&mut walker, &mut entry, &mut scratch) {
+                Ok(()) => replay.patcher.apply(self, entry)?,
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Damage(fault)) => {
-                    patcher.lost_an_entry(&stored);
-                    Some(stored.pass_damage(&mut walker, start, fault, entry.kind == Some(0))?)
+                    replay.patcher.lost_an_entry(self);
+                    Some(self.pass_damage(&mut walker, start, fault, entry.kind == Some(0))?)
                 }
             };
-            problem.into_iter().for_each(|problem| stored.report(problem, start, line));
+            problem.into_iter().for_each(|problem| self.report(problem, start, line));
         }
     }
 

@@ -1,5 +1,6 @@
 //! The first pass over a session file: where the last version of everything lies.
 
+mod follow;
 mod log;
 mod patch;
 
@@ -7,6 +8,7 @@ use crate::container::json::{Document, Fault, Marks, Outline, Shape, Step, Stop,
 use crate::container::{Backoff, HashedMap, Input, hash};
 use crate::formats::support::Diagnostics;
 use crate::model::{Diagnostic, Error, Result, Span};
+use std::sync::{Mutex, PoisonError};
 
 const METADATA: Shape = Shape::Object(&[
     ("toolCallRounds", Shape::List),
@@ -36,6 +38,9 @@ pub(super) struct Stored {
     unfinished: bool,
     /// Of the bytes at both ends, by which a rewrite is noticed.
     fingerprint: u64,
+    /// Of a log that is followed: where to go on, and the identities of requests by their digests.
+    replay: Option<log::Replay>,
+    identities: Mutex<HashedMap<u64>>,
 }
 
 /// A request, whether it still stands or not.
@@ -73,6 +78,8 @@ impl Stored {
             removed: Vec::new(),
             unfinished: input.size == 0,
             fingerprint: fingerprint(input)?,
+            replay: None,
+            identities: Mutex::default(),
         })
     }
 
@@ -235,6 +242,17 @@ impl Stored {
     }
 
     fn identity(&self, request: &Outline) -> Result<u64> {
+        if self.replay.is_none() {
+            return self.read_identity(request);
+        }
+        let mut known = self.identities.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = follow::digest(0, request);
+        let identity = known.get(&key).map_or_else(|| self.read_identity(request), |it| Ok(*it))?;
+        known.insert(key, identity);
+        Ok(identity)
+    }
+
+    fn read_identity(&self, request: &Outline) -> Result<u64> {
         let mut request = request.clone();
         request.open(&self.input)?;
         let digest = |key| {

@@ -8,6 +8,7 @@ use crate::formats::support::{ChatNo, MAIN, Sink};
 use crate::model::{Detail, Message, MessageStatus, Part, Result, Role, Usage, UsageScope};
 
 /// A response that more events may add to.
+#[derive(Clone)]
 pub(super) struct Response {
     pub lane: usize,
     pub message: Message,
@@ -18,6 +19,7 @@ pub(super) struct Response {
 }
 
 /// A usage record that waits for its response.
+#[derive(Clone)]
 pub(super) struct Recorded {
     api_call: Option<u64>,
     message: Message,

@@ -76,7 +76,7 @@ impl Spend {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(in super::super) struct Bill {
     pub model: Option<String>,
     pub spend: Spend,
@@ -106,7 +106,7 @@ fn sum(models: &ByModel) -> Spend {
     models.values().fold(Spend::default(), |sum, spend| sum.plus(*spend))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ledger {
     /// What the last shutdown said, and how many calls it stood for.
     previous: (ByModel, u64),

@@ -11,7 +11,7 @@ use super::index::Rows;
 use super::{Envelope, Record, Subagent, WorkingDirectory, folder, workspace};
 use crate::container::json::{Json, Str};
 use crate::container::{HashedMap, Hashes, Input, hash};
-use crate::formats::support::{ChatNo, MAIN, Place, Sink, origin_key};
+use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, origin_key};
 use crate::model::{
     Chat, ChatKind, Detail, Fork, Git, Message, MessageStatus, Part, Result, Role, Session,
 };
@@ -26,7 +26,7 @@ pub(super) fn session(place: &Place, input: &Input, out: &mut Sink<'_>) -> Resul
         lanes: vec![Lane::new(MAIN)],
         ..Log::default()
     };
-    out.records::<Record>(input, |out, record, number| {
+    out.log::<Record, _>(input, &mut log, |log, out, record, number| {
         log.number = number;
         log.event(record, out)
     })?;
@@ -34,7 +34,7 @@ pub(super) fn session(place: &Place, input: &Input, out: &mut Sink<'_>) -> Resul
     folder(input).map_or(Ok(()), |folder| workspace::describe(folder, out))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Log {
     /// Of the event at hand, and of the last that a fork has copied.
     number: u64,
@@ -53,6 +53,7 @@ struct Log {
     summary: Option<u64>,
 }
 
+#[derive(Clone)]
 struct Lane {
     chat: ChatNo,
     model: Option<String>,
@@ -70,6 +71,12 @@ impl Lane {
         if let Some(model) = model {
             self.model = (model != "auto").then(|| model.into());
         }
+    }
+}
+
+impl Resumable for Log {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.copied == fresh.copied && self.rows.carry_over(&fresh.rows)
     }
 }
 

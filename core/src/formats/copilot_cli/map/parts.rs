@@ -12,14 +12,14 @@ use crate::model::{
 };
 
 /// What later events need to know of earlier ones.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Parts {
     /// The calls that have no result yet.
     open: HashedMap<Call>,
     assets: HashedMap<Attachment>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Call {
     /// Whether a response has named it.
     announced: bool,

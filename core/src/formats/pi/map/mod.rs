@@ -11,7 +11,7 @@ pub(crate) use transcript::Transcript;
 
 use super::{Record, layout};
 use crate::container::Input;
-use crate::formats::support::{Loader, MAIN, Place, Sink, file_name};
+use crate::formats::support::{Loader, MAIN, Place, Resumable, Sink, file_name};
 use crate::model::Result;
 use revisions::Revisions;
 use std::path::PathBuf;
@@ -51,6 +51,12 @@ pub(super) fn session(
     Ok(())
 }
 
+impl Resumable for (Transcript, Subagents) {
+    fn carries_over(&mut self, (_, subagents): &Self) -> bool {
+        self.1.files == subagents.files
+    }
+}
+
 fn feed(
     input: &Input,
     revises: bool,
@@ -62,18 +68,30 @@ fn feed(
     let input = &if revises { input.unpacked()? } else { input.clone() };
     let mut revisions = if revises { Revisions::find(input)? } else { Revisions::default() };
     let mut loader = Loader::new(input);
-    out.records::<Record>(input, |out, record, number| {
-        let mut message = None;
-        if let Some(span) = revisions.patch(record) {
-            let patched = out.record_at::<Record, _>(&mut loader, span, |out, patch| {
-                Ok(transcript.map(record, Some(patch), number, out))
-            })?;
-            message = patched.flatten();
+    let mut state = (transcript.clone(), subagents.clone());
+    let mut map =
+        |state: &mut (Transcript, Subagents), out: &mut Sink<'_>, record: Record<'_>, number| {
+            let (transcript, subagents) = state;
+            let mut message = None;
+            if let Some(span) = revisions.patch(record) {
+                let patched = out.record_at::<Record, _>(&mut loader, span, |out, patch| {
+                    Ok(transcript.map(record, Some(patch), number, out))
+                })?;
+                message = patched.flatten();
+            }
+            let mut message = message.or_else(|| transcript.map(record, None, number, out));
+            subagents.note(record, &mut message, out);
+            let Some(mut message) = message else { return Ok(()) };
+            revisions.restore_usage(&mut message);
+            transcript.emit(message, out)
+        };
+    // A later line that revises an earlier one voids what was made of that.
+    let outcome = match revises {
+        true => out.records::<Record>(input, |out, it, number| map(&mut state, out, it, number)),
+        false => {
+            out.log::<Record, _>(input, &mut state, |state, out, it, n| map(state, out, it, n))
         }
-        let mut message = message.or_else(|| transcript.map(record, None, number, out));
-        subagents.note(record, &mut message, out);
-        let Some(mut message) = message else { return Ok(()) };
-        revisions.restore_usage(&mut message);
-        transcript.emit(message, out)
-    })
+    };
+    (*transcript, *subagents) = state;
+    outcome
 }

@@ -9,15 +9,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Subagents go by the names of their files.
+#[derive(Clone)]
 pub(super) struct Subagents {
-    has_files: bool,
+    pub files: Vec<PathBuf>,
     /// Those whose usage is counted, from their file or from a result.
     counted: HashSet<String>,
     launched: HashMap<String, Launch>,
     chat_ids: HashMap<String, String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Launch {
     parent: Option<ChatParent>,
     title: Option<String>,
@@ -31,7 +32,7 @@ fn name_of(path: &Path) -> &str {
 impl Subagents {
     pub(super) fn new(files: &[PathBuf]) -> Self {
         Self {
-            has_files: !files.is_empty(),
+            files: files.to_vec(),
             counted: files.iter().map(|file| name_of(file).to_owned()).collect(),
             launched: HashMap::new(),
             chat_ids: HashMap::new(),
@@ -46,7 +47,7 @@ impl Subagents {
         out: &Sink<'_>,
     ) {
         match (record, &mut *message) {
-            (Record::ChildUsage(_), _) if self.has_files => *message = None,
+            (Record::ChildUsage(_), _) if !self.files.is_empty() => *message = None,
             (Record::Custom(it), _) if it.custom_type().as_deref() == Some("subagents:record") => {
                 if let Some(data) = it.data()
                     && let Some(name) = layout::launched_file(data)
@@ -84,7 +85,7 @@ impl Subagents {
             message.usage.extend(spent.filter(|_| !has_own && self.counted.insert(name.clone())));
             self.launch(name, note, Some(out.spawned_by(result.tool_call_id().as_deref())));
         }
-        if !is_itemised && !has_own && !self.has_files {
+        if !is_itemised && !has_own && self.files.is_empty() {
             let total = details.peek(if is_task { "usage" } else { "tokenUsage" });
             let is_agent = is_task || details.has("subagentType");
             message.usage.extend(usage(total.filter(|_| is_agent), UsageScope::Run));

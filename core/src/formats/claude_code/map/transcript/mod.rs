@@ -13,19 +13,21 @@ use super::tree::{Kind, Node, NodeNo, Tree};
 use crate::container::json::{Json, List, Text};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::claude_code::{Envelope, Record, layout};
-use crate::formats::support::{MAIN, Sink, origin_key};
+use crate::formats::support::{MAIN, Resumable, Sink, origin_key};
 use crate::model::{DiagnosticCode, Message, Result, Role, Timestamp};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 const MAIN_LANE: usize = 0;
 
-pub(super) struct Transcript<'a> {
-    input: &'a Input,
+#[derive(Clone)]
+pub(super) struct Transcript {
+    file: Option<PathBuf>,
     /// From the name of a subagent's file.
-    file_agent: Option<&'a str>,
-    header: &'a mut Header,
-    subagents: &'a mut Subagents,
+    file_agent: Option<String>,
+    header: Header,
+    subagents: Subagents,
     tree: Tree,
     /// The main chat, then each subagent's. In 1.0 they interleave in one file.
     lanes: Vec<Lane>,
@@ -52,18 +54,20 @@ struct Line<'a> {
     root: bool,
 }
 
-impl<'a> Transcript<'a> {
+impl Resumable for Transcript {}
+
+impl Transcript {
     pub(super) fn read(
-        input: &'a Input,
-        header: &'a mut Header,
-        subagents: &'a mut Subagents,
+        input: &Input,
+        header: &mut Header,
+        subagents: &mut Subagents,
         out: &mut Sink<'_>,
     ) -> Result<Tree> {
         let mut this = Self {
-            input,
-            file_agent: input.path().and_then(layout::agent_id),
-            header,
-            subagents,
+            file: input.path().map(PathBuf::from),
+            file_agent: input.path().and_then(layout::agent_id).map(String::from),
+            header: std::mem::take(header),
+            subagents: std::mem::take(subagents),
             tree: Tree::default(),
             lanes: vec![Lane::new(MAIN)],
             lanes_by_agent: HashMap::new(),
@@ -71,7 +75,11 @@ impl<'a> Transcript<'a> {
             queued: Hashes::default(),
             has_snapshots: out.cx.agent == "cherry-studio",
         };
-        out.records::<Record>(input, |out, record, number| this.record(record, number, out))?;
+        let outcome = out.log::<Record, _>(input, &mut this, |this, out, record, number| {
+            this.record(record, number, out)
+        });
+        (*header, *subagents) = (this.header, this.subagents);
+        outcome?;
         let superseded = this.tree.superseded(this.lanes.len());
         for mut lane in this.lanes {
             lane.flush(out)?;
@@ -161,7 +169,7 @@ impl<'a> Transcript<'a> {
         if self.file_agent.is_none() && envelope.is_sidechain() != Some(true) {
             return Ok(MAIN_LANE);
         }
-        let agent = self.file_agent.map(Cow::Borrowed).or_else(|| envelope.agent_id());
+        let agent = self.file_agent.as_deref().map(Cow::Borrowed).or_else(|| envelope.agent_id());
         let known = match (&agent, parent) {
             (Some(agent), _) => self.lanes_by_agent.get(&**agent).copied(),
             (None, Some(parent)) => Some(self.tree.nodes[parent as usize].lane),
@@ -178,7 +186,7 @@ impl<'a> Transcript<'a> {
             _ => None,
         };
         let prompt = prompt.map(|content| content.text());
-        let chat = self.subagents.start(&id, prompt.as_deref(), self.input, out)?;
+        let chat = self.subagents.start(&id, prompt.as_deref(), self.file.as_deref(), out)?;
         self.lanes_by_agent.insert(id.into(), self.lanes.len() as u32);
         self.lanes.push(Lane::new(chat));
         Ok(self.lanes.len() - 1)

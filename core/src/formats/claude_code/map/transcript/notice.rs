@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 const QUEUED: &str = "queued_command";
 
-impl Transcript<'_> {
+impl Transcript {
     pub(super) fn attachment(
         &mut self,
         record: AttachmentLine<'_>,

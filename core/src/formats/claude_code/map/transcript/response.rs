@@ -16,7 +16,7 @@ use std::borrow::Cow;
 const SYNTHETIC: &str = "<synthetic>";
 const FILLER: [&str; 2] = ["No response requested.", "(no content)"];
 
-impl Transcript<'_> {
+impl Transcript {
     pub(super) fn assistant(
         &mut self,
         assistant: Assistant<'_>,

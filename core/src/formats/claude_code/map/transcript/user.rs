@@ -11,7 +11,7 @@ use crate::formats::support::Sink;
 use crate::model::{Detail, Message, MessageStatus, Part, Result, Role};
 use std::borrow::Cow;
 
-impl Transcript<'_> {
+impl Transcript {
     pub(super) fn user(
         &mut self,
         user: User<'_>,

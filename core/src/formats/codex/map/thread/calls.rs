@@ -9,7 +9,7 @@ use crate::formats::openai_responses::{self as responses, Call, Content, Output}
 use crate::formats::support::Sink;
 use crate::model::{Detail, FileEdit, Message, Part, Result, Role, ToolResult, ToolStatus};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Calls {
     open: Vec<OpenCall>,
     seen: Hashes,
@@ -17,6 +17,7 @@ pub(super) struct Calls {
     code_mode: bool,
 }
 
+#[derive(Clone)]
 struct OpenCall {
     id: String,
     name: String,
@@ -33,7 +34,7 @@ fn edit_parts(edits: Vec<FileEdit>, call_id: Option<&str>) -> impl Iterator<Item
         .map(move |edit| Part::FileEdit(FileEdit { call_id: call_id.map(str::to_owned), ..edit }))
 }
 
-impl Thread<'_> {
+impl Thread {
     pub(super) fn call(
         &mut self,
         item: Call<'_>,

@@ -25,7 +25,7 @@ use std::collections::HashMap;
 pub(super) type Spawns = HashMap<String, String>;
 
 /// The line at hand.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Line {
     pub number: u64,
     pub time: Option<Timestamp>,
@@ -37,9 +37,10 @@ pub(super) struct Line {
     pub origin: Option<String>,
 }
 
-pub(super) struct Thread<'a> {
+#[derive(Clone)]
+pub(super) struct Thread {
     pub chat: ChatNo,
-    spawns: &'a mut Spawns,
+    pub spawns: Spawns,
     /// Starts the ids of this file's messages.
     prefix: String,
     line: Line,
@@ -65,8 +66,8 @@ pub(super) struct Thread<'a> {
     turns: Vec<usize>,
 }
 
-impl<'a> Thread<'a> {
-    pub(super) fn new(chat: ChatNo, spawns: &'a mut Spawns) -> Self {
+impl Thread {
+    pub(super) fn new(chat: ChatNo, spawns: Spawns) -> Self {
         Self {
             chat,
             spawns,

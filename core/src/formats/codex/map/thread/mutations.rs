@@ -11,7 +11,7 @@ use crate::formats::support::Sink;
 use crate::model::Result;
 
 /// What the thread has said already, in one form or the other.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in super::super) struct Mirrors {
     calls: Hashes,
     /// The ids of this turn's completed items.
@@ -63,7 +63,7 @@ impl Mirrors {
     }
 }
 
-impl Thread<'_> {
+impl Thread {
     pub(in super::super) fn expect_mutations(&mut self, out: &mut Sink<'_>) -> &mut Mirrors {
         // TRAE also has Claude Code's tools.
         out.derive_edits();

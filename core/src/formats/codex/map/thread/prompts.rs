@@ -20,7 +20,7 @@ pub(super) enum Witness {
 }
 
 /// The messages since the model last spoke.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Prompts {
     waiting: Vec<Waiting>,
     /// They interrupt a run of tool calls.
@@ -30,12 +30,14 @@ pub(super) struct Prompts {
 }
 
 /// With neither an item nor an event, a finished message that only keeps its place.
+#[derive(Clone)]
 struct Waiting {
     message: Message,
     item: Option<UserItem>,
     event: Option<(Witness, String)>,
 }
 
+#[derive(Clone)]
 struct UserItem {
     blocks: Vec<Block>,
     has_image: bool,
@@ -60,7 +62,7 @@ impl Prompts {
     }
 }
 
-impl Thread<'_> {
+impl Thread {
     pub(super) fn user_item(
         &mut self,
         source: responses::Message<'_>,

@@ -9,7 +9,7 @@ use crate::formats::openai_responses::{self as responses, Content, Item};
 use crate::formats::support::{MAIN, Sink};
 use crate::model::{Detail, Message, MessageStatus, Part, Result, Role};
 
-impl Thread<'_> {
+impl Thread {
     pub(in super::super) fn record(
         &mut self,
         record: Record<'_>,

@@ -17,6 +17,7 @@ pub(super) enum Words {
 
 /// Usage can come before a call's items, after them, or after their outputs. So the message is
 /// held until the next call begins.
+#[derive(Clone)]
 pub(super) struct Response {
     message: Message,
     /// Whether an item has gone in, and not only events.
@@ -46,7 +47,7 @@ impl Response {
     }
 }
 
-impl Thread<'_> {
+impl Thread {
     /// The open response, or a new one. An item brings its `id`; the first names the message.
     fn response(
         &mut self,

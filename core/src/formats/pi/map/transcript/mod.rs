@@ -16,6 +16,7 @@ const PREVIOUS: &str = "\0";
 const MOVED: &str = "\0leaf";
 
 /// Give each record to `map` and what that returns to `emit`, then call `finish`.
+#[derive(Clone)]
 pub(crate) struct Transcript {
     chat: ChatNo,
     /// The file, beside which a fork's original may lie.
