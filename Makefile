@@ -1,9 +1,11 @@
 .PHONY: test lint generate python-build python-test python-lint python-packages
+.PHONY: node-build node-test node-lint node-packages extension editor-test
 
 # Every test, the examples in the docs among them.
 test:
 	cargo test --locked --all-features
 	$(MAKE) python-test
+	$(MAKE) node-test
 
 lint:
 	cargo fmt --all --check
@@ -11,8 +13,9 @@ lint:
 	cargo clippy --locked -p agentscroll --no-default-features --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
 	$(MAKE) python-lint
+	$(MAKE) node-lint
 
-# Rewrites the schemas, the database fixtures, the page of agents and the Python classes.
+# Rewrites the schemas, the database fixtures, the page of agents and the bindings' types.
 generate:
 	rm -rf schemas
 	cargo run -p agentscroll --features schema --example schemas -- schemas
@@ -20,6 +23,7 @@ generate:
 	AGENTSCROLL_GENERATE=1 cargo test --all-features -p agentscroll --lib page_of_agents
 	$(MAKE) python-build
 	$(PYTHON) bindings-python/scripts/generate.py
+	node bindings-node/scripts/generate.mjs
 
 VENV ?= $(CURDIR)/target/venv
 PYTHON = $(VENV)/bin/python
@@ -45,3 +49,33 @@ python-lint: $(VENV)/installed
 # Builds the wheel and the sdist, and tries each way to install. It takes three release builds.
 python-packages:
 	bindings-python/scripts/packages.sh
+
+NODE_TOOLS = bindings-node/node_modules/.package-lock.json
+EXAMPLE = bindings-node/examples/vscode
+
+$(NODE_TOOLS): bindings-node/package-lock.json
+	cd bindings-node && npm ci --no-audit --no-fund
+
+node-build: $(NODE_TOOLS)
+	AGENTSCROLL_PROFILE=dev node bindings-node/scripts/build.mjs
+
+# Its tests compare with the command that `cargo test` has built.
+node-test: node-build
+	cd bindings-node && node --test --test-timeout=300000 test/*.test.mjs
+
+node-lint: $(NODE_TOOLS)
+	cd bindings-node && npx biome ci --error-on-warnings . ../benches/node
+	cd bindings-node && npx tsc --project tsconfig.lint.json
+
+# Tries npm's tarball and an install of the last commit. It takes two release builds.
+node-packages: $(NODE_TOOLS)
+	node bindings-node/scripts/packages.mjs
+
+# Packs the example extension.
+extension: $(NODE_TOOLS)
+	node bindings-node/scripts/build.mjs
+	cd $(EXAMPLE) && npm ci --ignore-scripts --no-audit --no-fund && npm run package
+
+# Needs code-server and chromium on the PATH.
+editor-test: extension
+	cd $(EXAMPLE) && npm test
