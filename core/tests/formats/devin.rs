@@ -20,8 +20,9 @@ fn a_lone_trajectory_is_its_writers() {
 }
 
 #[test]
-fn a_transcript_has_cached_tokens_in_its_input() {
+fn a_transcript_has_cached_tokens_in_its_input_and_exit_codes_in_its_text() {
     let session = fixture_home().get("devin:dry-clay").unwrap();
+    assert!(script(&session.chats[0])[2].starts_with("tool: result error"));
     assert_eq!(counts(&session.usage.unwrap()), [Some(20), Some(100), None, Some(4)]);
 }
 

@@ -123,13 +123,22 @@ fn answer(step: Step<'_>, asked: &Message, detail: Detail) -> Option<Message> {
             Some(id) => {
                 // Copilot's only sign of a failure.
                 let failed = text.starts_with("ERROR while calling tool:").then_some(true);
-                Some(Part::ToolResult(ToolResult::new(id, text, failed)))
+                let code = exit_code(&text);
+                let mut result = ToolResult::new(id, text, failed);
+                code.into_iter().for_each(|code| result.exited(code));
+                Some(Part::ToolResult(result))
             }
             None => Part::context(text, Some("observation")),
         });
         message.parts.extend(result.content().into_iter().flat_map(Content::attachments));
     }
     Some(message)
+}
+
+/// Devin ends a command's output with it.
+fn exit_code(text: &str) -> Option<i64> {
+    let output = text.strip_prefix("Output from command in shell")?;
+    output.rsplit_once("Exit code: ")?.1.trim_end().parse().ok()
 }
 
 fn tokens(metrics: Metrics<'_>) -> Tokens {
