@@ -183,10 +183,9 @@ fn a_converted_team_member_counts_once() {
     write("index.json", json!({"conversations": [listing]}));
     write("m/index.json", json!({"messages": [{"id": "1", "role": "user"}]}));
     write("m/messages/1.json", json!({"role": "user", "message": "Task"}));
+    let ids = || home.sessions().into_iter().map(|it| it.id).collect::<Vec<_>>();
     home.write(".codebuddy/projects/p/lead.jsonl", jsonl(&[user("A", None)]));
+    assert_eq!(ids(), ["lead", "m"]);
     home.write(".codebuddy/projects/p/lead/subagents/agent-m.jsonl", jsonl(&[user("Task", None)]));
-    let counted = || home.sessions().iter().map(|it| it.counts.messages).sum::<u64>();
-    assert_eq!(counted(), 3);
-    home.write(".codebuddy/projects/p/lead/.codebuddy-ide-4-conversion.json", "{}");
-    assert_eq!(counted(), 2);
+    assert_eq!(ids(), ["lead"]);
 }

@@ -17,17 +17,6 @@ pub(super) fn session_folder(path: &Path) -> PathBuf {
     above.map_or_else(|| path.with_extension(""), Path::to_owned)
 }
 
-/// The id that a subagent had as a team member in IDE 4, which still has its own copy.
-pub(super) fn converted_member(path: &Path) -> Option<&str> {
-    agent_id(path)
-        .filter(|_| session_folder(path).join(".codebuddy-ide-4-conversion.json").exists())
-}
-
-/// The origin key by which the two copies of a team member meet.
-pub(super) fn member_key(id: &str) -> String {
-    format!("team-member-{id}")
-}
-
 /// A name in the store is trusted over the lines: those of a subagent or a fork may have another id.
 pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
     let named = place.path().and_then(|path| {

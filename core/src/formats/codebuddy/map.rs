@@ -41,8 +41,6 @@ struct Spawn {
 struct Transcript {
     chat: Option<ChatNo>,
     subagent: Option<String>,
-    /// The origin key for its first message, if it is a team member that IDE 5 has converted.
-    member: Option<String>,
     /// The response being put together, with the hash of its `messageId`.
     held: Option<(Message, Option<u64>)>,
     paid: Hashes,
@@ -60,9 +58,8 @@ struct Transcript {
 impl Transcript {
     fn read(input: &Input, spawns: &mut Vec<Spawn>, out: &mut Sink<'_>) -> Result<()> {
         let subagent = input.path().and_then(layout::agent_id).map(str::to_owned);
-        let member = input.path().and_then(layout::converted_member).map(layout::member_key);
         let mut this =
-            Self { chat: subagent.is_none().then_some(MAIN), subagent, member, ..Self::default() };
+            Self { chat: subagent.is_none().then_some(MAIN), subagent, ..Self::default() };
         let outcome =
             out.records::<Record>(input, |out, it, number| this.record(it, number, spawns, out));
         this.flush(out).and(outcome)
@@ -194,7 +191,7 @@ impl Transcript {
         }
         let (mut message, its) = self.held.take().unwrap_or_else(|| {
             let own = id.as_deref().map_or_else(|| format!("line-{number}"), str::to_owned);
-            let origin_key = self.member.take().or_else(|| origin_key(id.as_deref()?, time));
+            let origin_key = id.as_deref().and_then(|id| origin_key(id, time));
             let native_id = id.map(Cow::into_owned);
             (Message { origin_key, native_id, ..Message::new(role, own, time) }, None)
         });

@@ -3,7 +3,7 @@
 use super::{Block, Body, Content, Entry, Extra, Request, ToolBlock, Workspace};
 use crate::container::json::{Json, List, Native, Owned, Str};
 use crate::container::{HashedMap, hash};
-use crate::formats::codebuddy::{layout, prompt};
+use crate::formats::codebuddy::prompt;
 use crate::formats::support::{ChatNo, Listed, Loader, MAIN, Sink, media, tags, tools};
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, Diagnostic, DiagnosticCode, Message, MessageStatus, Part,
@@ -27,8 +27,6 @@ pub(super) fn conversation(
     }
     let folder = folder.filter(|_| out.cx.companions);
     let chat = folder.map_or(Ok(MAIN), |folder| listing(folder, out))?;
-    let origin_key = (chat != MAIN).then(|| layout::member_key(&out.header.id));
-
     // A request's time goes to its first message, and its usage to its last.
     let (mut starts, mut costs) = (HashedMap::<Timestamp>::default(), Vec::new());
     let mut ends = HashedMap::default();
@@ -68,7 +66,7 @@ pub(super) fn conversation(
         }
         let cost = ends.get(&hash(&*id)).and_then(|at| costs.get_mut(*at)?.take());
         message.usage.extend(cost.map(|(usage, _)| Usage { model: model.clone(), ..usage }));
-        out.message(chat, Message { origin_key: origin_key.clone(), ..message })
+        out.message(chat, message)
     })?;
     if missing > 0 {
         let lost = Diagnostic::new(DiagnosticCode::MissingSource, "the file of a message is gone");
@@ -77,7 +75,7 @@ pub(super) fn conversation(
     let mut unclaimed = (1..).zip(costs).filter_map(|(number, cost)| Some((number, cost?)));
     unclaimed.try_for_each(|(number, (usage, time))| {
         let message = Message::new(Role::System, format!("request-{number}"), time);
-        out.message(chat, Message { usage: vec![usage], origin_key: origin_key.clone(), ..message })
+        out.message(chat, Message { usage: vec![usage], ..message })
     })
 }
 
