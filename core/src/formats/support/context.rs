@@ -47,6 +47,12 @@ pub(crate) struct Context {
 #[derive(Default)]
 pub(crate) struct Memo(Mutex<HashMap<(TypeId, PathBuf), Arc<dyn Any + Send + Sync>>>);
 
+impl Clone for Memo {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
+    }
+}
+
 impl Context {
     pub(crate) fn open(&self, place: &Place) -> Result<Input> {
         match place {

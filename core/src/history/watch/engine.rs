@@ -143,7 +143,7 @@ impl State {
         for (unit, cx) in found {
             self.sources.push(match known.remove(&name(&unit)) {
                 Some(mut source) => {
-                    source.regroup(unit);
+                    source.regroup(unit, cx);
                     source
                 }
                 None => Source::new(unit, cx),

@@ -53,12 +53,12 @@ impl Source {
     }
 
     /// Takes the files that a search has found for it now.
-    pub(super) fn regroup(&mut self, unit: Unit) {
+    pub(super) fn regroup(&mut self, unit: Unit, cx: Context) {
         let [old, new] = [&self.unit, &unit].map(|unit| unit.files.iter().map(|file| &file.path));
         let has_moved = !old.eq(new);
         self.is_surveyed &= !has_moved;
         self.is_stale |= has_moved || self.failure.as_ref().is_some_and(is_passing);
-        self.unit = unit;
+        (self.unit, self.cx) = (unit, cx);
         self.look_at_new_files();
     }
 
@@ -120,6 +120,8 @@ impl Source {
     /// `round` has the terms that all reads of this round share.
     pub(super) fn context(&self, round: &Context) -> Context {
         let Context { detail, control, memo, .. } = round.clone();
+        // Only the search may know whose a database is. What a read adds must not outlast it.
+        let memo = self.unit.first.database().map_or(memo, |_| Arc::new((*self.cx.memo).clone()));
         Context { detail, control, memo, ..self.cx.clone() }
     }
 
