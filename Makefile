@@ -18,9 +18,9 @@ lint:
 # Rewrites the schemas, the database fixtures, the page of agents and the bindings' types.
 generate:
 	rm -rf schemas
-	cargo run -p agentscroll --features schema --example schemas -- schemas
-	find fixtures -name "*.sql" -exec cargo run -p agentscroll --example databases -- {} +
-	AGENTSCROLL_GENERATE=1 cargo test --all-features -p agentscroll --lib page_of_agents
+	cargo run --all-features --example schemas -- schemas
+	find fixtures -name "*.sql" -exec cargo run --all-features --example databases -- {} +
+	AGENTSCROLL_GENERATE=1 cargo test --all-features --lib page_of_agents
 	$(MAKE) python-build
 	$(PYTHON) bindings-python/scripts/generate.py
 	node bindings-node/scripts/generate.mjs

@@ -113,12 +113,12 @@ export class History {
     return one(this.#call({ get: key }, options, times.Session));
   }
 
-  /** Each session with its messages, one at a time, oldest first. */
+  /** Each session with its messages, one at a time: oldest first, but store by store. */
   sessions(options?: ProgressOptions & DiagnosticOptions): Items<Session> {
     return new Iteration(this.#call('sessions', options, times.Session));
   }
 
-  /** The events of all sessions, oldest first. A source that fails gives a diagnostic. */
+  /** The events of all sessions, in that order. A source that fails gives a diagnostic. */
   stream(options?: ProgressOptions): Stream<DiagnosticOptions> {
     const messages = (more?: DiagnosticOptions) =>
       new Iteration<Message>(this.#call('messages', { ...options, ...more }, times.Message));

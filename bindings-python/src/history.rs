@@ -23,7 +23,7 @@ pub struct Options {
 }
 
 impl Options {
-    fn history(self) -> Result<History> {
+    pub fn history(self) -> Result<History> {
         let mut history = match (self.home, self.paths) {
             (Some(_), Some(_)) => return Err(Error::invalid("give `home` or `paths`, not both")),
             (Some(home), None) => History::at(home),

@@ -100,7 +100,8 @@ impl Job {
     /// The next item; `wait` if none came in a moment, and `end` after the last.
     fn poll(&self, py: Python<'_>) -> Result<Item> {
         py.detach(|| match lock(&self.receiver).as_ref().map(|it| it.recv_timeout(PATIENCE)) {
-            Some(Ok(item)) => item,
+            // Closing makes the work fail, which is no news to whoever closed it.
+            Some(Ok(item)) if !self.cancel.is_cancelled() => item,
             Some(Err(RecvTimeoutError::Timeout)) => Ok(Item::Signal("wait", None)),
             _ => Ok(Item::Signal("end", None)),
         })

@@ -7,6 +7,7 @@ mod file;
 mod history;
 mod job;
 mod table;
+mod watch;
 
 #[pyo3::pymodule]
 mod _native {
@@ -20,6 +21,7 @@ mod _native {
         history::history,
         job::Job,
         table::Table,
+        watch::{follow, watch},
     };
 
     #[pymodule_export]
@@ -30,11 +32,11 @@ mod _native {
     #[pyo3::pyfunction]
     fn _schemas() -> String {
         use agentscroll::formats::ccreq::{OutputLine, Parsed};
-        use agentscroll::{Diagnosis, Event, Listing, Source, UsageReport};
+        use agentscroll::{Diagnosis, Event, Listing, Source, Update, UsageReport};
         let generator =
             || schemars::generate::SchemaSettings::default().for_serialize().into_generator();
-        let model =
-            generator().into_root_schema_for::<(Event, Listing, Source, Diagnosis, UsageReport)>();
+        let model = generator()
+            .into_root_schema_for::<(Event, Listing, Source, Diagnosis, UsageReport, Update)>();
         let ccreq = generator().into_root_schema_for::<(Parsed, OutputLine)>();
         serde_json::json!({ "model": model, "ccreq": ccreq }).to_string()
     }

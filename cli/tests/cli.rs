@@ -76,9 +76,11 @@ fn export_is_what_the_library_reads() {
     assert_eq!(exported, read);
 
     let listed: Vec<Session> = serde_json::from_str(&on_fixtures(&["list", "--json"])).unwrap();
-    assert!(
-        listed.iter().map(|it| (&it.key, it.counts)).eq(read.iter().map(|it| (&it.key, it.counts)))
-    );
+    let counts = |sessions: &[Session]| -> std::collections::BTreeMap<_, _> {
+        sessions.iter().map(|it| (it.key.clone(), it.counts)).collect()
+    };
+    assert_eq!(counts(&listed), counts(&read));
+    assert!(listed.is_sorted_by_key(|it| it.created_at));
     let shown: Session =
         serde_json::from_str(&on_fixtures(&["show", "--json", &read[1].key])).unwrap();
     assert_eq!(shown, read[1]);

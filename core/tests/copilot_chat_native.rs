@@ -203,7 +203,9 @@ fn side_files_are_typed() {
 
 #[test]
 fn the_fixtures_are_valid() {
-    let sources = fixture_home().agents(["copilot-chat"]).sources().unwrap();
+    let mut sources = fixture_home().agents(["copilot-chat"]).sources().unwrap();
+    // Cursor is an editor of the family, and its databases hold its own chats.
+    sources.retain(|source| source.path.extension().unwrap() != "vscdb");
     assert_eq!(sources.len(), 4);
     for source in sources {
         assert_eq!(validate(&source.path).unwrap(), []);

@@ -25,6 +25,7 @@ from agentscroll._errors import (
 from agentscroll._file import (
     agents,
     attachment_bytes,
+    follow,
     raw,
     read,
     read_all,
@@ -61,6 +62,7 @@ __all__ = [
     "agents",
     "attachment_bytes",
     "ccreq",
+    "follow",
     "raw",
     "read",
     "read_all",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from agentscroll import _native
-from agentscroll._generated import Diagnostic, Session
-from agentscroll._job import Input, Reading, Stream, results, to_input
+from agentscroll._generated import Diagnostic, Session, Update
+from agentscroll._job import Input, Reading, Stream, StrPath, pace, results, to_input, to_path
 
 Detail = Literal["summary", "text", "full"]
 
@@ -57,6 +57,33 @@ def stream(
     """The events of a file of any size. The arguments are those of `read`."""
     given = to_input(source)
     return Stream(lambda call: _native.file(call, given, agent, detail, companions, threads))
+
+
+def follow(
+    path: StrPath,
+    *,
+    agent: str | None = None,
+    detail: Detail = "full",
+    companions: bool = True,
+    from_now: bool = False,
+    delay: float = 0.05,
+    max_delay: float = 0.5,
+    poll: bool = False,
+    poll_interval: float = 1.0,
+) -> Reading[Update]:
+    """The sessions of a file as they are, and then each change, until it is closed.
+
+    Args:
+        from_now: Leave out what is there at the start.
+        delay: The seconds that a file must be quiet before it is read.
+        max_delay: The seconds that a file which is never quiet waits at most.
+        poll: Do without the system's file events.
+        poll_interval: The seconds between sweeps.
+
+    The other arguments are those of `read`.
+    """
+    timing = pace(from_now, delay, max_delay, poll, poll_interval)
+    return Reading(_native.follow(to_path(path), agent, detail, companions, timing), Update._wrap)
 
 
 def records(source: Input, *, agent: str | None = None) -> Reading[Any]:

@@ -21,10 +21,12 @@ __all__ = [
     "Diagnosis",
     "Diagnostic",
     "DiagnosticEvent",
+    "DiagnosticUpdate",
     "Event",
     "FileEdit",
     "Fork",
     "Git",
+    "HeaderUpdate",
     "Listing",
     "Location",
     "Message",
@@ -32,7 +34,10 @@ __all__ = [
     "OtherPart",
     "Part",
     "Position",
+    "ReadyUpdate",
     "ReasoningPart",
+    "RemovedUpdate",
+    "ResetUpdate",
     "Scan",
     "Session",
     "SessionEndEvent",
@@ -40,15 +45,19 @@ __all__ = [
     "Source",
     "SourceFile",
     "SupersededEvent",
+    "SupersededUpdate",
     "TextEdit",
     "TextPart",
     "TextRange",
     "Tokens",
     "ToolCall",
     "ToolResult",
+    "Update",
+    "UpsertUpdate",
     "Usage",
     "UsageGroup",
     "UsageReport",
+    "WithdrawnUpdate",
 ]
 
 
@@ -370,6 +379,125 @@ class OtherPart(Part, kind="other"):
     def raw(self) -> Any:
         """The vendor's JSON."""
         return self._get("raw")
+
+
+class Update(Model, tag="type"):
+    """One change to what has been told so far. `session` is a session's key, and `chat` a chat's id.
+
+    Applied in order, they give what a fresh read gives. Each run of changes to a session ends with
+    its `header`, so the messages of a new session or chat come before its description.
+    """
+
+    @property
+    def type(self) -> str:
+        """Which kind of `Update` this is."""
+        return self._get("type")  # type: ignore[no-any-return]
+
+
+class UpsertUpdate(Update, kind="upsert"):
+    """A message, perhaps unfinished. It replaces the one with its id, or else ends its chat."""
+
+    @property
+    def chat(self) -> str:
+        """The chat's id."""
+        return self._get("chat")  # type: ignore[no-any-return]
+
+    @property
+    def message(self) -> Message:
+        """The message."""
+        return self._get("message", Message._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class SupersededUpdate(Update, kind="superseded"):
+    """Messages were rewound, retried or edited away. They stay, with `superseded` set."""
+
+    @property
+    def chat(self) -> str:
+        """The chat's id."""
+        return self._get("chat")  # type: ignore[no-any-return]
+
+    @property
+    def ids(self) -> list[str]:
+        """The ids of the messages."""
+        return self._get("ids")  # type: ignore[no-any-return]
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class WithdrawnUpdate(Update, kind="withdrawn"):
+    """The last messages of a chat are to be dropped, as when an unfinished turn takes another
+    shape. Those that still exist are sent again.
+    """
+
+    @property
+    def chat(self) -> str:
+        """The chat's id."""
+        return self._get("chat")  # type: ignore[no-any-return]
+
+    @property
+    def ids(self) -> list[str]:
+        """The ids of the messages."""
+        return self._get("ids")  # type: ignore[no-any-return]
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class HeaderUpdate(Update, kind="header"):
+    """The session as it now stands."""
+
+    @property
+    def header(self) -> Session:
+        """With counts, usage, diagnostics, and chats without their messages."""
+        return self._get("header", Session._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class ResetUpdate(Update, kind="reset"):
+    """Earlier bytes of a log have changed. All messages of the session are to be dropped, and
+    those that it has now follow.
+    """
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class RemovedUpdate(Update, kind="removed"):
+    """The session is gone, or no longer passes the filters."""
+
+    @property
+    def session(self) -> str:
+        """The session's key."""
+        return self._get("session")  # type: ignore[no-any-return]
+
+
+class DiagnosticUpdate(Update, kind="diagnostic"):
+    """Something odd that belongs to no session, such as a source that cannot be read."""
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        """What and where."""
+        return self._get("diagnostic", Diagnostic._wrap)  # type: ignore[no-any-return]
+
+
+class ReadyUpdate(Update, kind="ready"):
+    """All that was there at the start, or at a `refresh`, has been told."""
 
 
 class AgentTotals(Model):

@@ -19,9 +19,10 @@ from agentscroll._generated import (
     Scan,
     Session,
     Source,
+    Update,
     UsageReport,
 )
-from agentscroll._job import OnProgress, Reading, Stream, StrPath, results, to_path
+from agentscroll._job import OnProgress, Reading, Stream, StrPath, pace, results, to_path
 from agentscroll._tables import Table, Tables
 
 Prices = StrPath | Mapping[str, Any]
@@ -93,12 +94,25 @@ class History:
         return session
 
     def sessions(self, *, progress: OnProgress | None = None) -> Reading[Session]:
-        """Each session with its messages, one at a time, oldest first."""
+        """Each session with its messages, one at a time: oldest first, but store by store."""
         return Reading(self._start("sessions"), lambda session: session, self._or_own(progress))
 
     def stream(self, *, progress: OnProgress | None = None) -> Stream:
-        """The events of all sessions, oldest first, in bounded memory."""
+        """The events of all sessions, in the order of `sessions` and in bounded memory."""
         return Stream(self._start, self._or_own(progress))
+
+    def watch(
+        self,
+        *,
+        from_now: bool = False,
+        delay: float = 0.05,
+        max_delay: float = 0.5,
+        poll: bool = False,
+        poll_interval: float = 1.0,
+    ) -> Reading[Update]:
+        """All sessions as they are, and then each change, until it is closed. See `follow`."""
+        timing = pace(from_now, delay, max_delay, poll, poll_interval)
+        return Reading(_native.watch(self._options, timing), Update._wrap)
 
     def scan(self, *, progress: OnProgress | None = None) -> Scan:
         """Totals, overall and for each agent."""

@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from agentscroll import _native
@@ -39,6 +39,13 @@ def to_path(path: StrPath) -> str:
 
 def to_input(source: Input) -> str | bytes:
     return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else to_path(source)
+
+
+def pace(
+    from_now: bool, delay: float, max_delay: float, poll: bool, poll_interval: float
+) -> dict[str, object]:
+    times = {"delay": delay, "max_delay": max_delay, "poll_interval": poll_interval}
+    return {"from_now": from_now, "poll": poll, **times}
 
 
 def results(
@@ -108,6 +115,7 @@ class Reading(Iterator[T]):
         self, job: _native.Job, convert: Callable[[Any], T], progress: OnProgress = False
     ) -> None:
         self.diagnostics: list[Diagnostic] = []
+        self._job = job
         self._results, self._convert = results(job, self.diagnostics, progress), convert
         # The first value only says that the source is open.
         next(self._results)
@@ -116,8 +124,11 @@ class Reading(Iterator[T]):
         return self._convert(next(self._results))
 
     def close(self) -> None:
-        """Stops reading, and lets go of the files."""
-        self._results.close()
+        """Stops reading, and lets go of the files. Any thread may call it."""
+        self._job.close()
+        # A thread that is waiting for an item ends the generator itself.
+        with suppress(ValueError):
+            self._results.close()
 
     def __enter__(self: R) -> R:
         return self

@@ -13,6 +13,7 @@ __all__ = [
     "fetch",
     "file",
     "find_uris",
+    "follow",
     "history",
     "parse_chat_uri",
     "parse_entry",
@@ -20,6 +21,7 @@ __all__ = [
     "parse_uri",
     "render_entry",
     "replay",
+    "watch",
 ]
 
 VERSION: str
@@ -44,6 +46,10 @@ def file(
 def history(
     call: str, options: Mapping[str, object], argument: str, prices: str | bytes | None
 ) -> Job: ...
+def follow(
+    path: str, agent: str | None, detail: str, companions: bool, pace: Mapping[str, object]
+) -> Job: ...
+def watch(options: Mapping[str, object], pace: Mapping[str, object]) -> Job: ...
 def fetch(reference: str, content: bytes | None, decode: bool) -> bytes: ...
 def agents() -> list[tuple[str, str]]: ...
 def build_uri(id: str | None, format: str) -> str: ...

@@ -243,7 +243,8 @@ impl History {
         found.ok_or_else(Error::changed)
     }
 
-    /// Each session with its messages, one at a time, oldest first.
+    /// Each session with its messages, one at a time, oldest first. Those that share a file or a
+    /// database come together, at the place of their oldest.
     ///
     /// A source that fails gives an `Err` item, and the iteration goes on. Damage that belongs to
     /// no session is not seen here; `list` and `scan` report it.
@@ -259,8 +260,8 @@ impl History {
         })
     }
 
-    /// The events of all sessions, oldest first, in bounded memory. Messages come with their flags
-    /// final. A source that fails gives a diagnostic.
+    /// The events of all sessions, in the order of `sessions` and in bounded memory. Messages come
+    /// with their flags final. A source that fails gives a diagnostic.
     pub fn stream(&self) -> Stream {
         let history = self.clone();
         Stream::new(move |consumer, cancel, _| {
