@@ -5,7 +5,7 @@ use super::fold::Paid;
 use super::survey::{Entry, Survey};
 use crate::container::hash;
 use crate::formats::support::Diagnostics;
-use crate::model::{Detail, Diagnostic, Result, Session};
+use crate::model::{Diagnostic, Result, Session};
 
 /// The usage of a history, without what is inherited.
 pub(crate) struct Ledger {
@@ -38,7 +38,7 @@ impl History {
 
     /// `needed`, unless the caller has asked for less.
     #[cfg(feature = "tables")]
-    pub(crate) fn detail_up_to(&self, needed: Detail) -> Detail {
+    pub(crate) fn detail_up_to(&self, needed: crate::Detail) -> crate::Detail {
         needed.min(self.detail.unwrap_or_default())
     }
 
