@@ -58,7 +58,6 @@ impl Layout {
     }
 
     /// Names a variable that moves the agent's indexes away from its store.
-    #[allow(dead_code)]
     const fn with_indexes_in(self, variable: &'static str) -> Self {
         Self { index_variable: Some(variable), ..self }
     }

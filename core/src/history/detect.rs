@@ -60,14 +60,19 @@ fn candidates(hint: Option<&'static Agent>) -> impl Iterator<Item = Owner> + Clo
 fn owner(probe: &Probe, hint: Option<&'static Agent>, path: Option<&Path>) -> Option<Owner> {
     let claiming = |test: &dyn Fn(&dyn Family) -> bool| {
         let mut owners: Vec<_> = candidates(hint).filter(|owner| test(owner.family())).collect();
-        let outdone: Vec<_> = owners.iter().flat_map(|owner| owner.family().resembles()).collect();
-        owners.retain(|owner| !outdone.contains(&&owner.family().name()));
+        drop_resembled(&mut owners);
         (!owners.is_empty()).then_some(owners)
     };
     let owners = claiming(&|family| family.recognises_start(probe.start())).or_else(|| {
         probe.records().find_map(|record| claiming(&|family| family.recognises(record)))
     })?;
     likeliest(owners.into_iter(), path, Some(probe))
+}
+
+/// A family that claims a source beats those that it resembles.
+fn drop_resembled(owners: &mut Vec<Owner>) {
+    let outdone: Vec<_> = owners.iter().flat_map(|owner| owner.family().resembles()).collect();
+    owners.retain(|owner| !outdone.contains(&&owner.family().name()));
 }
 
 /// Of agents that could have written a file: the one whose folder it lies in, else the one that
@@ -93,8 +98,7 @@ fn database(path: &Path, hint: Option<&'static Agent>, cx: &Context) -> Result<(
             owners.push(owner);
         }
     }
-    let outdone: Vec<_> = owners.iter().flat_map(|owner| owner.family().resembles()).collect();
-    owners.retain(|owner| !outdone.contains(&&owner.family().name()));
+    drop_resembled(&mut owners);
     let owner = likeliest(owners.into_iter(), Some(path), None);
     let owner = owner.ok_or_else(|| unknown("an SQLite database without chats").at(path))?;
     Ok((owner, Place::Database(path.to_owned())))

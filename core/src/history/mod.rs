@@ -6,6 +6,7 @@ mod detect;
 mod discover;
 mod fetch;
 mod fold;
+mod judge;
 mod progress;
 mod reader;
 mod records;

@@ -208,9 +208,7 @@ impl Reader {
 
 fn events((unit, cx): (Unit, Context)) -> Stream {
     Stream::new(move |consumer, cancel, settled| {
-        let mut control = (*cx.control).clone();
-        control.cancel.push(cancel);
-        let cx = Context { control: Arc::new(control), ..cx.clone() };
+        let cx = cx.cancel_on(cancel);
         let mut digester = Digester::default();
         if settled {
             unit.read(&Context { detail: Detail::Summary, ..cx.clone() }, &mut digester)?;

@@ -8,7 +8,6 @@ use crate::formats::support::{Context, Diagnostics, Family, Listed, Loader};
 use crate::model::{Diagnostic, Error, ErrorCode, RawJson, Result, Span};
 use std::fmt;
 use std::iter::FusedIterator;
-use std::sync::Arc;
 
 /// The native records of a source. An `Err` item is the last. See [`records`](crate::records).
 pub struct RawRecords {
@@ -27,9 +26,7 @@ struct Batch {
 impl RawRecords {
     pub(super) fn new((unit, cx): (Unit, Context)) -> Self {
         let batches = Background::new(Box::new(move |send, cancel| {
-            let mut control = (*cx.control).clone();
-            control.cancel.push(cancel);
-            let cx = Context { control: Arc::new(control), ..cx };
+            let cx = cx.cancel_on(cancel);
             let mut out = Output {
                 send,
                 secrets: unit.owner.family().secret_members(),

@@ -1,5 +1,5 @@
 use crate::container::json::Native;
-use crate::container::{Control, Input};
+use crate::container::{Cancel, Control, Input};
 use crate::formats::Records;
 use crate::model::{Detail, Result};
 use std::any::{Any, TypeId};
@@ -54,6 +54,13 @@ impl Clone for Memo {
 }
 
 impl Context {
+    /// The same terms, with one more flag that cancels the read.
+    pub(crate) fn cancel_on(&self, cancel: Cancel) -> Self {
+        let mut control = (*self.control).clone();
+        control.cancel.push(cancel);
+        Self { control: Arc::new(control), ..self.clone() }
+    }
+
     pub(crate) fn open(&self, place: &Place) -> Result<Input> {
         match place {
             Place::File(path) | Place::Database(path) => Input::open(path, &self.control),
