@@ -1,10 +1,8 @@
 //! What crashes, editors and shells do to files, and what is still read.
 
-mod common;
-
+use crate::common::{self, diagnostics};
 use agentscroll::DiagnosticCode::{self, *};
 use agentscroll::{ErrorCode, Reader, Role, Session};
-use common::diagnostics;
 
 fn prompts(session: &Session) -> Vec<String> {
     session

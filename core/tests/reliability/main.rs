@@ -1,0 +1,6 @@
+//! Damaged, odd and oversized input: nothing readable is lost, and nothing crashes.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod crashes;
