@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::report::Report;
-use agentscroll::{Agent, Detail, GroupBy, History, Timestamp};
+use agentscroll::{Agent, Detail, GroupBy, History, Limit, Limits, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -144,6 +144,10 @@ pub struct Options {
     /// Threads that decode [default: one for each core, up to 8]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<usize>,
+    /// Set nesting, record_size, decompressed_size, array_index or archive_members, as in
+    /// record_size=64M; can be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
+    limit: Vec<(Limit, u64)>,
     /// Exit with 1 on any warning
     #[arg(long, global = true)]
     pub strict: bool,
@@ -171,6 +175,10 @@ impl Command {
 }
 
 impl Options {
+    pub fn limits(&self) -> Limits {
+        self.limit.iter().fold(Limits::new(), |limits, &(limit, value)| limits.with(limit, value))
+    }
+
     pub fn history(&self, paths: &[PathBuf], report: &Report) -> History {
         let mut history = match &self.home {
             Some(home) => History::at(home),
@@ -178,6 +186,7 @@ impl Options {
             None => History::of(paths),
         };
         history = history.roots(&self.root).agents(&self.agent).threads(self.threads.unwrap_or(0));
+        history = history.limits(self.limits());
         if let Some(since) = self.since {
             history = history.since(since);
         }
@@ -197,6 +206,16 @@ fn project_folder(text: &str) -> String {
     real.map_or(text.to_owned(), |path| {
         path.to_string_lossy().trim_start_matches(r"\\?\").to_owned()
     })
+}
+
+fn limit(text: &str) -> Result<(Limit, u64), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let limit = name.replace('-', "_").parse::<Limit>().map_err(|error| error.to_string())?;
+    let units = [(['K', 'k'], 1 << 10), (['M', 'm'], 1 << 20), (['G', 'g'], 1 << 30)];
+    let scaled = units.iter().find_map(|&(unit, size)| Some((value.strip_suffix(unit)?, size)));
+    let (number, size) = scaled.unwrap_or((value, 1));
+    let value = number.parse::<u64>().ok().and_then(|number| number.checked_mul(size));
+    Ok((limit, value.ok_or("expected a whole number, which may end in K, M or G")?))
 }
 
 fn since(text: &str) -> Result<Timestamp, &'static str> {

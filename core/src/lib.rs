@@ -56,7 +56,7 @@ mod spending;
 pub mod tables;
 
 pub use agents::Agent;
-pub use container::Cancel;
+pub use container::{Cancel, Limit, Limits};
 pub use history::*;
 pub use model::*;
 #[cfg(feature = "schema")]

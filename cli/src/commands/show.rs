@@ -24,6 +24,7 @@ pub fn show(
     let session = if target.exists() || looks_like_path {
         let reader = Reader::new()
             .detail(options.detail.unwrap_or_default())
+            .limits(options.limits())
             .threads(options.threads.unwrap_or(0));
         options.agent.iter().fold(reader, Reader::agent).read(target)?
     } else {

@@ -1,3 +1,4 @@
+use super::Limits;
 use crate::model::{Error, ErrorCode, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,13 +25,14 @@ impl Cancel {
     }
 }
 
-/// How reading is paced. None of it changes a result.
+/// How reading is paced and bounded. Only the limits change a result.
 #[derive(Clone)]
 pub(crate) struct Control {
     /// The bytes asked of the system at a time.
     pub buffer: usize,
     /// The threads that one file may use.
     pub threads: usize,
+    pub limits: Limits,
     pub cancel: Vec<Cancel>,
     /// Told of bytes as they are first read.
     pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
@@ -42,7 +44,14 @@ pub(crate) struct Control {
 impl Default for Control {
     fn default() -> Self {
         // Small enough that a buffer and its index stay in the second-level cache.
-        Self { buffer: 128 << 10, threads: 1, cancel: Vec::new(), progress: None, follows: false }
+        Self {
+            buffer: 128 << 10,
+            threads: 1,
+            limits: Limits::new(),
+            cancel: Vec::new(),
+            progress: None,
+            follows: false,
+        }
     }
 }
 

@@ -1,4 +1,6 @@
-use super::{Backoff, Control, Frames, framed};
+use super::bounded::{self, Bounded};
+use super::limits::TRUSTED;
+use super::{Backoff, Control, Frames, Limit, framed};
 use crate::model::{Error, ErrorCode, Origin, Result, Span};
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,9 +10,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 pub(super) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
-
-/// The most that is unpacked into memory for a format that needs random access.
-const MAX_UNPACKED: u64 = 1 << 30;
 
 /// A file modified more recently than this may be in the middle of a write.
 const QUIET: Duration = Duration::from_millis(500);
@@ -155,6 +154,15 @@ impl Input {
 
     /// The content from `offset` on, decompressed as it is read.
     pub(crate) fn reader(&self, offset: u64) -> Result<Box<dyn Read + Send>> {
+        if self.compressed {
+            Ok(Box::new(Bounded::new(self, offset)?))
+        } else {
+            self.decoder(offset)
+        }
+    }
+
+    /// `reader` without a limit.
+    pub(super) fn decoder(&self, offset: u64) -> Result<Box<dyn Read + Send>> {
         if !self.compressed {
             return Ok(Box::new(Cursor { input: self.clone(), offset }));
         }
@@ -179,13 +187,26 @@ impl Input {
     }
 
     pub(crate) fn read_all(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let outcome = self.reader(0)?.take(MAX_UNPACKED + 1).read_to_end(&mut bytes);
-        if outcome.map_err(|error| self.error(&error))? as u64 > MAX_UNPACKED {
-            let message = "this file has to be held in memory, and is over the limit of 1 GiB";
-            return Err(Error::new(ErrorCode::Io, message).at(self.path()));
+        let limits = &self.control.limits;
+        let admit =
+            |size| limits.admit(size).map_err(|fault| fault.error("this file").at(self.path()));
+        let read = |most: u64, expected: u64| -> Result<Vec<u8>> {
+            let mut bytes = Vec::with_capacity(expected as usize);
+            let outcome = self.reader(0)?.take(most).read_to_end(&mut bytes);
+            outcome.map(|_| bytes).map_err(|error| self.error(&error))
+        };
+        let mut size = self.size;
+        if self.compressed {
+            let start = read(TRUSTED as u64, 0)?;
+            if start.len() < TRUSTED {
+                return admit(start.len() as u64).map(|()| start);
+            }
+            let most = limits.get(Limit::RecordSize) + 1;
+            size = bounded::count(self.without_progress().decoder(0)?.take(most));
         }
-        Ok(bytes)
+        admit(size)?;
+        // The file may have grown since it was opened.
+        read(size + TRUSTED as u64, size)
     }
 
     /// `read_all`, without a copy where the content is already in memory.

@@ -1,7 +1,9 @@
 //! JSON Lines, and the damage that append-only logs suffer.
 
-use super::json::{BOM, Document, Fault, Json, MAX_RECORD};
-use super::{Backoff, Input};
+use super::bounded::Scout;
+use super::json::{BOM, Document, Fault, Json};
+use super::limits::TRUSTED;
+use super::{Backoff, Input, Limit};
 use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result};
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
@@ -63,7 +65,7 @@ enum Item {
 
 impl Lines {
     pub(crate) fn new(input: &Input) -> Result<Self> {
-        Self::up_to(input, MAX_RECORD)
+        Self::up_to(input, usize::MAX)
     }
 
     /// A line that grows past `longest` bytes is not held, but reported as over the limit.
@@ -72,7 +74,7 @@ impl Lines {
     }
 
     pub(crate) fn after(input: &Input, start: Boundary) -> Result<Self> {
-        Self::start(input, start, MAX_RECORD)
+        Self::start(input, start, usize::MAX)
     }
 
     fn start(input: &Input, start: Boundary, longest: usize) -> Result<Self> {
@@ -146,6 +148,9 @@ struct Splitter {
     offset: u64,
     line: u64,
     longest: usize,
+    scout: Scout,
+    /// Why the line at hand cannot be held.
+    refusal: Option<Fault>,
     /// Inside a line that is over the limit.
     discarding: bool,
     backoff: Backoff,
@@ -155,7 +160,9 @@ struct Splitter {
 impl Splitter {
     fn new(input: &Input, Boundary { offset, line }: Boundary, longest: usize) -> Result<Self> {
         Ok(Self {
-            longest,
+            longest: longest.min(input.control.limits.get(Limit::RecordSize) as usize),
+            scout: Scout::default(),
+            refusal: None,
             reader: input.reader(offset)?,
             input: input.clone(),
             carry: Vec::new(),
@@ -169,7 +176,7 @@ impl Splitter {
 
     fn fill(&mut self, batch: &mut Batch) -> Result<()> {
         batch.items.clear();
-        let bytes = batch.document.restart(&self.input.origin, self.offset);
+        let bytes = batch.document.restart(&self.input, self.offset);
         let failure = self.read(bytes)?;
         let len = bytes.len();
         let mut start = 0;
@@ -193,12 +200,10 @@ impl Splitter {
             }
         }
         let rest = &batch.document.bytes()[start..];
-        let is_long =
-            !self.done && rest.len() > self.longest && memchr::memchr(b'\n', rest).is_none();
-        if self.discarding || is_long || rest.len() > MAX_RECORD {
-            if !std::mem::replace(&mut self.discarding, true) {
-                let message = "a record is over the limit of 1 GiB";
-                self.report(batch, Diagnostic::new(DiagnosticCode::LimitExceeded, message), start);
+        let refusal = self.refusal.take().or_else(|| self.refusal_of(rest));
+        if self.discarding || refusal.is_some() {
+            if let (false, Some(fault)) = (std::mem::replace(&mut self.discarding, true), refusal) {
+                self.report(batch, fault.diagnostic(false), start);
             }
             start = len;
         }
@@ -210,6 +215,32 @@ impl Splitter {
         self.offset += start as u64;
         batch.end = is_between_lines.then_some(Boundary { offset: self.offset, line: self.line });
         Ok(())
+    }
+
+    /// Why the start of a record cannot be carried on, if it cannot.
+    fn refusal_of(&self, rest: &[u8]) -> Option<Fault> {
+        if self.done || rest.len() <= self.longest.min(TRUSTED) {
+            None
+        } else if memchr::memchr(b'\n', rest).is_none() {
+            (rest.len() > self.longest).then_some(Fault::TooLarge)
+        } else {
+            self.input.control.limits.admit(rest.len() as u64).err()
+        }
+    }
+
+    /// Makes room for the whole of the long line that `bytes` begin, and gives its length.
+    #[cold]
+    fn make_room(&mut self, bytes: &mut Vec<u8>, spare: usize) -> Result<Result<usize, Fault>> {
+        let (held, most) = (bytes.len() as u64, self.longest as u64);
+        let length = held + self.scout.rest_of_line(&self.input, self.offset + held, most)?;
+        let verdict = match length > most + 1 {
+            true => Err(Fault::TooLarge),
+            false => self.input.control.limits.admit(length - 1),
+        };
+        Ok(verdict.map(|()| {
+            bytes.reserve_exact((length - held) as usize + spare);
+            length as usize
+        }))
     }
 
     /// Sets `bytes` to the carry and what follows it. Compressed data that breaks off is damage,
@@ -224,12 +255,22 @@ impl Splitter {
         bytes.resize(filled + chunk.max(filled / 2), 0);
         bytes[..filled].copy_from_slice(&self.carry);
         self.carry.clear();
-        let (mut searched, mut failure) = (filled, None);
+        let (mut searched, mut room, mut failure) = (filled, TRUSTED, None);
         while !self.done {
             if filled == bytes.len() {
                 // A long line grows in place.
-                if filled > self.longest || memchr::memrchr(b'\n', &bytes[searched..]).is_some() {
+                let is_over = self.discarding || filled > self.longest;
+                if is_over || memchr::memrchr(b'\n', &bytes[searched..]).is_some() {
                     break;
+                }
+                if filled > room {
+                    match self.make_room(bytes, chunk)? {
+                        Ok(length) => room = length,
+                        Err(fault) => {
+                            self.refusal = Some(fault);
+                            break;
+                        }
+                    }
                 }
                 searched = filled;
                 bytes.resize(filled + chunk, 0);
@@ -249,7 +290,7 @@ impl Splitter {
             (ErrorCode::Io, ErrorKind::UnexpectedEof) => {
                 Ok(Diagnostic::new(DiagnosticCode::TornTail, "the compressed data is cut"))
             }
-            (ErrorCode::Io, _) => Ok(Diagnostic::from(&error)),
+            (ErrorCode::Io | ErrorCode::LimitExceeded, _) => Ok(Diagnostic::from(&error)),
             _ => Err(error),
         }
     }

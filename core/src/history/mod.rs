@@ -35,7 +35,7 @@ pub use watch::{Update, Watch, WatchOptions, follow};
 pub(crate) use {fold::Paid, stream::Background};
 
 use crate::agents::{Agent, Machine};
-use crate::container::Cancel;
+use crate::container::{Cancel, Limits};
 use crate::model::{Detail, Error, ErrorCode, Result, Session, Timestamp};
 use fold::Collector;
 use std::fmt;
@@ -161,6 +161,12 @@ impl History {
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { reader: self.reader.threads(threads), ..self }
+    }
+
+    /// See [`Reader::limits`].
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { reader: self.reader.limits(limits), ..self }
     }
 
     /// See [`Reader::cancel_on`].

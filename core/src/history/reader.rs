@@ -8,7 +8,7 @@ use super::stream::Stream;
 use super::unit::{Unit, absolute};
 use crate::agents::Agent;
 use crate::container::json::Checker;
-use crate::container::{Cancel, Control, Input};
+use crate::container::{Cancel, Control, Input, Limits};
 use crate::formats::support::{Consumer, Context, Place, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Origin, Result, Session};
 use std::collections::BTreeSet;
@@ -33,6 +33,7 @@ pub struct Reader {
     alone: bool,
     threads: usize,
     buffer: Option<usize>,
+    limits: Limits,
     cancel: Vec<Cancel>,
 }
 
@@ -73,6 +74,12 @@ impl Reader {
     #[must_use]
     pub fn buffer_size(self, bytes: usize) -> Self {
         Self { buffer: Some(bytes.clamp(1, 64 << 20)), ..self }
+    }
+
+    /// Sets how large and how deep input may be.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Makes calls fail with the code `cancelled` soon after `cancel` is raised.
@@ -151,6 +158,7 @@ impl Reader {
             control: Arc::new(Control {
                 buffer,
                 threads: self.thread_count(),
+                limits: self.limits,
                 cancel: self.cancel.clone(),
                 ..defaults
             }),

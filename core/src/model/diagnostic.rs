@@ -32,7 +32,7 @@ string_set! {
         BadField = "bad_field",
         /// The text can be read in more than one way, and the likeliest was taken.
         Ambiguous = "ambiguous",
-        /// A record is larger or deeper than the reader accepts.
+        /// A record or a file is past one of the [`Limits`](crate::Limits), which the message names.
         LimitExceeded = "limit_exceeded",
         /// A file that the session refers to is gone.
         MissingSource = "missing_source",
@@ -115,7 +115,10 @@ impl Diagnostic {
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
-        let diagnostic = Self::new(DiagnosticCode::UnreadableSource, error.message());
+        let mut diagnostic = Self::new(DiagnosticCode::UnreadableSource, error.message());
+        if error.code() == ErrorCode::LimitExceeded {
+            diagnostic.code = DiagnosticCode::LimitExceeded;
+        }
         Self { error: Some(error.code()), ..diagnostic.at(error.path(), None) }
     }
 }

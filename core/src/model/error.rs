@@ -23,6 +23,8 @@ string_set! {
         ManySessions = "many_sessions",
         /// The source no longer holds the bytes that were read from it.
         SourceChanged = "source_changed",
+        /// The content is past one of the [`Limits`](crate::Limits).
+        LimitExceeded = "limit_exceeded",
         /// A database could not be queried.
         Database = "database",
         /// The store needs a cargo feature that this build leaves out.

@@ -2,7 +2,7 @@
 
 use super::document::Piece;
 use super::outline::Mark;
-use super::{Document, Fault, MAX_RECORD, Marks, Outline, Shape, Step, Stop};
+use super::{Document, Fault, Marks, Outline, Shape, Step, Stop};
 use crate::container::{Input, last_object_start};
 use crate::model::Span;
 
@@ -43,7 +43,7 @@ impl<'a> Assembler<'a> {
         shape: &Shape,
         document: &mut Document,
     ) -> Step<()> {
-        document.restart(&self.input.origin, 0).clear();
+        document.restart(self.input, 0).clear();
         document.pieces.clear();
         self.write(outline, shape, document)?;
         document.index_one(0..document.bytes.len()).map(drop).map_err(Stop::Damage)
@@ -153,8 +153,9 @@ impl<'a> Assembler<'a> {
         if span.len() == 0 {
             return Ok(());
         }
-        if out.bytes.len() as u64 + span.len() > MAX_RECORD as u64 {
-            return Err(Stop::Damage(Fault::TooLarge));
+        let size = out.bytes.len() as u64 + span.len();
+        if size > out.bytes.capacity() as u64 {
+            self.input.control.limits.admit(size).map_err(Stop::Damage)?;
         }
         out.pieces.push(Piece { at: out.bytes.len(), source: span, elided: false });
         if span.start < self.window_start || span.end > self.window_start + self.window.len() as u64

@@ -1,5 +1,7 @@
 use super::tape::{Fault, Node, Tokens};
-use super::{BOM, Json, MAX_RECORD, framer};
+use super::{BOM, Json, framer};
+use crate::container::limits::{TRUSTED, has_room};
+use crate::container::{Input, Limit, Limits};
 use crate::model::{Diagnostic, Origin, Span};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,6 +14,7 @@ pub(crate) struct Document {
     pub(super) nodes: Vec<Node>,
     masks: Vec<u64>,
     pub(super) origin: Arc<Origin>,
+    limits: Limits,
     /// Where the bytes lie in the source, in order.
     pub(super) pieces: Vec<Piece>,
     /// What decoding found odd, until the reader collects it.
@@ -31,23 +34,34 @@ pub(super) struct Piece {
 impl Document {
     /// Indexes exactly one value.
     pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self, Fault> {
-        Self::parse_at(bytes, &Arc::default(), 0)
+        Self::parse_from(bytes, &Arc::default(), 0, Limits::new())
     }
 
-    pub(crate) fn parse_at(
+    /// `parse` for bytes that begin at `offset` of `input`.
+    pub(crate) fn parse_at(bytes: Vec<u8>, input: &Input, offset: u64) -> Result<Self, Fault> {
+        Self::parse_from(bytes, &input.origin, offset, input.control.limits)
+    }
+
+    pub(crate) fn parse_from(
         bytes: Vec<u8>,
         origin: &Arc<Origin>,
         offset: u64,
+        limits: Limits,
     ) -> Result<Self, Fault> {
         let range = if bytes.starts_with(BOM) { BOM.len() } else { 0 }..bytes.len();
-        let mut document = Self { origin: Arc::clone(origin), ..Self::default() };
-        *document.restart(origin, offset) = bytes;
+        let mut document = Self { origin: Arc::clone(origin), limits, ..Self::default() };
+        *document.restart_from(origin, offset) = bytes;
         document.index_one(range)?;
         Ok(document)
     }
 
     /// Drops the index, and lends the buffer for bytes that begin at `offset` of the source.
-    pub(crate) fn restart(&mut self, origin: &Arc<Origin>, offset: u64) -> &mut Vec<u8> {
+    pub(crate) fn restart(&mut self, input: &Input, offset: u64) -> &mut Vec<u8> {
+        self.limits = input.control.limits;
+        self.restart_from(&input.origin, offset)
+    }
+
+    pub(super) fn restart_from(&mut self, origin: &Arc<Origin>, offset: u64) -> &mut Vec<u8> {
         self.origin = Arc::clone(origin);
         self.nodes.clear();
         self.pieces.clear();
@@ -66,20 +80,35 @@ impl Document {
         range: Range<usize>,
         mut found: impl FnMut(u32),
     ) -> Result<(), (usize, Fault)> {
-        if range.len() > MAX_RECORD {
+        if range.len() as u64 > self.limits.get(Limit::RecordSize) {
             return Err((range.start, Fault::TooLarge));
         }
         framer::tokens(&self.bytes[range.clone()], &mut self.masks);
+        if range.len() > TRUSTED && !self.make_room(range.clone()) {
+            return Err((range.start, Fault::NoRoom));
+        }
         let mut tokens = Tokens::new(&self.bytes[..range.end], range.start, &self.masks);
         while let Ok(start) = tokens.next() {
             let root = self.nodes.len();
-            if let Err(fault) = tokens.value(start, &mut self.nodes) {
+            if let Err(fault) =
+                tokens.value(start, &mut self.nodes, self.limits.get(Limit::Nesting))
+            {
                 self.nodes.truncate(root);
                 return Err((start, fault));
             }
             found(root as u32);
         }
         Ok(())
+    }
+
+    /// The index of many small values is ten times their size, so they are counted first.
+    #[cold]
+    fn make_room(&mut self, range: Range<usize>) -> bool {
+        let mut tokens = Tokens::new(&self.bytes[..range.end], range.start, &self.masks);
+        let tokens = std::iter::from_fn(|| tokens.next().ok());
+        let most = 1 + tokens.filter(|at| matches!(self.bytes[*at], b',' | b'[' | b'{')).count();
+        has_room((most * size_of::<Node>() + range.len()) as u64)
+            && self.nodes.try_reserve_exact(most).is_ok()
     }
 
     /// Indexes `range`, which must hold exactly one value.

@@ -37,6 +37,3 @@ pub(crate) use walker::{Step, Stop, Walker};
 pub(crate) mod schema;
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
-
-/// The most bytes that are held and indexed as one value.
-pub(crate) const MAX_RECORD: usize = 1 << 30;

@@ -1,10 +1,8 @@
 //! Checks the grammar along the framer's tokens and notes where each value lies.
 
 use super::framer::BLOCK;
-use crate::model::{Diagnostic, DiagnosticCode};
-
-/// Real files reach about 30.
-const MAX_DEPTH: usize = 512;
+use crate::container::Limit;
+use crate::model::{Diagnostic, DiagnosticCode, Error, ErrorCode};
 
 /// One value. Its children follow it directly.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +24,8 @@ pub(crate) enum Fault {
     Syntax,
     TooDeep,
     TooLarge,
+    /// Within the limit of size, but the system would not give the memory.
+    NoRoom,
 }
 
 impl Fault {
@@ -37,8 +37,19 @@ impl Fault {
             }
             Self::Torn => Diagnostic::new(BadRecord, "a record is cut short"),
             Self::Syntax => Diagnostic::new(BadRecord, "a record is not valid JSON"),
-            Self::TooDeep => Diagnostic::new(LimitExceeded, "a record nests over the limit of 512"),
-            Self::TooLarge => Diagnostic::new(LimitExceeded, "a record is over the limit of 1 GiB"),
+            _ => Diagnostic::new(LimitExceeded, self.error("a record").message()),
+        }
+    }
+
+    /// For `what` that is past a limit.
+    pub(crate) fn error(self, what: &str) -> Error {
+        match self {
+            Self::TooDeep => Limit::Nesting.error(what),
+            Self::NoRoom => {
+                let message = format!("{what} is over the limit of this process's memory");
+                Error::new(ErrorCode::LimitExceeded, message)
+            }
+            _ => Limit::RecordSize.error(what),
         }
     }
 }
@@ -81,7 +92,12 @@ impl<'a> Tokens<'a> {
 
     /// Appends the nodes of the value whose first token is `at`.
     #[inline(always)]
-    pub(super) fn value(&mut self, mut at: usize, nodes: &mut Vec<Node>) -> Result<(), Fault> {
+    pub(super) fn value(
+        &mut self,
+        mut at: usize,
+        nodes: &mut Vec<Node>,
+        deepest: u64,
+    ) -> Result<(), Fault> {
         let bytes = self.bytes;
         // While a container is open, its `next` names its parent and its `end` holds the parent's
         // closing bracket, so no stack is needed.
@@ -103,7 +119,7 @@ impl<'a> Tokens<'a> {
             if first | 0x20 == b'{' {
                 nodes.push(Node { key, key_len, start, end: u32::from(closer), next: parent });
                 (parent, closer, depth) = (index, first + 2, depth + 1);
-                if depth > MAX_DEPTH {
+                if depth > deepest {
                     return Err(Fault::TooDeep);
                 }
                 at = self.next()?;

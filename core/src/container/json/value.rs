@@ -263,7 +263,7 @@ impl<'a> Json<'a> {
 
     pub(crate) fn to_document(self) -> Document {
         let mut document = Document::default();
-        document.restart(&self.document.origin, self.offset()).extend(self.raw());
+        document.restart_from(&self.document.origin, self.offset()).extend(self.raw());
         let Self { node: &Node { start, next, .. }, index, .. } = self;
         let moved = |node: &Node| Node {
             key: node.key.saturating_sub(start),

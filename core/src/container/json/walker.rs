@@ -198,7 +198,7 @@ impl<'a> Walker<'a> {
     /// Reads and indexes a small value into `document`.
     pub(crate) fn small(&mut self, document: &mut Document) -> Step<()> {
         self.peek()?;
-        let span = self.capture(document.restart(&self.input.origin, self.offset()))?;
+        let span = self.capture(document.restart(self.input, self.offset()))?;
         document.index_one(0..span.len() as usize).map(drop).map_err(Stop::Damage)
     }
 

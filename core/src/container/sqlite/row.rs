@@ -128,21 +128,25 @@ impl Row {
     pub(crate) fn json(&mut self, column: &str) -> Result<Result<Option<Document>, Diagnostic>> {
         let Some(input) = self.take(column)? else { return Ok(Ok(None)) };
         let origin = Arc::clone(&input.origin);
-        Ok(match input.into_bytes().map(|bytes| Document::parse_at(bytes, &origin, 0)) {
-            Ok(Ok(document)) => Ok(Some(document)),
-            Ok(Err(fault)) => {
-                Err(self.damage(&format!("`{column}`: {}", fault.diagnostic(false).message)))
-            }
+        let parse = |bytes| Document::parse_from(bytes, &origin, 0, self.control.limits);
+        let problem = match input.into_bytes().map(parse) {
+            Ok(Ok(document)) => return Ok(Ok(Some(document))),
+            Ok(Err(fault)) => fault.diagnostic(false),
             Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
-            Err(error) => Err(self.damage(&format!("`{column}`: {}", error.message()))),
-        })
+            Err(error) => Diagnostic::from(&error),
+        };
+        let mut damage = self.damage(&format!("`{column}`: {}", problem.message));
+        if problem.code == DiagnosticCode::LimitExceeded {
+            damage.code = problem.code;
+        }
+        Ok(Err(damage))
     }
 
     /// The row as a JSON object of its columns that are not null, for a `record!` to look at.
     /// Call it before `take`.
     pub(crate) fn record(&self) -> Result<Document, Diagnostic> {
         let origin = Arc::new(self.origin(Cell::Integer(self.wanted.cast_signed())));
-        let document = Document::parse_at(self.to_json(), &origin, 0);
+        let document = Document::parse_from(self.to_json(), &origin, 0, self.control.limits);
         document.map_err(|fault| self.damage(&fault.diagnostic(false).message))
     }
 

@@ -32,7 +32,8 @@ impl Value {
         notes: &mut Diagnostics,
         map: impl FnOnce(Json<'_>) -> Option<R>,
     ) -> Result<R> {
-        let document = Document::parse_at(self.text.clone().into_bytes(), &self.origin, 0).ok();
+        let text = self.text.clone().into_bytes();
+        let document = Document::parse_from(text, &self.origin, 0, Default::default()).ok();
         let outcome = document.as_ref().and_then(|document| map(document.root()));
         notes.extend(document.iter().flat_map(Document::take_notes));
         outcome.ok_or_else(|| surprise(&self.name).at(self.origin.path.as_deref()))

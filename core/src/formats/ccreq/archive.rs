@@ -1,14 +1,25 @@
 //! A tar.gz of Markdown documents, read as a stream.
 
-use crate::container::Input;
-use crate::container::json::MAX_RECORD;
+use crate::container::json::Fault;
+use crate::container::{Input, Limit, Limits};
 use crate::model::Result;
 use flate2::read::MultiGzDecoder;
 use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
 
-/// The lock is never taken: it only makes the reader `Sync`.
-pub(super) struct Archive(Mutex<MultiGzDecoder<Box<dyn Read + Send>>>);
+/// Far more than the name and attributes of a member take.
+const HEADERS: u64 = 1 << 20;
+
+pub(super) struct Archive {
+    /// The lock is never taken: it only makes the reader `Sync`.
+    stream: Mutex<MultiGzDecoder<Box<dyn Read + Send>>>,
+    limits: Limits,
+    members: u64,
+    unpacked: u64,
+}
+
+/// The name of a file, and its content unless that is too large.
+type File = (String, Result<Vec<u8>, Fault>);
 
 /// Whether one of the first members is named like a document.
 pub(super) fn starts(head: &[u8]) -> bool {
@@ -21,20 +32,37 @@ pub(super) fn starts(head: &[u8]) -> bool {
 
 impl Archive {
     pub(super) fn open(input: &Input) -> Result<Self> {
-        Ok(Self(Mutex::new(MultiGzDecoder::new(input.reader(0)?))))
+        let stream = Mutex::new(MultiGzDecoder::new(input.reader(0)?));
+        Ok(Self { stream, limits: input.control.limits, members: 0, unpacked: 0 })
     }
 
-    /// The name and content of the next file.
-    pub(super) fn next_file(&mut self) -> io::Result<Option<(String, Vec<u8>)>> {
-        let stream = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+    pub(super) fn next_file(&mut self) -> io::Result<Option<File>> {
+        let stream = self.stream.get_mut().unwrap_or_else(PoisonError::into_inner);
         loop {
             // Its iterator borrows an archive, so each member is read as the first of its own.
-            let mut archive = tar::Archive::new(stream.by_ref().take(MAX_RECORD as u64));
-            let Some(mut member) = archive.entries()?.next().transpose()? else { break };
+            let mut headers = stream.by_ref().take(HEADERS);
+            let mut archive = tar::Archive::new(&mut headers);
+            let Some(member) = archive.entries()?.next().transpose()? else { break };
             let is_file = member.header().entry_type().is_file();
             let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-            let (size, mut content) = (member.size(), Vec::new());
-            if member.by_ref().take(MAX_RECORD as u64).read_to_end(&mut content)? as u64 != size {
+            let size = member.size();
+            self.members += 1;
+            self.unpacked = (self.unpacked + HEADERS - headers.limit()).saturating_add(size);
+            let counts =
+                [(Limit::ArchiveMembers, self.members), (Limit::DecompressedSize, self.unpacked)];
+            if let Some((limit, _)) =
+                counts.iter().find(|(it, count)| *count > self.limits.get(*it))
+            {
+                return Err(io::Error::other(limit.error("the rest of the archive")));
+            }
+            // A size may lie, so room is made only for bytes that come.
+            let mut content = self.limits.admit(size).map(|()| Vec::new());
+            let mut body = stream.by_ref().take(size);
+            match &mut content {
+                Ok(content) => drop(body.read_to_end(content)?),
+                Err(_) => drop(io::copy(&mut body, &mut io::sink())?),
+            }
+            if body.limit() > 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
             io::copy(&mut stream.by_ref().take(size.wrapping_neg() % 512), &mut io::sink())?;

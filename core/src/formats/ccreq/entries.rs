@@ -3,7 +3,7 @@ use super::entry::check_for_failure;
 use super::export::{Export, is_entry, is_export};
 use super::json::{read, schema};
 use super::{Body, Entry, Parsed, body, markdown};
-use crate::container::json::{Checker, Document, Fault, Json, MAX_RECORD, Outline, Shape};
+use crate::container::json::{Checker, Document, Json, Outline, Shape};
 use crate::container::{Input, Probe, hash};
 use crate::formats::support::{Diagnostics, file_name, paths};
 use crate::model::{
@@ -175,11 +175,11 @@ impl Entries {
 
     fn json(&mut self, span: Span) -> Result<Option<Parsed>> {
         let (input, mut bytes) = (&self.input, Vec::new());
-        let loaded = match span.len() > MAX_RECORD as u64 {
-            true => Err(Fault::TooLarge),
-            false => {
+        let loaded = match input.control.limits.admit(span.len()) {
+            Err(fault) => Err(fault),
+            Ok(()) => {
                 input.append(span, &mut bytes)?;
-                Document::parse_at(bytes, &input.origin, span.start)
+                Document::parse_at(bytes, input, span.start)
             }
         };
         let place = loaded.is_ok().then(|| (Arc::clone(&input.origin), span.start));
@@ -238,7 +238,12 @@ impl Entries {
                 self.has_ended = true;
                 return Ok(None);
             }
-            Ok(Some((path, bytes))) => match paths::base_name(&path) {
+            Ok(Some((_, Err(fault)))) => {
+                let error = fault.error("a file in the archive").at(self.input.path());
+                self.diagnostics.push(Diagnostic::aside(&error));
+                return Ok(None);
+            }
+            Ok(Some((path, Ok(bytes)))) => match paths::base_name(&path) {
                 // What macOS adds to an archive.
                 name if name.starts_with("._") => return Ok(None),
                 name if !name.ends_with(".copilotmd") => {
@@ -250,7 +255,13 @@ impl Entries {
                 name => return Ok(Some(self.markdown(name, &bytes))),
             },
             Err(error) if error.get_ref().is_some_and(|inner| inner.is::<Error>()) => {
-                return Err(self.input.error(&error));
+                let error = self.input.error(&error);
+                if error.code() != ErrorCode::LimitExceeded {
+                    return Err(error);
+                }
+                self.has_ended = true;
+                self.diagnostics.push(Diagnostic::from(&error));
+                return Ok(None);
             }
             Err(error) => {
                 self.has_ended = true;

@@ -87,7 +87,7 @@ impl Family for Codex {
         if !is_document(&input)? {
             return Records::<Record>::validate(&input, checker);
         }
-        match json::Document::parse_at(input.read_all()?, &input.origin, 0) {
+        match json::Document::parse_at(input.read_all()?, &input, 0) {
             Ok(document) => checker.value::<Document<'_>>(document.root()),
             Err(fault) => checker.found.push(fault.diagnostic(true).at(input.path(), Some(0))),
         }

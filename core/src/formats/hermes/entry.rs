@@ -162,7 +162,7 @@ fn said(content: Content<'_>, out: &Sink<'_>) -> (String, Vec<Part>) {
 fn blocks(row: &mut Row, out: &mut Sink<'_>) -> Result<Option<(String, Vec<Part>)>> {
     let Some(input) = row.take("content")? else { return Ok(None) };
     let json = input.read_all()?.get(ENCODED.len()..).unwrap_or_default().to_vec();
-    let Ok(document) = Document::parse_at(json, &input.origin, ENCODED.len() as u64) else {
+    let Ok(document) = Document::parse_at(json, &input, ENCODED.len() as u64) else {
         out.report([row.damage("`content` is not valid JSON")]);
         return Ok(None);
     };

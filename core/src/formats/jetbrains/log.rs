@@ -1,15 +1,14 @@
 //! An event log: a header, then a line of base64 for each JSON record.
 
 use super::Record;
-use crate::container::json::{BOM, Checker, Decode, Document, Fault, Json, MAX_RECORD};
-use crate::container::{Input, reference_to};
+use crate::container::json::{BOM, Checker, Decode, Document, Fault, Json};
+use crate::container::{Input, Limits, TextLines, reference_to};
 use crate::formats::junie::blocks::{self, Plan};
 use crate::formats::junie::{AgentEvent, Words};
 use crate::formats::support::{Diagnostics, MAIN, Sink};
 use crate::model::{Detail, Diagnostic, Error, Message, Part, Result, Role, Span};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use std::io::{BufRead, BufReader, Read};
 
 const HEADER: &[u8] = b"AUI_EVENTS_V1";
 
@@ -18,37 +17,33 @@ pub(super) fn starts(head: &[u8]) -> bool {
     let known = |it: Document| {
         Record::decode(it.root()).is_some_and(|it| !matches!(it, Record::Unknown(_)))
     };
-    first == HEADER || (first.starts_with(b"ey") && decode(first).is_ok_and(known))
+    first == HEADER || (first.starts_with(b"ey") && decode(first, Limits::new()).is_ok_and(known))
 }
 
-fn decode(line: &[u8]) -> Result<Document, Fault> {
+fn decode(line: &[u8], limits: Limits) -> Result<Document, Fault> {
     let end = line.iter().rposition(|byte| *byte != b'=').map_or(0, |last| last + 1);
-    Document::parse(STANDARD_NO_PAD.decode(&line[..end]).map_err(|_| Fault::Syntax)?)
+    let json = STANDARD_NO_PAD.decode(&line[..end]).map_err(|_| Fault::Syntax)?;
+    Document::parse_from(json, &Default::default(), 0, limits)
 }
 
 /// Gives each record, its line's number and its span to `visit`, and returns what was wrong.
 fn lines(input: &Input, mut visit: impl FnMut(Json<'_>, u64, Span)) -> Result<Vec<Diagnostic>> {
-    let mut reader = BufReader::with_capacity(64 << 10, input.reader(0)?);
-    let (mut line, mut start) = (Vec::new(), 0);
+    let (mut reader, mut line) = (TextLines::new(input)?, Vec::new());
     let mut problems = Diagnostics::default();
     for number in 1.. {
-        line.clear();
-        let read = reader.by_ref().take(MAX_RECORD as u64).read_until(b'\n', &mut line);
-        if read.map_err(|error| input.error(&error))? == 0 {
-            break;
-        }
+        let start = reader.offset;
+        let Some(held) = reader.next(&mut line)? else { break };
         let span = Span { start, end: start + line.trim_ascii_end().len() as u64 };
-        start += line.len() as u64;
         let text = trimmed(&line);
-        if text.is_empty() || text == HEADER {
+        if held.is_ok() && (text.is_empty() || text == HEADER) {
             continue;
         }
-        let found = match decode(text) {
+        let found = match held.and_then(|()| decode(text, input.control.limits)) {
             Ok(document) => {
                 visit(document.root(), number, span);
                 document.take_notes()
             }
-            Err(_) if !line.ends_with(b"\n") => vec![Fault::Torn.diagnostic(true)],
+            Err(_) if held.is_ok() && !line.ends_with(b"\n") => vec![Fault::Torn.diagnostic(true)],
             Err(fault) => vec![fault.diagnostic(false)],
         };
         let place = |it: Diagnostic| it.at(input.path(), Some(span.start)).on_line(Some(number));
@@ -96,7 +91,7 @@ pub(super) fn messages(input: &Input, twin: Option<&str>, out: &mut Sink<'_>) ->
     let load = |span| -> Result<Document> {
         let mut line = Vec::new();
         input.append(span, &mut line)?;
-        decode(trimmed(&line)).map_err(|_| Error::changed().at(input.path()))
+        decode(trimmed(&line), input.control.limits).map_err(|_| Error::changed().at(input.path()))
     };
     for slot in &plan.slots {
         let mut text = String::new();

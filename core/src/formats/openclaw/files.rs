@@ -58,7 +58,7 @@ fn load_index(path: &Path, cx: &Context) -> Result<Index> {
     let mut index = Index::default();
     let Some(input) = cx.companion(path)? else { return Ok(index) };
     let mut damage = Diagnostics::default();
-    match Document::parse_at(input.without_progress().read_all()?, &input.origin, 0) {
+    match Document::parse_at(input.without_progress().read_all()?, &input, 0) {
         Ok(document) => {
             for entry in document.root().children().filter_map(SessionEntry::decode) {
                 let Some(id) = entry.json().peek::<Str<'_>>("sessionId") else { continue };

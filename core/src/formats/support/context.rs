@@ -116,8 +116,8 @@ impl Context {
         place: &Place,
         mut find: impl FnMut(T::At<'_>) -> Option<R>,
     ) -> Option<R> {
-        let cancel = self.control.cancel.clone();
-        let control = Arc::new(Control { buffer: 4 << 10, cancel, ..Control::default() });
+        let (cancel, limits) = (self.control.cancel.clone(), self.control.limits);
+        let control = Arc::new(Control { buffer: 4 << 10, cancel, limits, ..Control::default() });
         let mut input = Self { control: Arc::clone(&control), ..self.clone() }.open(place).ok()?;
         input.control = control;
         let mut records = Records::<T>::new(&input).ok()?;

@@ -103,7 +103,7 @@ impl<'a> Sink<'a> {
         let input = self.cx.companion(path);
         let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
         let Some(bytes) = self.tolerate(input.read_all())? else { return Ok(None) };
-        let problem = match Document::parse_at(bytes, &input.origin, 0).map(Owned::checked) {
+        let problem = match Document::parse_at(bytes, &input, 0).map(Owned::checked) {
             Ok(Ok(document)) => return Ok(Some(document)),
             Ok(Err(error)) => Diagnostic::new(DiagnosticCode::BadRecord, error.message()),
             Err(fault) => fault.diagnostic(true),

@@ -41,7 +41,7 @@ pub(in super::super) fn document(input: &Input, store: &mut Store<'_>) -> Result
 /// The document, or what can be saved of it.
 fn parse(input: &Input) -> Result<(Option<json::Document>, Option<Fault>)> {
     const SHAPE: Shape = Shape::Object(&[("items", Shape::List)]);
-    let fault = match json::Document::parse_at(input.read_all()?, &input.origin, 0) {
+    let fault = match json::Document::parse_at(input.read_all()?, input, 0) {
         Ok(document) => return Ok((Some(document), None)),
         Err(fault) => fault,
     };

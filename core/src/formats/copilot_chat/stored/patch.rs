@@ -5,8 +5,8 @@
 
 use super::Stored;
 use super::log::Entry;
-use crate::container::Input;
 use crate::container::json::Outline;
+use crate::container::{Input, Limit};
 use crate::model::{Diagnostic, DiagnosticCode, Error, Result};
 
 pub(super) enum Key {
@@ -14,11 +14,9 @@ pub(super) enum Key {
     Index(u64),
 }
 
-/// How many empty elements the indexes of one log may call into being.
-const MAX_HOLES: u64 = 100_000;
-
 #[derive(Default)]
 pub(super) struct Patcher {
+    /// How many empty elements the indexes have called into being.
     holes: u64,
     /// The number of requests when an entry was lost, which may have added more.
     lost_at: Option<usize>,
@@ -168,12 +166,13 @@ impl Patcher {
     /// Requests pushed after a lost entry may stand too early. A patch is for the newest one, so
     /// its index tells how many are missing before them.
     fn realign(&mut self, stored: &mut Stored, index: usize) -> Result<bool> {
+        let most = stored.input.control.limits.get(Limit::ArrayIndex);
         let Some(requests) = stored.requests_mut()? else { return Ok(false) };
         let missing = index + 1 - requests.len().min(index);
         let at = self
             .lost_at
             .take()
-            .filter(|at| *at < requests.len() && self.holes + missing as u64 <= MAX_HOLES);
+            .filter(|at| *at < requests.len() && self.holes + missing as u64 <= most);
         if let Some(at) = at {
             self.holes += missing as u64;
             requests.splice(at..at, std::iter::repeat_n(Outline::Null, missing));
@@ -193,7 +192,7 @@ impl Patcher {
             return Err(Refusal::Misfit);
         };
         let holes = length.saturating_sub(elements.len() as u64);
-        if self.holes + holes > MAX_HOLES {
+        if self.holes + holes > input.control.limits.get(Limit::ArrayIndex) {
             return Err(Refusal::TooManyHoles);
         }
         self.holes += holes;
@@ -238,6 +237,6 @@ fn container<'a>(
 }
 
 fn over_the_limit() -> Diagnostic {
-    let message = "the log's indexes leave more empty elements than the limit of 100000";
+    let message = Limit::ArrayIndex.passed_by("an index in a log entry");
     Diagnostic::new(DiagnosticCode::LimitExceeded, message)
 }

@@ -139,6 +139,5 @@ impl Source {
 }
 
 fn parse(bytes: Vec<u8>, input: &Input, span: Span) -> Result<Document> {
-    Document::parse_at(bytes, &input.origin, span.start)
-        .map_err(|_| Error::changed().at(input.path()))
+    Document::parse_at(bytes, input, span.start).map_err(|_| Error::changed().at(input.path()))
 }
