@@ -4,3 +4,7 @@
 mod common;
 
 mod crashes;
+mod damage;
+mod fields;
+mod trial;
+mod variation;

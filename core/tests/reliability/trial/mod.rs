@@ -1,0 +1,117 @@
+//! Runs a property on every file and database cell of the fixtures, both in its store and alone.
+//!
+//! | Variable | Effect |
+//! |---|---|
+//! | `AGENTSCROLL_TRIES` | how many cases to draw for each piece, or `all` |
+//! | `AGENTSCROLL_HOME` | a home folder to try in place of the fixtures; it is copied first |
+//! | `AGENTSCROLL_PIECE` | only pieces whose name has this in it |
+
+pub mod json;
+mod outcome;
+mod piece;
+mod store;
+
+pub use outcome::Outcome;
+pub use piece::{Form, Piece};
+pub use store::{Store, stores};
+
+use std::collections::BTreeMap;
+
+/// A part of the names of the failures that are expected, and why they are.
+pub type Exception = (&'static str, &'static str);
+
+/// The failures of one property, by piece and kind of case.
+#[derive(Default)]
+pub struct Failures(BTreeMap<String, Vec<String>>);
+
+impl Failures {
+    pub fn note(&mut self, name: String, verdict: Result<(), String>) {
+        if let Err(why) = verdict {
+            self.0.entry(name).or_default().push(why);
+        }
+    }
+
+    pub fn assert_none_but(self, exceptions: &[Exception]) {
+        let is_excepted = |name: &str| exceptions.iter().any(|(part, _)| name.contains(part));
+        let failures = self.0.iter().filter(|(name, _)| !is_excepted(name));
+        let lines: Vec<_> = failures
+            .map(|(name, all)| format!("{name} ({} times): {:.300}", all.len(), all[0]))
+            .collect();
+        assert!(lines.is_empty(), "\n{}", lines.join("\n"));
+        if tries() == usize::MAX && variable("HOME").or(variable("PIECE")).is_none() {
+            for (part, _) in exceptions {
+                assert!(self.0.keys().any(|name| name.contains(part)), "`{part}` no longer fails");
+            }
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(format!("AGENTSCROLL_{name}")).ok()
+}
+
+fn tries() -> usize {
+    variable("TRIES").map_or(1, |it| if it == "all" { usize::MAX } else { it.parse().unwrap() })
+}
+
+/// A seeded sample of the cases.
+pub fn draw<T>(random: &mut fastrand::Rng, cases: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut cases: Vec<_> = cases.into_iter().collect();
+    random.shuffle(&mut cases);
+    cases.truncate(tries());
+    cases
+}
+
+/// One piece, and one way to read it.
+pub struct Trial<'a> {
+    pub piece: &'a Piece,
+    pub clean: &'a Outcome,
+    /// Without one, the piece is read as bytes, with no name and no hint.
+    store: Option<&'a Store>,
+    pub random: fastrand::Rng,
+    failures: &'a mut Failures,
+}
+
+impl Trial<'_> {
+    pub fn is_alone(&self) -> bool {
+        self.store.is_none()
+    }
+
+    pub fn draw<T>(&mut self, cases: impl IntoIterator<Item = T>) -> Vec<T> {
+        draw(&mut self.random, cases)
+    }
+
+    /// What comes out when the piece has this content.
+    pub fn read(&self, bytes: &[u8]) -> Outcome {
+        let Some(store) = self.store else { return Outcome::of_bytes(bytes) };
+        self.piece.put(bytes);
+        store.read()
+    }
+
+    pub fn note(&mut self, case: &str, detail: impl ToString, verdict: Result<(), String>) {
+        let how = if self.is_alone() { " alone" } else { "" };
+        let verdict = verdict.map_err(|why| format!("{}: {why}", detail.to_string()));
+        self.failures.note(format!("{}{how}: {case}", self.piece.name), verdict);
+    }
+}
+
+pub fn each_piece(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>)) {
+    let (mut failures, mut seeds) = (Failures::default(), fastrand::Rng::with_seed(9));
+    let wanted = variable("PIECE").unwrap_or_default();
+    for store in stores() {
+        let pieces: Vec<_> =
+            store.pieces().into_iter().filter(|it| it.name.contains(&wanted)).collect();
+        let clean = store.read();
+        for piece in &pieces {
+            let alone = piece.is_source.then(|| Outcome::of_bytes(&piece.bytes));
+            let ways =
+                [(Some(&store), &clean)].into_iter().chain(alone.iter().map(|it| (None, it)));
+            for (store, clean) in ways {
+                let (random, failures) = (seeds.fork(), &mut failures);
+                property(&mut Trial { piece, clean, store, random, failures });
+            }
+            piece.put(&piece.bytes);
+        }
+    }
+    failures.assert_none_but(exceptions);
+}
