@@ -24,6 +24,7 @@
 //! | read one of any size | [`stream`], which gives [`Event`]s |
 //! | read a machine or a home folder | [`History`] |
 //! | sum tokens and costs | [`History::usage`], [`Prices`] |
+//! | remove secrets | `Redactor` |
 //! | hear of changes | `follow`, `History::watch` |
 //! | see the record behind a message | [`raw`], [`attachment_bytes`] |
 //! | check a file against its format | [`validate`] |
@@ -39,6 +40,7 @@
 //! - `sqlite` (default): stores and indexes kept in SQLite.
 //! - `zstd` (default): compressed stores.
 //! - `tables`: `History::tables`, a history in Arrow's memory format.
+//! - `redact`: `Redactor`, which removes secrets.
 //! - `watch`: live updates.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
 
@@ -49,6 +51,8 @@ mod container;
 mod agents;
 pub mod formats;
 mod history;
+#[cfg(feature = "redact")]
+mod redact;
 #[cfg(feature = "schema")]
 mod schema;
 mod spending;
@@ -59,6 +63,8 @@ pub use agents::Agent;
 pub use container::{Cancel, Limit, Limits};
 pub use history::*;
 pub use model::*;
+#[cfg(feature = "redact")]
+pub use redact::{Redactions, Redactor};
 #[cfg(feature = "schema")]
 pub use schema::json_schemas;
 pub use spending::{GroupBy, Prices, UsageGroup, UsageReport, UsageTotals};

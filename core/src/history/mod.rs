@@ -28,6 +28,8 @@ pub use reader::{
 };
 pub use records::RawRecords;
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
+#[cfg(all(feature = "tables", feature = "redact"))]
+pub(crate) use settled::Ledger;
 pub use stream::{Messages, Sessions, Stream};
 #[cfg(feature = "watch")]
 pub use watch::{Update, Watch, WatchOptions, follow};
@@ -220,6 +222,38 @@ impl History {
     /// The session with this key or id, or with one that starts so if there is only one. A session
     /// of VS Code's Agents window also goes by the keys and ids of its transcripts.
     pub fn get(&self, key: &str) -> Result<Session> {
+        let (history, survey) = self.aim(key)?;
+        let mut found = None;
+        let mut collector = Collector::new(|session| {
+            found = Some(session);
+            Ok(())
+        });
+        survey.replay(&history, &mut collector, |_, error| Err(error))?;
+        found.ok_or_else(Error::changed)
+    }
+
+    /// The events of the session that [`get`](Self::get) would give, in bounded memory. Messages
+    /// come with their flags final.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let history = agentscroll::History::at(home).agents(["codex"]);
+    /// let key = &history.list()?.sessions[0].key;
+    /// for message in history.stream_session(key).messages().take(2) {
+    ///     println!("{}", message?.text());
+    /// }
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
+    pub fn stream_session(&self, key: &str) -> Stream {
+        let (history, key) = (self.clone(), key.to_owned());
+        Stream::new(move |consumer, cancel, _| {
+            let (history, survey) = history.clone().cancel_on(cancel).aim(&key)?;
+            survey.replay(&history, consumer, |_, error| Err(error))
+        })
+    }
+
+    /// A survey whose one entry is the session that `key` means.
+    fn aim(&self, key: &str) -> Result<(Self, Survey)> {
         let agent = key.split_once(':').and_then(|(agent, _)| Agent::by_id(agent).ok());
         let agent = agent.filter(|_| self.agents.is_empty()).map(Agent::id);
         let history = Self { include_empty: true, ..self.clone() }.agents(agent);
@@ -241,13 +275,7 @@ impl History {
                 format!("{count} sessions have a key that starts with `{key}`"),
             ));
         }
-        let mut found = None;
-        let mut collector = Collector::new(|session| {
-            found = Some(session);
-            Ok(())
-        });
-        survey.replay(&history, &mut collector, |_, error| Err(error))?;
-        found.ok_or_else(Error::changed)
+        Ok((history, survey))
     }
 
     /// Each session with its messages, one at a time, oldest first. Those that share a file or a

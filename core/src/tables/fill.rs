@@ -1,20 +1,22 @@
 //! Folds a history into rows.
 
-use super::TableName;
 use super::column::Rows;
 use super::schema::{FileEdits, Messages, Place, Sessions, ToolCalls, Usage};
+use super::{TableName, Tables};
 use crate::formats::support::Diagnostics;
 use crate::history::{History, Paid};
 use crate::model::{ChatKind, Detail, Diagnostic, Event, Message, Part, Result, Session, ToolCall};
-use crate::spending::{Estimator, Prices, UsageTotals};
+use crate::spending::{Estimator, UsageTotals};
 use arrow_array::RecordBatch;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(super) enum Output {
-    Batch(TableName, RecordBatch),
-    /// Comes last.
-    Diagnostics(Vec<Diagnostic>),
+/// What is known when the last row is made.
+#[derive(Default)]
+pub(super) struct End {
+    pub diagnostics: Vec<Diagnostic>,
+    #[cfg(feature = "redact")]
+    pub redactions: crate::Redactions,
 }
 
 #[derive(Default)]
@@ -57,22 +59,33 @@ impl Open {
 
 pub(super) struct Filler<'a> {
     wanted: &'a [TableName],
-    send: &'a mut dyn FnMut(Output) -> Result<()>,
+    send: &'a mut dyn FnMut(TableName, RecordBatch) -> Result<()>,
     estimator: Estimator,
     tables: Builders,
+    #[cfg(feature = "redact")]
+    redactor: Option<&'a crate::Redactor>,
+    end: End,
 }
 
 impl<'a> Filler<'a> {
     pub(super) fn new(
         wanted: &'a [TableName],
-        prices: &Prices,
-        send: &'a mut dyn FnMut(Output) -> Result<()>,
+        options: &'a Tables,
+        send: &'a mut dyn FnMut(TableName, RecordBatch) -> Result<()>,
     ) -> Self {
-        Self { wanted, send, estimator: Estimator::new(prices), tables: Builders::default() }
+        Self {
+            wanted,
+            send,
+            estimator: Estimator::new(&options.prices),
+            tables: Builders::default(),
+            #[cfg(feature = "redact")]
+            redactor: options.redactor.as_ref(),
+            end: End::default(),
+        }
     }
 
-    pub(super) fn run(mut self, history: History) -> Result<()> {
-        let diagnostics = match self.wanted.iter().map(|name| name.detail()).max() {
+    pub(super) fn run(mut self, history: History) -> Result<End> {
+        self.end.diagnostics = match self.wanted.iter().map(|name| name.detail()).max() {
             None => Vec::new(),
             Some(Detail::Summary) => self.fold_ledger(&history)?,
             Some(needed) => self.fold_events(history, needed)?,
@@ -80,14 +93,16 @@ impl<'a> Filler<'a> {
         for &name in self.wanted {
             let rows = self.tables.rows(name);
             if rows.size().0 > 0 {
-                (self.send)(Output::Batch(name, rows.take()))?;
+                (self.send)(name, rows.take())?;
             }
         }
-        (self.send)(Output::Diagnostics(diagnostics))
+        Ok(self.end)
     }
 
     fn fold_ledger(&mut self, history: &History) -> Result<Vec<Diagnostic>> {
         let ledger = history.ledger(self.wanted.contains(&TableName::Sessions))?;
+        #[cfg(feature = "redact")]
+        let ledger = self.redacted(ledger, crate::Redactor::ledger);
         for (header, calls) in ledger.sessions {
             let mut open = Open::new(header);
             calls.into_iter().try_for_each(|paid| self.paid(&mut open, &paid))?;
@@ -100,6 +115,8 @@ impl<'a> Filler<'a> {
         let detail = history.detail_up_to(needed);
         let (mut open, mut problems) = (None, Diagnostics::default());
         history.detail(detail).settled(|event| {
+            #[cfg(feature = "redact")]
+            let event = self.redacted(event, crate::Redactor::event);
             match (event, &mut open) {
                 (Event::SessionStart { header, .. }, open) => {
                     *open = Some(Open::new(Session { detail, ..*header }));
@@ -125,13 +142,25 @@ impl<'a> Filler<'a> {
         Ok(problems.into_vec())
     }
 
+    #[cfg(feature = "redact")]
+    fn redacted<T>(
+        &mut self,
+        mut value: T,
+        redact: fn(&crate::Redactor, &mut T) -> crate::Redactions,
+    ) -> T {
+        if let Some(redactor) = self.redactor {
+            self.end.redactions += redact(redactor, &mut value);
+        }
+        value
+    }
+
     /// Adds a row if its table is wanted, and hands on the batch that this fills.
     fn add(&mut self, name: TableName, push: impl FnOnce(&mut Builders)) -> Result<()> {
         if self.wanted.contains(&name) {
             push(&mut self.tables);
             let rows = self.tables.rows(name);
             if rows.is_full() {
-                return (self.send)(Output::Batch(name, rows.take()));
+                return (self.send)(name, rows.take());
             }
         }
         Ok(())

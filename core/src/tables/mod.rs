@@ -23,7 +23,9 @@ pub use arrow_schema::SchemaRef;
 use crate::history::{Background, History};
 use crate::model::{Detail, Diagnostic, Result};
 use crate::spending::Prices;
-use fill::{Builders, Filler, Output};
+#[cfg(feature = "redact")]
+use crate::{Redactions, Redactor};
+use fill::{Builders, End, Filler};
 use std::fmt;
 
 string_set! {
@@ -64,7 +66,12 @@ impl TableName {
 impl History {
     /// The [tables](crate::tables) of this history. Nothing is read until one is asked for.
     pub fn tables(&self) -> Tables {
-        Tables { history: self.clone(), prices: Prices::new() }
+        Tables {
+            history: self.clone(),
+            prices: Prices::new(),
+            #[cfg(feature = "redact")]
+            redactor: None,
+        }
     }
 }
 
@@ -73,6 +80,8 @@ impl History {
 pub struct Tables {
     history: History,
     prices: Prices,
+    #[cfg(feature = "redact")]
+    redactor: Option<Redactor>,
 }
 
 impl Tables {
@@ -82,18 +91,37 @@ impl Tables {
         Self { prices, ..self }
     }
 
+    /// Removes secrets from every column and from the diagnostics.
+    ///
+    /// ```
+    /// use agentscroll::{History, Redactor, tables::TableName};
+    ///
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let tables = History::at(home).agents(["codex"]).tables().redact(Redactor::new());
+    /// println!("removed {}", tables.read(TableName::ToolCalls)?.redactions);
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
+    #[cfg(feature = "redact")]
+    #[must_use]
+    pub fn redact(self, redactor: Redactor) -> Self {
+        Self { redactor: Some(redactor), ..self }
+    }
+
     /// One whole table. A source that fails is among its diagnostics, and the others go on.
     pub fn read(&self, name: TableName) -> Result<Table> {
-        let mut table = Table { schema: name.schema(), batches: vec![], diagnostics: vec![] };
-        let mut keep = |output| {
-            match output {
-                Output::Batch(_, batch) => table.batches.push(batch),
-                Output::Diagnostics(diagnostics) => table.diagnostics = diagnostics,
-            }
+        let mut batches = Vec::new();
+        let mut keep = |_, batch| {
+            batches.push(batch);
             Ok(())
         };
-        Filler::new(&[name], &self.prices, &mut keep).run(self.history.clone())?;
-        Ok(table)
+        let end = Filler::new(&[name], self, &mut keep).run(self.history.clone())?;
+        Ok(Table {
+            schema: name.schema(),
+            batches,
+            diagnostics: end.diagnostics,
+            #[cfg(feature = "redact")]
+            redactions: end.redactions,
+        })
     }
 
     /// The rows of these tables, a few megabytes at a time, from one reading of the files.
@@ -111,12 +139,13 @@ impl Tables {
     /// # Ok::<(), agentscroll::Error>(())
     /// ```
     pub fn batches(&self, names: &[TableName]) -> Batches {
-        let (Self { history, prices }, names) = (self.clone(), names.to_vec());
+        let (tables, names) = (self.clone(), names.to_vec());
         let outputs = Background::new(Box::new(move |send, cancel| {
-            let mut send = |output| send(Ok(output));
-            Filler::new(&names, &prices, &mut send).run(history.cancel_on(cancel))
+            let mut batch = |name, batch| send(Ok(Output::Batch(name, batch)));
+            let history = tables.history.clone().cancel_on(cancel);
+            send(Ok(Output::End(Filler::new(&names, &tables, &mut batch).run(history)?)))
         }));
-        Batches { outputs, diagnostics: Vec::new() }
+        Batches { outputs, end: End::default() }
     }
 }
 
@@ -130,19 +159,33 @@ pub struct Table {
     pub batches: Vec<RecordBatch>,
     /// The warnings and errors, as in a [`Scan`](crate::Scan): what the rows may lack.
     pub diagnostics: Vec<Diagnostic>,
+    /// What [`Tables::redact`] removed from all that was read, which may be more than the rows hold.
+    #[cfg(feature = "redact")]
+    pub redactions: Redactions,
 }
 
 /// Batches of rows, each with its table's name. An `Err` item is the last, and dropping this stops
 /// the work. See [`Tables::batches`].
 pub struct Batches {
     outputs: Background<Output>,
-    diagnostics: Vec<Diagnostic>,
+    end: End,
+}
+
+enum Output {
+    Batch(TableName, RecordBatch),
+    End(End),
 }
 
 impl Batches {
     /// See [`Table::diagnostics`]. Empty until the iteration has ended.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.end.diagnostics
+    }
+
+    /// See [`Table::redactions`]. Empty until the iteration has ended.
+    #[cfg(feature = "redact")]
+    pub fn redactions(&self) -> &Redactions {
+        &self.end.redactions
     }
 }
 
@@ -153,7 +196,7 @@ impl Iterator for Batches {
         loop {
             match self.outputs.next()? {
                 Ok(Output::Batch(name, batch)) => return Some(Ok((name, batch))),
-                Ok(Output::Diagnostics(diagnostics)) => self.diagnostics = diagnostics,
+                Ok(Output::End(end)) => self.end = end,
                 Err(error) => return Some(Err(error)),
             }
         }
