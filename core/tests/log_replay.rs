@@ -1,41 +1,14 @@
 //! Copilot's mutation log against a naive replay, on seeded random logs.
 
 mod common;
+#[path = "common/replay.rs"]
+mod replay;
 
 use agentscroll::formats::copilot_chat::SessionReader;
 use agentscroll::{Detail, Message, Part, Reader, Session};
 use common::jsonl;
 use fastrand::Rng;
 use serde_json::{Value, json};
-
-/// The editor's algorithm, on a whole tree in memory.
-fn apply(state: &mut Value, entry: &Value) {
-    if entry["kind"] == 0 {
-        *state = entry["v"].clone();
-        return;
-    }
-    let Some((last, parents)) = entry["k"].as_array().unwrap().split_last() else { return };
-    fn child<'a>(value: &'a mut Value, key: &Value) -> &'a mut Value {
-        match key.as_str() {
-            Some(name) => &mut value[name],
-            None => &mut value[key.as_u64().unwrap() as usize],
-        }
-    }
-    let parent = parents.iter().fold(state, child);
-    match (entry["kind"].as_u64().unwrap(), entry.get("v")) {
-        (1, Some(value)) => *child(parent, last) = value.clone(),
-        (2, more) => {
-            let target = child(parent, last);
-            let mut array = target.as_array().cloned().unwrap_or_default();
-            if let Some(length) = entry["i"].as_u64() {
-                array.resize(length as usize, Value::Null);
-            }
-            array.extend(more.and_then(Value::as_array).cloned().unwrap_or_default());
-            *target = array.into();
-        }
-        _ => drop(parent.as_object_mut().unwrap().remove(last.as_str().unwrap())),
-    }
-}
 
 struct Writer {
     random: Rng,
@@ -130,7 +103,7 @@ impl Writer {
         let requests: Vec<_> = (0..writer.random.usize(..4)).map(|_| writer.request()).collect();
         let mut entry = json!({"kind": 0, "v": {"version": 3, "sessionId": "s", "creationDate": 1, "requests": requests}});
         for _ in 0..writer.random.usize(1..40) {
-            apply(&mut writer.state, &entry);
+            replay::apply(&mut writer.state, &entry).unwrap();
             writer.entries.push(entry);
             entry = writer.entry();
         }
@@ -139,16 +112,7 @@ impl Writer {
 
     /// The editor's own key order, sorted keys, the value first, or indented.
     fn log(&mut self) -> String {
-        let in_order = |keys: [&str; 4]| {
-            let line = |entry: &Value| {
-                let members: Vec<_> = keys
-                    .iter()
-                    .filter_map(|key| Some(format!("\"{key}\":{}", entry.get(key)?)))
-                    .collect();
-                format!("{{{}}}\n", members.join(","))
-            };
-            self.entries.iter().map(line).collect()
-        };
+        let in_order = |keys| replay::write(&self.entries, keys);
         match self.random.u8(..5) {
             0 => jsonl(&self.entries),
             1 => in_order(["v", "i", "kind", "k"]),
@@ -199,7 +163,7 @@ fn every_request_that_was_ever_written_comes_once() {
                 .collect()
         };
         for entry in &writer.entries {
-            apply(&mut state, entry);
+            replay::apply(&mut state, entry).unwrap();
             ever.extend(ids(&state));
         }
         let expected: Vec<_> =

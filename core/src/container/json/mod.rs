@@ -26,6 +26,8 @@ mod tests;
 pub(crate) use assemble::{Assembler, LARGE};
 pub(crate) use check::Checker;
 pub(crate) use document::Document;
+#[cfg(fuzzing)]
+pub use framer::twins::compare_kernels;
 pub(crate) use outline::{Marks, Outline, Shape};
 pub(crate) use tape::Fault;
 pub(crate) use typed::{Decode, Str};

@@ -11,6 +11,8 @@ mod portable;
 
 #[cfg(test)]
 mod tests;
+#[cfg(fuzzing)]
+pub(crate) mod twins;
 
 pub(super) const BLOCK: usize = 64;
 

@@ -1,0 +1,24 @@
+//! Each algorithm on the processor's kernel and on the portable one.
+
+use super::portable::Portable;
+use super::{BLOCK, Feed, Job, Skip, Tokens, tokens};
+
+/// Panics if the kernels differ. Values are skipped in pieces of `blocks` blocks.
+pub fn compare_kernels(bytes: &[u8], one_line: bool, blocks: usize) {
+    let (mut chosen, mut portable) = (Vec::new(), Vec::new());
+    tokens(bytes, &mut chosen);
+    Tokens { bytes, masks: &mut portable }.run(Portable);
+    assert_eq!(chosen, portable);
+
+    let Some(start) = bytes.iter().position(|byte| b"\"{[".contains(byte)) else { return };
+    let mut chosen = Skip::new(bytes[start], one_line);
+    let mut portable = chosen.clone();
+    for bytes in bytes[start..].chunks(blocks * BLOCK) {
+        let outcome = chosen.feed(bytes);
+        assert_eq!(outcome, Feed { skip: &mut portable, bytes }.run(Portable));
+        if outcome.is_some() {
+            return;
+        }
+        assert_eq!(chosen, portable);
+    }
+}
