@@ -50,6 +50,9 @@ mod model;
 mod container;
 mod agents;
 pub mod formats;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod history;
 #[cfg(feature = "redact")]
 mod redact;
