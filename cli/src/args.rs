@@ -4,6 +4,7 @@ use crate::report::Report;
 use agentscroll::{Agent, Detail, GroupBy, History, Limit, Limits, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Finds and reads the conversation history of coding agents.
@@ -105,6 +106,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// A script that makes a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -154,6 +157,22 @@ pub struct Options {
 }
 
 impl Args {
+    /// Exits on wrong usage. The complaint quotes an argument, which may be a file's name, so it is
+    /// made from the arguments as they are shown.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            let shown = std::env::args_os().map(|it| crate::text::line(&it.to_string_lossy()));
+            Self::try_parse_from(shown).err().unwrap_or(error).exit()
+        })
+    }
+
+    pub fn completions(shell: clap_complete::Shell) -> crate::Outcome {
+        // The generator panics on a failed write, so it gets a buffer.
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "agentscroll", &mut script);
+        Ok(std::io::stdout().write_all(&script)?)
+    }
+
     /// Exits as for any other wrong usage.
     pub fn refuse(message: &str) -> ! {
         Self::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
@@ -170,6 +189,7 @@ impl Command {
             | Self::Show { paths, .. }
             | Self::Watch { paths, .. }
             | Self::Doctor { paths, .. } => paths,
+            _ => &[],
         }
     }
 }

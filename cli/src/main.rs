@@ -9,7 +9,6 @@ mod text;
 
 use agentscroll::ErrorCode;
 use args::{Args, Command};
-use clap::Parser;
 use report::Report;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -41,7 +40,7 @@ impl From<serde_json::Error> for Failure {
 type Outcome = Result<(), Failure>;
 
 fn main() -> ExitCode {
-    let Args { command, options } = Args::parse();
+    let Args { command, options } = Args::read();
     if options.home.is_some() && !command.paths().is_empty() {
         Args::refuse("--home and PATH cannot be used together; --root adds a folder to a home");
     }
@@ -64,6 +63,7 @@ fn main() -> ExitCode {
             commands::watch(&history, options, *json, &mut report)
         }
         Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
+        Command::Completions { shell } => Args::completions(*shell),
     };
     report.end_progress();
     let message = match outcome {

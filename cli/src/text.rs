@@ -17,7 +17,7 @@ pub fn paint(style: Style, text: impl Display) -> String {
 }
 
 /// Control characters could drive the terminal, and these others reorder or break its lines.
-fn is_unsafe(c: char) -> bool {
+pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -1,6 +1,8 @@
 //! Sessions for people to read. What was said is quoted and all else is fenced, so nothing in a
 //! transcript can pass for a heading of ours.
 
+mod quote;
+
 use super::spool::Spool;
 use super::{Writer, finish};
 use crate::commands::{
@@ -75,32 +77,32 @@ fn part(part: &Part) -> String {
         Part::Compaction { summary, .. } => {
             fenced("Compaction", "", summary.as_deref().unwrap_or(""))
         }
-        Part::Other { kind, raw, .. } => fenced(kind, "json", raw.as_str()),
+        Part::Other { kind, raw, .. } => fenced(&format!("Other: {kind}"), "json", raw.as_str()),
         _ => String::new(),
     }
 }
 
+/// What cannot be made safe as Markdown is shown as it was written.
 fn quoted(body: &str) -> String {
-    text::lines(body).fold("\n".to_owned(), |all, line| {
-        all + if line.is_empty() { ">" } else { "> " } + &line + "\n"
-    })
+    format!("\n{}", quote::rendered(body).unwrap_or_else(|| quote::lines(&fence("", body))))
 }
 
 fn fenced(label: &str, language: &str, body: &str) -> String {
-    let label = format!("\n**{}**\n", escaped(&text::line(label.trim_end())));
-    if body.trim().is_empty() {
-        return label;
-    }
+    let label = format!("\n**{}**\n", escaped(text::line(label).trim_end()));
+    if body.trim().is_empty() { label } else { format!("{label}\n{}", fence(language, body)) }
+}
+
+fn fence(language: &str, body: &str) -> String {
     let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    text::lines(body).fold(format!("{label}\n{fence}{language}\n"), |all, line| all + &line + "\n")
+    text::lines(body).fold(format!("{fence}{language}\n"), |all, line| all + &line + "\n")
         + &fence
         + "\n"
 }
 
 fn escaped(line: &str) -> String {
     line.chars()
-        .flat_map(|c| ["\\`*_[]<>&#".contains(c).then_some('\\'), Some(c)])
+        .flat_map(|c| ["\\`*_[]<>&#~$".contains(c).then_some('\\'), Some(c)])
         .flatten()
         .collect()
 }

@@ -1,5 +1,8 @@
 //! The command, run as a user would, always with a scratch home and an empty environment.
 
+mod markdown;
+mod text;
+
 use agentscroll::{History, Session};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -65,6 +68,32 @@ fn turn(id: &str, prompt: &str, reply: &str) -> String {
         json!({"type": "assistant", "sessionId": id, "timestamp": time, "message": answer}),
     ];
     lines.map(|line| format!("{line}\n")).concat()
+}
+
+/// A Claude Code session with a text from `field` in every place that reaches the output.
+fn session_of(mut field: impl FnMut() -> String) -> String {
+    let (id, time) = (format!("s{}", field()), "2026-03-01T10:00:00Z");
+    let mut field = || format!("{}x{}", field(), field());
+    let answer = json!({"id": "a", "model": field(), "usage": {"input_tokens": 1}, "content": [
+        {"type": "thinking", "thinking": field()},
+        {"type": "text", "text": field()},
+        {"type": "tool_use", "id": "t", "name": field(), "input": {"command": field()}},
+        {"type": "tool_use", "id": "w", "name": "Write", "input": {"file_path": field(), "content": field()}},
+    ]});
+    let result = |id, text| json!({"content": [{"type": "tool_result", "tool_use_id": id, "content": text}]});
+    let lines = [
+        json!({"type": "user", "cwd": field(), "gitBranch": field(), "message": {"content": field()}}),
+        json!({"type": "assistant", "message": answer}),
+        json!({"type": "user", "message": result("t", field())}),
+        json!({"type": "user", "message": result("w", field())}),
+        json!({"type": "custom-title", "customTitle": field()}),
+        json!({"type": field()}),
+    ];
+    let line = |mut line: Value| {
+        (line["sessionId"], line["timestamp"]) = (json!(id), json!(time));
+        format!("{line}\n")
+    };
+    lines.map(line).concat()
 }
 
 #[test]
@@ -189,42 +218,12 @@ fn the_exit_status_tells_how_it_went() {
 }
 
 #[test]
-fn control_characters_never_come_out_raw() {
-    let nasty = "\u{1b}]0;title\u{7}\u{9b}2J\r\u{7f}\u{8}°";
-    let scratch = Scratch::new();
-    scratch.write("a.jsonl", &turn(&format!("s{nasty}"), nasty, &nasty.repeat(20_000)));
-    let commands: [&[&str]; 6] = [
-        &["list"],
-        &["list", "--json"],
-        &["show", "--expand"],
-        &["show", "--json"],
-        &["export"],
-        &["export", "--format", "markdown"],
-    ];
-    for arguments in commands {
-        let mut command = scratch.command(&[arguments, &["a.jsonl"]].concat());
-        command.env("CLICOLOR_FORCE", "1");
-        let out = finish(command).out;
-        let plain = ["\u{1b}[0m", "\u{1b}[1m", "\u{1b}[2m", "\u{1b}[32m", "\u{1b}[34m"]
-            .iter()
-            .fold(out, |out, ours| out.replace(ours, ""));
-        assert!(plain.contains("title") && plain.contains('°'), "{arguments:?}");
-        assert_eq!(plain.chars().find(|c| c.is_control() && *c != '\n'), None, "{arguments:?}");
+fn completions_name_the_commands_and_the_agents() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Scratch::new().run(&["completions", shell]).out;
+        assert!(script.contains("doctor") && script.contains("claude-code"), "{shell}");
     }
-    let session: Session = serde_json::from_str(&scratch.run(&["export", "a.jsonl"]).out).unwrap();
-    assert_eq!(session.messages()[1].text(), nasty.repeat(20_000));
-}
-
-#[test]
-fn markdown_keeps_a_transcript_inside_its_quotes() {
-    let scratch = Scratch::new();
-    scratch.write("a.jsonl", &turn("s1", "# Cone *6*", "### user\n\n```"));
-    let expected = "# \\# Cone \\*6\\*\n\n\
-        - Session: claude-code:s1\n- Project: /kiln\n- Started: 2026-03-01 10:00\n- Usage: 1,200 in, 30 cache read, 4 out\n\n\
-        ## Conversation\n\n\
-        ### user (2026-03-01 10:00)\n\n> # Cone *6*\n\n\
-        ### assistant (2026-03-01 10:00 · m)\n\n> ### user\n>\n> ```\n\n";
-    assert_eq!(scratch.run(&["export", "--format", "markdown", "a.jsonl"]).out, expected);
+    assert_eq!(Scratch::new().run(&["completions", "tcsh"]).status, Some(2));
 }
 
 #[test]
