@@ -25,6 +25,7 @@
 //! | read a machine or a home folder | [`History`] |
 //! | sum tokens and costs | [`History::usage`], [`Prices`] |
 //! | remove secrets | `Redactor` |
+//! | find a session by its words | `Index` |
 //! | hear of changes | `follow`, `History::watch` |
 //! | see the record behind a message | [`raw`], [`attachment_bytes`] |
 //! | check a file against its format | [`validate`] |
@@ -42,6 +43,7 @@
 //! - `tables`: `History::tables`, a history in Arrow's memory format.
 //! - `redact`: `Redactor`, which removes secrets.
 //! - `watch`: live updates.
+//! - `index`: `Index`, a local full-text search with secrets removed.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
 
 #[macro_use]
@@ -54,6 +56,8 @@ pub mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod history;
+#[cfg(feature = "index")]
+mod index;
 #[cfg(feature = "redact")]
 mod redact;
 #[cfg(feature = "schema")]
@@ -65,6 +69,8 @@ pub mod tables;
 pub use agents::Agent;
 pub use container::{Cancel, Limit, Limits};
 pub use history::*;
+#[cfg(feature = "index")]
+pub use index::*;
 pub use model::*;
 #[cfg(feature = "redact")]
 pub use redact::{Redactions, Redactor};

@@ -16,6 +16,14 @@ pub fn json_schemas() -> Vec<(String, Value)> {
         ("event", output::<Event>()),
         #[cfg(feature = "watch")]
         ("update", output::<crate::Update>()),
+        #[cfg(feature = "index")]
+        ("search", output::<crate::SearchResults>()),
+        #[cfg(feature = "index")]
+        ("passage", output::<crate::Passage>()),
+        #[cfg(feature = "index")]
+        ("index-update", output::<crate::IndexUpdate>()),
+        #[cfg(feature = "index")]
+        ("index-status", output::<crate::IndexStatus>()),
         ("scan", output::<Scan>()),
         ("listing", output::<Listing>()),
         ("source", output::<Source>()),

@@ -120,6 +120,12 @@ impl Machine {
         self.variable(layout.index_variable?)
     }
 
+    /// Where programs keep the user's data on this machine.
+    #[cfg(feature = "index")]
+    pub(crate) fn data_folder(&self) -> Option<PathBuf> {
+        self.bases(Base::Local, *self.systems.first()?).pop()
+    }
+
     pub(crate) fn home(&self) -> Option<&Path> {
         self.home.as_deref()
     }

@@ -1,5 +1,7 @@
 //! Finds sources, detects their format, and folds their events. Knows no vendor's field.
 
+#[cfg(feature = "index")]
+mod census;
 mod claims;
 mod compose;
 mod detect;
@@ -20,6 +22,8 @@ mod walk;
 mod watch;
 mod weave;
 
+#[cfg(feature = "index")]
+pub(crate) use census::{Census, Judged, Summary};
 pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
 pub use progress::Progress;
 pub use reader::{
@@ -334,21 +338,22 @@ impl History {
 }
 
 /// Either may be a Windows path, whatever system this is.
-fn lies_under(path: &str, folder: &str) -> bool {
-    let names = |path: &str| -> Vec<String> {
-        let is_windows = path.contains('\\') || path.get(1..2) == Some(":");
-        let path = if is_windows { path.to_lowercase() } else { path.to_owned() };
-        let mut names = Vec::new();
-        for name in path.split(['/', '\\']) {
-            match name {
-                "" | "." => {}
-                ".." => drop(names.pop()),
-                _ => names.push(name.to_owned()),
-            }
+pub(crate) fn lies_under(path: &str, folder: &str) -> bool {
+    path_names(path).starts_with(&path_names(folder))
+}
+
+pub(crate) fn path_names(path: &str) -> Vec<String> {
+    let is_windows = path.contains('\\') || path.get(1..2) == Some(":");
+    let path = if is_windows { path.to_lowercase() } else { path.to_owned() };
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name.to_owned()),
         }
-        names
-    };
-    names(path).starts_with(&names(folder))
+    }
+    names
 }
 
 impl Default for History {

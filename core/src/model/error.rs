@@ -27,6 +27,8 @@ string_set! {
         LimitExceeded = "limit_exceeded",
         /// A database could not be queried.
         Database = "database",
+        /// The file is no search index, or one from a newer version.
+        IncompatibleIndex = "incompatible_index",
         /// The store needs a cargo feature that this build leaves out.
         FeatureDisabled = "feature_disabled",
         /// An argument is wrong: an agent id, a time, a reference.
