@@ -1,5 +1,6 @@
 .PHONY: test lint generate python-build python-test python-lint python-packages
 .PHONY: node-build node-test node-lint node-packages extension editor-test
+.PHONY: fuzz fuzz-build bench neon-test
 
 # Every test, the examples in the docs among them.
 test:
@@ -24,6 +25,35 @@ generate:
 	$(MAKE) python-build
 	$(PYTHON) bindings-python/scripts/generate.py
 	node bindings-node/scripts/generate.mjs
+
+# Builds and lints the fuzz targets, without instrumentation, on the workspace's dependencies.
+fuzz-build:
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	RUSTC_WRAPPER=$(CURDIR)/fuzz/rustc.sh cargo build --manifest-path fuzz/Cargo.toml \
+		--target-dir $(or $(CARGO_TARGET_DIR),target)
+
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+FUZZ_SECONDS ?= 300
+
+# Needs cargo-fuzz. libFuzzer's default schedule would take two thirds of the time.
+fuzz:
+	python3 fuzz/seeds.py fuzz/corpus
+	for target in $(FUZZ_TARGETS); do \
+		cargo fuzz run --sanitizer none --codegen-units 16 $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=20000 -timeout=40 -entropic=0 || exit; \
+	done
+
+target/bench/peers/bin/franken: benches/peers/install.sh
+	$< target/bench/peers
+
+# Needs GNU time and 3.5 GB of disk. `make bench ARGS=--help` lists the options.
+bench: target/bench/peers/bin/franken
+	cargo build --release --locked -p agentscroll-cli
+	cargo build --release --locked -p agentscroll-benches --bin framer --bin engines --bin cursor-store
+	python3 benches/compare $(ARGS)
+
+neon-test:
+	scripts/neon.sh
 
 VENV ?= $(CURDIR)/target/venv
 PYTHON = $(VENV)/bin/python
@@ -64,7 +94,7 @@ node-test: node-build
 	cd bindings-node && node --test --test-timeout=300000 test/*.test.mjs
 
 node-lint: $(NODE_TOOLS)
-	cd bindings-node && npx biome ci --error-on-warnings . ../benches/node
+	cd bindings-node && npx biome ci --error-on-warnings . ../benches/node ../benches/peers/*.mjs
 	cd bindings-node && npx tsc --project tsconfig.lint.json
 
 # Tries npm's tarball and an install of the last commit. It takes two release builds.

@@ -51,7 +51,10 @@ def made(name, given):
         done = subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
         return {"sessions": int(done.stderr.split()[0])}
 
-    writers = {"cursor": cursor, "families": partial(families.write, given.cli, int(8e6 * given.scale))}
+    writers = {
+        "cursor": cursor,
+        "families": partial(families.write, given.cli, int(8e6 * given.scale)),
+    }
     write = writers.get(name, partial(stores.write, name, given.scale, given.seed))
     return stores.generated(given.out / f"stores-{given.scale:g}-{given.seed}" / name, write)
 

@@ -6,7 +6,11 @@ from html import escape
 # The work, what it is compared with, and how many times as fast it must be.
 THREADS = [("scan --threads 2", "scan --threads 1", 1.7)]
 FRAMER = [("scan --threads 1", "framer alone", 1 / 3)]
-COPILOT = [("scan", "JSON.parse", 20), ("scan --detail full", "JSON.parse", 8), ("export", "JSON.parse", 5)]
+COPILOT = [
+    ("scan", "JSON.parse", 20),
+    ("scan --detail full", "JSON.parse", 8),
+    ("export", "JSON.parse", 5),
+]
 CLAUDE = [("scan", "tokscale", 8), ("scan --detail full", "franken", 6)]
 MOST_MEGABYTES = 64
 
@@ -40,7 +44,9 @@ def target_rows(store, commands):
         if work in commands and against in commands:
             ours, theirs = commands[work], commands[against]
             ratio = 0 if ours.failure or theirs.failure else theirs.seconds / ours.seconds
-            figure, outcome = (f"{ratio:.2f}×", verdict(ratio >= least)) if ratio else ("", "**failed**")
+            figure, outcome = (
+                (f"{ratio:.2f}×", verdict(ratio >= least)) if ratio else ("", "**failed**")
+            )
             yield [store.name, label(work), label(against), figure, f"{least:.2g}×", outcome]
     if (scan := commands.get("scan")) and not scan.failure:
         memory = [f"{scan.peak:.0f} MB", f"under {MOST_MEGABYTES} MB"]
@@ -52,7 +58,13 @@ def time_row(store, name, command):
     if command.failure:
         return [*start, f"failed: {' '.join(command.failure.split())}", "", "", ""]
     speed, runs = store.size / command.seconds / 1e6, len(command.times)
-    return [*start, f"{command.seconds * 1e3:,.0f}", f"{speed:,.0f}", f"{command.peak:,.0f}", str(runs)]
+    return [
+        *start,
+        f"{command.seconds * 1e3:,.0f}",
+        f"{speed:,.0f}",
+        f"{command.peak:,.0f}",
+        str(runs),
+    ]
 
 
 def stores(results):
@@ -73,7 +85,11 @@ def families(results):
     rows, speeds = [], {}
     for name, result in results.items():
         counts, *scans = result or [None]
-        if failure := "".join(it.failure for it in scans) if result else "the fixture does not grow":
+        if (
+            failure := "".join(it.failure for it in scans)
+            if result
+            else "the fixture does not grow"
+        ):
             rows.append([name, "", "", "", failure])
         else:
             size = counts["bytes"]

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use agentscroll::Redactor;
+use agentscroll::{Reader, Redactor};
 use libfuzzer_sys::{Corpus, fuzz_target};
-use serde::de::IgnoredAny;
+use serde_json::json;
 
 fn check(bytes: &[u8]) {
     let (redactor, text) = (Redactor::new(), &*String::from_utf8_lossy(bytes));
@@ -12,25 +12,22 @@ fn check(bytes: &[u8]) {
     assert_eq!(found.is_empty(), once == text, "a change is not counted");
     assert_eq!(redactor.text(&once).0, once, "a second pass changes the text");
 
-    let quoted = serde_json::json!({"text": text, "inner": [text]}).to_string();
-    for json in [text, &quoted] {
-        let Ok((once, _)) = redactor.json(json) else {
-            assert_ne!(json, quoted, "sound JSON is refused");
-            continue;
-        };
-        let is_json = |text| serde_json::from_str::<IgnoredAny>(text).is_ok();
-        assert!(is_json(&once) || !is_json(json), "JSON is spoilt");
-        assert_eq!(redactor.json(&once).unwrap().0, once, "a second pass changes the JSON");
-    }
+    // Arguments that parse become JSON, and any others a string.
+    let call = json!({"id": "c", "name": "run_in_terminal", "arguments": text});
+    let result = json!({"metadata": {"toolCallRounds": [{"toolCalls": [call]}]}});
+    let export =
+        json!({"responderUsername": "", "requests": [{"message": text, "result": result}]});
+    let mut session = Reader::new().agent("copilot-chat").read_bytes(export.to_string()).unwrap();
+    redactor.session(&mut session);
+    let once = serde_json::to_string(&session).expect("JSON is spoilt");
+    redactor.session(&mut session);
+    assert_eq!(serde_json::to_string(&session).unwrap(), once, "a second pass changes the session");
 
     // A token that stands alone goes, whatever is around it.
     let token = format!("ghp_{}", "a1B".repeat(12));
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    assert!(
-        !redactor.text(&format!("{before} {token} {after}")).0.contains(&token)
-            || text.contains(&token),
-        "a token stays"
-    );
+    let around = format!("{before} {token} {after}");
+    assert!(text.contains(&token) || !redactor.text(&around).0.contains(&token), "a token stays");
 }
 
 fuzz_target!(|bytes: &[u8]| -> Corpus { agentscroll_fuzz::run(bytes, check) });

@@ -139,7 +139,9 @@ def write(container, home, size, words, counts):
     name = session["sessionId"] + (".json" if container == "flat" else ".jsonl")
     path = home / ".config/Code/User/workspaceStorage/a1f0/chatSessions" / name
     path.parent.mkdir(parents=True)
-    text = json.dumps(session, indent=2) if container == "flat" else compact({"kind": 0, "v": session})
+    text = (
+        json.dumps(session, indent=2) if container == "flat" else compact({"kind": 0, "v": session})
+    )
     cut = len(text) if container == "log" else text.index("[]") + 1
     counts.update(sessions=1, values=1)
     with path.open("wb") as file:

@@ -50,7 +50,9 @@ def grow_database(path, size):
         for (table,) in database.execute(listing).fetchall():
             cursor = database.execute(f"SELECT * FROM [{table}]")
             names = [column[0] for column in cursor.description]
-            is_id = [re.fullmatch(f"{ID_NAME}|idx", it) and not NOT_A_RECORD.search(it) for it in names]
+            is_id = [
+                re.fullmatch(f"{ID_NAME}|idx", it) and not NOT_A_RECORD.search(it) for it in names
+            ]
             tables[table] = [list(zip(row, is_id, strict=True)) for row in cursor]
             for cell, is_id in itertools.chain(*tables[table]):
                 if isinstance(cell, str):

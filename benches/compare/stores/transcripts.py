@@ -9,7 +9,11 @@ def claude_turn(words, counts):
     yield "user", {"role": "user", "content": words.prose(120)}, {}
     for left in reversed(range(1 + words.size(3, most=60))):
         call, path, text = words.key("toolu"), words.path(), words.code(900, 1.4)
-        name, arguments, stored = "Bash", {"command": words.code(80)}, {"stdout": text, "stderr": ""}
+        name, arguments, stored = (
+            "Bash",
+            {"command": words.code(80)},
+            {"stdout": text, "stderr": ""},
+        )
         if (choice := words.random()) < 0.4:
             name, arguments = "Read", {"file_path": path}
             stored = {"type": "text", "file": {"filePath": path, "content": text, "startLine": 1}}
@@ -70,7 +74,10 @@ def codex_turn(words, counts, total):
     yield "event_msg", {"type": "user_message", "message": prompt, "images": []}
     for left in reversed(range(1 + words.size(4, most=60))):
         call, text = {"call_id": words.key("call")}, words.prose(200)
-        thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": words.prose(150)}]}
+        thought = {
+            "type": "reasoning",
+            "summary": [{"type": "summary_text", "text": words.prose(150)}],
+        }
         yield "response_item", thought | {"encrypted_content": words.sealed(1200)}
         if left:
             command = {"name": "exec_command", "arguments": compact({"cmd": words.code(80)})}
@@ -81,7 +88,11 @@ def codex_turn(words, counts, total):
             yield "event_msg", {"type": "agent_message", "message": text}
             yield "response_item", said("assistant", "output_text", text)
         cached, output = words.size(30_000), words.randrange(20, 900)
-        last = {"input_tokens": cached + 900, "cached_input_tokens": cached, "output_tokens": output}
+        last = {
+            "input_tokens": cached + 900,
+            "cached_input_tokens": cached,
+            "output_tokens": output,
+        }
         last |= {"reasoning_output_tokens": 0, "total_tokens": cached + 900 + output}
         total |= {key: total.get(key, 0) + count for key, count in last.items()}
         counts.update(output=output)

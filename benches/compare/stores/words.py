@@ -11,7 +11,12 @@ ONSETS = "b br c ch cl d f fl g gl h j k l m n p pl qu r s sh sl st t th tr v w 
 VOWELS = "a e i o u ai ea io oo ou"
 CODAS = "n r s t l m ck ng st"
 FOREIGN = ["pêche", "Glasür", "→", "°C", "釉薬", "窯の温度", "обжиг", "✅", "🏺", "—"]
-PROSE = ["{} {} {} {} {} {} {}. ", "{} {} {}, {} {} {} {} {}. ", "{} `{}` {} {} {}:\n\n", "- {} {} {} {}\n"]
+PROSE = [
+    "{} {} {} {} {} {} {}. ",
+    "{} {} {}, {} {} {} {} {}. ",
+    "{} `{}` {} {} {}:\n\n",
+    "- {} {} {} {}\n",
+]
 CODE = [
     "    let {}_{} = {}.{}(&{}, {}_{})?;\n",
     "    if ({}.{} !== {}) {{ return {}({}, [{}]); }}\n",

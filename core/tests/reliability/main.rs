@@ -6,5 +6,6 @@ mod common;
 mod crashes;
 mod damage;
 mod fields;
+mod mutation;
 mod trial;
 mod variation;
