@@ -39,15 +39,21 @@ impl Input {
         let open = || {
             // Opening a FIFO would block.
             let metadata = path.metadata().map_err(|error| Error::io(&error))?;
-            if !metadata.is_file() {
-                let what = if metadata.is_dir() { "a folder" } else { "not a regular file" };
-                return Err(Error::new(ErrorCode::UnknownFormat, format!("this is {what}")));
+            if metadata.is_dir() {
+                return Err(Error::new(ErrorCode::UnknownFormat, "this is a folder"));
+            } else if !metadata.is_file() {
+                return Err(Self::irregular());
             }
             let file = File::open(path).map_err(|error| Error::io(&error))?;
             let origin = Origin { path: Some(path.to_owned()), row: None };
             Self::new(Data::File(Arc::new(file)), metadata.len(), origin, control)
         };
         control.retry(ErrorCode::Locked, open).map_err(|error| error.at(path))
+    }
+
+    /// For a pipe, a socket or a device.
+    pub(crate) fn irregular() -> Error {
+        Error::new(ErrorCode::Io, "this is not a regular file")
     }
 
     pub(crate) fn bytes(bytes: Vec<u8>, origin: Origin, control: &Arc<Control>) -> Result<Self> {
@@ -260,6 +266,10 @@ struct Cursor {
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read_at(self.offset, buffer).map_err(io::Error::other)?;
+        if count < buffer.len() && self.offset + (count as u64) < self.input.size {
+            // The file has shrunk, which must not pass for its end.
+            return Err(io::Error::other(Error::changed().at(self.input.path())));
+        }
         self.offset += count as u64;
         Ok(count)
     }

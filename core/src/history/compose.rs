@@ -38,10 +38,14 @@ impl Hosts {
     }
 
     /// Looks in editors' folders of user data, and says where.
-    pub(super) fn search<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Vec<Location> {
+    pub(super) fn search<'a>(
+        &mut self,
+        folders: impl Iterator<Item = &'a Path>,
+        cx: &Context,
+    ) -> Vec<Location> {
         let mut locations = [Vec::new(), Vec::new()];
         for folder in folders.filter(|_| !self.agents.is_empty()) {
-            let installation = Installation::at(folder);
+            let installation = Installation::at(folder, cx);
             let real = || folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
             let is_new = !installation.is_empty() && self.searched.insert(real());
             for (alike, (path, files)) in locations.iter_mut().zip(installation.places()) {
@@ -59,12 +63,17 @@ impl Hosts {
     }
 
     /// The same for a folder that the caller gave, which has these files.
-    pub(super) fn search_given(&mut self, folder: &Path, files: &[PathBuf]) -> Vec<Location> {
+    pub(super) fn search_given(
+        &mut self,
+        folder: &Path,
+        files: &[PathBuf],
+        cx: &Context,
+    ) -> Vec<Location> {
         let mut folders: Vec<_> = files.iter().filter_map(|it| Installation::around(it)).collect();
         folders.push(folder);
         folders.sort();
         folders.dedup();
-        self.search(folders.into_iter()).into_iter().filter(|it| it.files > 0).collect()
+        self.search(folders.into_iter(), cx).into_iter().filter(|it| it.files > 0).collect()
     }
 
     /// Replaces the transcripts that a host has a plan for by its sessions. `is_whole` says that

@@ -56,7 +56,9 @@ pub(super) fn find(history: &History) -> Result<Found> {
     if let Some(machine) = &machine {
         found.search_machine(machine, &mut walk, &mut files)?;
         let editors: Vec<_> = machine.editors().iter().map(|user| absolute(user)).collect();
-        found.locations.extend(found.hosts.search(editors.iter().filter_map(|it| it.parent())));
+        found
+            .locations
+            .extend(found.hosts.search(editors.iter().filter_map(|it| it.parent()), &base));
         files.settle_claims(&base);
         files.settle_databases(&found.owners, &base);
     }
@@ -183,7 +185,7 @@ impl Found {
         let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, base);
         let outcomes = parallel::map(&candidates, base.control.threads, detect);
         if is_folder {
-            self.locations.extend(self.hosts.search_given(&path, &candidates));
+            self.locations.extend(self.hosts.search_given(&path, &candidates, base));
         }
         let mut count = 0;
         for (file, outcome) in candidates.into_iter().zip(outcomes) {
@@ -219,6 +221,12 @@ impl Found {
             }
         }
         self.failures.append(&mut walk.failures);
+        // The contexts share one list. A file of a unit is reported when it is read.
+        if let Some(cx) = self.contexts.values().next() {
+            let read = self.units.iter().flat_map(|unit| &unit.files).map(|file| &*file.path);
+            let skipped = cx.skipped.take(self.failures.iter().filter_map(Error::path).chain(read));
+            self.failures.extend(skipped);
+        }
     }
 }
 

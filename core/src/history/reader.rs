@@ -9,7 +9,7 @@ use super::unit::{Unit, absolute};
 use crate::agents::Agent;
 use crate::container::json::Checker;
 use crate::container::{Cancel, Control, Input, Limits};
-use crate::formats::support::{Consumer, Context, Place, Verdict};
+use crate::formats::support::{Consumer, Context, Place, Skipped, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Origin, Result, Session};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -165,6 +165,7 @@ impl Reader {
             index_folders: Arc::default(),
             home: None,
             memo: Arc::default(),
+            skipped: Skipped::default(),
         }
     }
 

@@ -154,19 +154,7 @@ impl Output<'_> {
 
 /// The value with null for each member of these names, at any depth.
 fn without(json: Json<'_>, names: &[&str]) -> RawJson {
-    let occurs = |name: &&str| memchr::memmem::find(json.raw(), name.as_bytes()).is_some();
-    if !(json.is_object() || json.is_array()) || !names.iter().any(occurs) {
-        return json.to_raw_json();
-    }
-    let members = json.children().map(|child| match child.key() {
-        key if names.contains(&&*key) => (key, RawJson::null()),
-        key => (key, without(child, names)),
-    });
-    if json.is_object() {
-        return RawJson::object(members);
-    }
-    let elements: Vec<_> = members.map(|(_, element)| element.to_string()).collect();
-    RawJson::from_valid(format!("[{}]", elements.join(",")))
+    json.to_raw_json_with(|member| !names.is_empty() && names.contains(&&*member.key()))
 }
 
 /// Whether the first value is all there is. A damaged one counts if it is indented.

@@ -3,7 +3,7 @@
 use crate::agents::Owner;
 use crate::container::sqlite;
 use crate::formats::support::{Consumer, Context, Place, Store};
-use crate::model::{Result, SourceFile};
+use crate::model::{Diagnostic, Result, SourceFile};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
@@ -39,7 +39,11 @@ impl Unit {
 
     pub(super) fn read(&self, cx: &Context, consumer: &mut dyn Consumer) -> Result<()> {
         let others: Vec<_> = self.files.iter().skip(1).map(|file| file.path.clone()).collect();
-        let outcome = self.owner.family().read(&self.first, &others, &mut Store::new(cx, consumer));
+        let cx = &Context { skipped: cx.skipped.fork(), ..cx.clone() };
+        let mut store = Store::new(cx, consumer);
+        let outcome = self.owner.family().read(&self.first, &others, &mut store).and_then(|()| {
+            store.report(cx.skipped.take([].into_iter()).iter().map(Diagnostic::aside).collect())
+        });
         outcome.map_err(|error| error.at(self.files.first().map(|file| &*file.path)))
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Walk<'a> {
     control: &'a Control,
     /// Patterns share their first folders.
     listings: HashMap<PathBuf, Rc<[Entry]>>,
+    /// Where links have led a `**` of the pattern at hand.
+    followed: HashSet<PathBuf>,
     pub failures: Vec<Error>,
 }
 
@@ -30,7 +32,7 @@ struct Entry {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(control: &'a Control) -> Self {
-        Self { control, listings: HashMap::new(), failures: Vec::new() }
+        Self { control, listings: HashMap::new(), followed: HashSet::new(), failures: Vec::new() }
     }
 
     fn list(&mut self, folder: &Path) -> Result<Rc<[Entry]>> {
@@ -129,12 +131,15 @@ impl<'a> Walk<'a> {
         }
         let mut files = Vec::new();
         for pattern in patterns.iter().flat_map(|pattern| alternatives(pattern)) {
+            self.followed.clear();
             self.descend(root, &pattern.split('/').collect::<Vec<_>>(), 0, &mut files)?;
         }
         // A link can make one file reachable by two paths.
         if self.listings.drain().any(|(_, entries)| entries.iter().any(|entry| entry.is_link)) {
             let mut seen = HashSet::new();
-            files.sort();
+            // The path with the fewest links says most about the file's place in its store.
+            let links = |file: &PathBuf| file.ancestors().filter(|it| it.is_symlink()).count();
+            files.sort_by_cached_key(|file| (links(file), file.clone()));
             files.retain(|file| file.canonicalize().map_or(true, |real| seen.insert(real)));
         }
         Ok(files)
@@ -154,7 +159,7 @@ impl<'a> Walk<'a> {
             self.descend(folder, rest, depth, files)?;
         }
         for entry in self.list(folder)?.iter() {
-            if first == "**" && entry.is_folder && !(entry.is_link && leads_back(&entry.path)) {
+            if first == "**" && entry.is_folder && (!entry.is_link || self.leads_on(&entry.path)) {
                 self.descend(&entry.path, pattern, depth + 1, files)?;
             } else if first != "**" && fits(entry.name.as_bytes(), first.as_bytes()) {
                 if entry.is_folder {
@@ -165,6 +170,16 @@ impl<'a> Walk<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a link points neither at a folder above itself nor where another has led.
+    fn leads_on(&mut self, link: &Path) -> bool {
+        match (link.canonicalize(), link.parent().map(Path::canonicalize)) {
+            (Ok(target), Some(Ok(here))) => {
+                !here.starts_with(&target) && self.followed.insert(target)
+            }
+            _ => true,
+        }
     }
 
     /// The files under any folder that could be history, to be told by their content, and the number
@@ -193,12 +208,6 @@ impl<'a> Walk<'a> {
         }
         Ok((files, others))
     }
-}
-
-/// Whether a link points at a folder above itself.
-fn leads_back(link: &Path) -> bool {
-    let (target, here) = (link.canonicalize(), link.parent().map(Path::canonicalize));
-    matches!((target, here), (Ok(target), Some(Ok(here))) if here.starts_with(&target))
 }
 
 /// Whether a name fits a pattern in which `*` stands for anything. Case does not count.

@@ -278,7 +278,7 @@ fn subtasks_find_their_parents() {
     let chats =
         |it: &Session| it.chats.iter().map(|chat| format!(" {}", chat.id)).collect::<String>();
     let found: Vec<_> = sessions.iter().map(|it| it.id.clone() + &chats(it)).collect();
-    assert_eq!(found, ["old main child", "earlier main", "gone main orphan", "a main", "b main"]);
+    assert_eq!(found, ["old main child", "earlier main", "gone main orphan", "a main b"]);
     assert!(sessions[0].chats[1].parent.as_ref().unwrap().tool_call_id.is_some());
     let alone = agentscroll::read(home.path(&format!("{ROO}/tasks/old/{PANEL}"))).unwrap();
     assert_eq!(alone.chats.len(), 2);

@@ -76,13 +76,18 @@ fn push_string(raw: &[u8], out: &mut String, repaired: &mut bool) {
 }
 
 /// Writes a value on one line, with its strings repaired and everything else as it was.
-pub(super) fn compact(json: Json<'_>, repaired: &mut bool) -> String {
+pub(super) fn compact(
+    json: Json<'_>,
+    repaired: &mut bool,
+    is_blanked: impl Fn(Json<'_>) -> bool,
+) -> String {
     let mut out = String::with_capacity(json.raw().len());
     // The closing bracket of each open container, and the children it has left.
     let mut open = Vec::new();
     let mut value = json;
     loop {
         match value.raw() {
+            _ if !open.is_empty() && is_blanked(value) => out.push_str("null"),
             [first @ (b'{' | b'['), ..] => {
                 out.push(char::from(*first));
                 open.push((char::from(first + 2), value.children(), true));

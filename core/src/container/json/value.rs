@@ -100,7 +100,12 @@ impl<'a> Json<'a> {
 
     /// A copy that outlives the reader and that any JSON parser accepts.
     pub fn to_raw_json(self) -> RawJson {
-        RawJson::from_valid(self.repairing(|repaired| text::compact(self, repaired)))
+        self.to_raw_json_with(|_| false)
+    }
+
+    /// The same with null for each value inside that `is_blanked`.
+    pub(crate) fn to_raw_json_with(self, is_blanked: impl Fn(Json<'_>) -> bool) -> RawJson {
+        RawJson::from_valid(self.repairing(|repaired| text::compact(self, repaired, is_blanked)))
     }
 
     /// A tool's arguments. Models write them as JSON inside a string, which may not parse.
@@ -279,7 +284,7 @@ impl<'a> Json<'a> {
 
 impl fmt::Debug for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::compact(*self, &mut false))
+        f.write_str(&text::compact(*self, &mut false, |_| false))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Opening a database so that its bytes stay as they are and its owner is not held up.
 
 use super::Cell;
-use crate::container::Control;
+use crate::container::limits::{TRUSTED, has_room};
+use crate::container::{Control, Input};
 use crate::model::{Error, ErrorCode, Result};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::OpenFlags;
@@ -29,8 +30,11 @@ const SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
 
 impl Connection {
     pub(super) fn open(path: &Path, control: &Control) -> Result<Self> {
-        let open = control.retry(ErrorCode::Locked, || Open::new(path))?;
-        Ok(Self { path: path.to_owned(), open: RefCell::new(open) })
+        // The side files lie beside what a link points at.
+        let real = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+        let path = real.unwrap_or_else(|| path.to_owned());
+        let open = control.retry(ErrorCode::Locked, || Open::new(&path))?;
+        Ok(Self { path, open: RefCell::new(open) })
     }
 
     /// Inside another transaction, it is part of that.
@@ -60,7 +64,7 @@ impl Connection {
         let rows = open.sqlite.prepare_cached(sql).and_then(|mut statement| {
             let count = statement.column_count();
             let cells = |row: &rusqlite::Row<'_>| {
-                (0..count).map(|at| row.get_ref(at).map(copied)).collect()
+                (0..count).map(|at| row.get_ref(at).and_then(copied)).collect()
             };
             statement
                 .query_map(rusqlite::params_from_iter(values.iter().map(bound)), cells)?
@@ -73,8 +77,15 @@ impl Connection {
 impl Open {
     fn new(path: &Path) -> Result<Self> {
         use rusqlite::ErrorCode::{CannotOpen, ReadOnly};
-        if !path.metadata().map_err(|error| Error::io(&error))?.is_file() {
-            return Err(Error::new(ErrorCode::UnknownFormat, "this is not a regular file"));
+        let metadata = path.metadata().map_err(|error| Error::io(&error))?;
+        if metadata.is_dir() {
+            return Err(Error::new(ErrorCode::UnknownFormat, "this is a folder"));
+        }
+        // SQLite would wait for ever on a pipe.
+        let is_odd = |file: &PathBuf| file.metadata().is_ok_and(|it| !it.is_file());
+        let mut files = SUFFIXES.into_iter().chain(["-shm"]).map(|suffix| beside(path, suffix));
+        if let Some(odd) = files.find(is_odd) {
+            return Err(Input::irregular().at(&*odd));
         }
         match connect(path) {
             Ok(sqlite) => Ok(Self { sqlite, unlocked: None, _copy: None }),
@@ -91,7 +102,12 @@ impl Open {
         if let [_, None, None] = before {
             let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
             let sqlite = connect(Path::new(&format!("file:{escaped}?immutable=1")));
-            let sqlite = sqlite.map_err(|error| failure(&error))?;
+            let sqlite = sqlite.map_err(|error| match error.sqlite_error_code() {
+                Some(rusqlite::ErrorCode::CannotOpen) => {
+                    Error::new(ErrorCode::PermissionDenied, "the database may not be opened")
+                }
+                _ => failure(&error),
+            })?;
             return Ok(Self { sqlite, unlocked: Some(before), _copy: None });
         }
         // `immutable` would miss the rows that are only in the log.
@@ -148,14 +164,21 @@ fn stamps(path: &Path) -> Stamps {
     })
 }
 
-fn copied(value: ValueRef<'_>) -> Cell {
-    match value {
+fn copied(value: ValueRef<'_>) -> rusqlite::Result<Cell> {
+    Ok(match value {
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes)
+            if bytes.len() > TRUSTED && !has_room(2 * bytes.len() as u64) =>
+        {
+            let code = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_NOMEM);
+            let message = "a value is over the limit of this process's memory";
+            return Err(rusqlite::Error::SqliteFailure(code, Some(message.to_owned())));
+        }
         ValueRef::Null => Cell::Null,
         ValueRef::Integer(number) => Cell::Integer(number),
         ValueRef::Real(number) => Cell::Real(number),
         ValueRef::Text(bytes) => Cell::Text(bytes.to_vec()),
         ValueRef::Blob(bytes) => Cell::Blob(bytes.to_vec()),
-    }
+    })
 }
 
 fn bound(cell: &Cell) -> ValueRef<'_> {

@@ -20,7 +20,7 @@ pub use uri::ChatUri;
 
 pub(crate) use plan::plans;
 
-use super::support::{file_name, list};
+use super::support::{Context, file_name};
 use crate::container::sqlite::Table;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,13 +47,13 @@ pub(crate) struct Installation {
 }
 
 impl Installation {
-    pub(crate) fn at(user_data: &Path) -> Self {
+    pub(crate) fn at(user_data: &Path, cx: &Context) -> Self {
         let catalog = user_data.join("User").join("globalStorage").join("agent-host.db");
         let session_data = user_data.join(SESSION_DATA);
         let store = |folder: PathBuf| (file_name(&folder).to_owned(), folder.join("session.db"));
-        let stores = list(&session_data).into_iter().map(store);
-        let stores = stores.filter(|(_, path)| path.is_file()).collect();
-        Self { has_catalog: catalog.is_file(), catalog, session_data, stores }
+        let stores = cx.list(&session_data).into_iter().map(store);
+        let stores = stores.filter(|(_, path)| cx.has_file(path)).collect();
+        Self { has_catalog: cx.has_file(&catalog), catalog, session_data, stores }
     }
 
     /// The folder of user data that a file lies in, if it is a session's database.

@@ -3,12 +3,11 @@
 
 use super::fence::Fence;
 use super::schema::{Entry, Kind};
-use crate::container::Input;
 use crate::container::json::BOM;
+use crate::container::{Input, TextLines};
 use crate::formats::support::Diagnostics;
 use crate::model::{Diagnostic, DiagnosticCode, Origin, Result, Span, Timestamp};
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read};
 use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
@@ -68,10 +67,9 @@ impl Line {
 /// ```
 pub struct Entries {
     input: Input,
-    reader: BufReader<Box<dyn Read + Send>>,
+    reader: TextLines,
     ahead: VecDeque<Line>,
     lines: u64,
-    offset: u64,
     /// Whether this run's lines still end in two spaces, which editors strip.
     has_spaces: Option<bool>,
     follows_header: bool,
@@ -93,10 +91,9 @@ impl Entries {
     pub(super) fn new(input: &Input) -> Result<Self> {
         Ok(Self {
             input: input.clone(),
-            reader: BufReader::with_capacity(64 << 10, input.reader(0)?),
+            reader: TextLines::new(input)?,
             ahead: VecDeque::new(),
             lines: 0,
-            offset: 0,
             has_spaces: None,
             follows_header: false,
             follows_blank: false,
@@ -146,16 +143,10 @@ impl Entries {
 
     fn peek(&mut self, at: usize) -> Result<Option<&Line>> {
         while self.ahead.len() <= at {
-            let mut bytes = Vec::new();
-            let count = self
-                .reader
-                .read_until(b'\n', &mut bytes)
-                .map_err(|error| self.input.error(&error))?;
-            if count == 0 {
-                break;
-            }
-            let span = Span { start: self.offset, end: self.offset + count as u64 };
-            (self.lines, self.offset) = (self.lines + 1, span.end);
+            let (mut bytes, start) = (Vec::new(), self.reader.offset);
+            let Some(held) = self.reader.next(&mut bytes)? else { break };
+            let span = Span { start, end: self.reader.offset };
+            self.lines += 1;
             let is_whole = bytes.pop_if(|byte| *byte == b'\n').is_some();
             bytes.pop_if(|byte| *byte == b'\r');
             if span.start == 0 && bytes.starts_with(BOM) {
@@ -165,6 +156,9 @@ impl Entries {
                 let placed = diagnostic.at(self.input.path(), Some(span.start));
                 self.diagnostics.push(placed.on_line(Some(self.lines)));
             };
+            if let Err(fault) = held {
+                note(fault.diagnostic(false));
+            }
             if bytes.first() == Some(&0) {
                 bytes.retain(|byte| *byte != 0);
                 note(Diagnostic::nul_bytes());

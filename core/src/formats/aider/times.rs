@@ -1,8 +1,7 @@
 //! The times of prompts, which only the input history has.
 
-use crate::container::{Input, hash};
+use crate::container::{Input, TextLines, hash};
 use crate::model::{Result, Timestamp};
-use std::io::{BufRead, BufReader};
 
 /// How many inputs may lie between two of the log: the answers to questions.
 const GAP: usize = 32;
@@ -22,8 +21,10 @@ pub(super) fn digest(text: &str) -> u64 {
 impl Times {
     pub(super) fn load(input: &Input) -> Result<Self> {
         let (mut inputs, mut time, mut text) = (Vec::new(), None, String::new());
-        for line in BufReader::new(input.without_progress().reader(0)?).split(b'\n') {
-            match line.map_err(|error| input.error(&error))?.as_slice() {
+        let (mut lines, mut line) = (TextLines::new(&input.without_progress())?, Vec::new());
+        while let Some(held) = lines.next(&mut line)? {
+            held.map_err(|fault| fault.error("a line").at(input.path()))?;
+            match line.strip_suffix(b"\n").unwrap_or(&line) {
                 [b'+', typed @ ..] => text.push_str(&String::from_utf8_lossy(typed)),
                 [b'#', stamp @ ..] => {
                     inputs.extend(time.map(|time| (time, digest(&text))));

@@ -2,7 +2,7 @@
 
 use super::{LISTS, Thread};
 use crate::container::{Input, parallel};
-use crate::formats::support::{Context, Listed, Tree, list, stem};
+use crate::formats::support::{Context, Listed, Tree, stem};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,8 @@ pub(super) fn main_thread(listed: &Listed) -> Option<String> {
 
 pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let has_kin = holding(path, &[MAIN_THREAD, r#""Task""#], cx).is_some();
-    let mut files = path.parent().filter(|_| has_kin).map(list).unwrap_or_default();
+    let mut files =
+        path.parent().filter(|_| has_kin).map(|folder| cx.list(folder)).unwrap_or_default();
     files.retain(|it| stem(it).starts_with("T-") && it.extension().is_some_and(|it| it == "json"));
     files
 }

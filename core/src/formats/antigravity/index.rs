@@ -76,7 +76,7 @@ impl Index {
 
     fn summaries(&mut self, root: &Path, cx: &Context) -> Result<()> {
         let path = root.join("conversation_summaries.db");
-        if !cfg!(feature = "sqlite") || !path.is_file() {
+        if !cfg!(feature = "sqlite") || !cx.has_file(&path) {
             return Ok(());
         }
         for mut row in cx.database(&path)?.select(&SUMMARIES).rows()? {

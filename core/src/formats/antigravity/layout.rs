@@ -2,12 +2,9 @@
 
 use super::{database, transcript};
 use crate::container::parallel;
-use crate::formats::support::{Context, file_name, is_uuid, list, stem};
+use crate::formats::support::{Context, Tree, file_name, is_uuid, stem};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-
-/// Subagents are not followed further than this, which also ends a cycle.
-pub(super) const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Default)]
 pub(super) struct Conversation {
@@ -48,12 +45,13 @@ impl Conversation {
     }
 
     /// With the best files that the store has for it.
-    pub(super) fn completed(mut self) -> Self {
+    pub(super) fn completed(mut self, cx: &Context) -> Self {
         let (Some(root), Some(logs)) = (&self.root, self.generated("logs")) else { return self };
         let database = root.join("conversations").join(format!("{}.db", self.id));
-        self.database = self.database.or_else(|| database.is_file().then_some(database));
+        self.database = self.database.or_else(|| cx.has_file(&database).then_some(database));
         let transcripts = ["transcript_full.jsonl", "transcript.jsonl"].map(|it| logs.join(it));
-        let is_filled = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() > 0);
+        let is_filled =
+            |path: &PathBuf| cx.has_file(path) && path.metadata().is_ok_and(|it| it.len() > 0);
         self.transcript = transcripts.into_iter().find(is_filled).or(self.transcript);
         self
     }
@@ -63,9 +61,9 @@ impl Conversation {
     }
 
     /// The files that describe its subagents.
-    pub(super) fn subagents(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        let files = self.generated("subagents").into_iter().flat_map(|folder| list(&folder));
-        files.filter(|file| file.extension().is_some_and(|it| it == "json"))
+    pub(super) fn subagents(&self, cx: &Context) -> impl Iterator<Item = PathBuf> + use<> {
+        let files = self.generated("subagents").map(|it| cx.list(&it)).unwrap_or_default();
+        files.into_iter().filter(|file| file.extension().is_some_and(|it| it == "json"))
     }
 
     /// Its parent and its children, as far as it names them. Faults are left for the read.
@@ -75,7 +73,7 @@ impl Conversation {
             Some(path) => (transcript::parent(path, cx), transcript::children(path, cx)),
             None => Default::default(),
         });
-        children.extend(self.subagents().map(|file| stem(&file).to_owned()));
+        children.extend(self.subagents(cx).map(|file| stem(&file).to_owned()));
         (parent, children)
     }
 }
@@ -113,9 +111,9 @@ pub(super) fn group(files: &[PathBuf], cx: &Context) -> Vec<Vec<PathBuf>> {
         }
     }
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for it in &found {
-        let line = std::iter::successors(Some(&it.id), |id| parents.get(&(&it.root, *id)).copied());
-        let (depth, top) = line.take(MAX_DEPTH).enumerate().last().unwrap_or((0, &it.id));
+    let ids = found.iter().map(|it| (&it.root, &it.id));
+    let tops = Tree::tops(ids, |key| Some((key.0, *parents.get(key)?)));
+    for (it, ((_, top), depth)) in found.iter().zip(tops) {
         let unit = units.entry((it.root.as_ref().or(it.files().next()), top)).or_default();
         unit.push((depth, it));
     }

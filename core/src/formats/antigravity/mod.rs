@@ -57,8 +57,8 @@ impl Family for Antigravity {
         database.has(&database::STEPS, &["idx", "step_type", "step_payload"])
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        layout::Conversation::of(path).completed().files().cloned().collect()
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::Conversation::of(path).completed(cx).files().cloned().collect()
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

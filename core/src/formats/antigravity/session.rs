@@ -2,14 +2,14 @@
 
 use super::database::{self, Stored};
 use super::index::Index;
-use super::layout::{self, Conversation, MAX_DEPTH};
+use super::layout::{self, Conversation};
 use super::map::Mapper;
 use super::transcript::{self, Transcript};
 use super::{DATABASE, Subagent, TRANSCRIPT};
 use crate::container::Input;
 use crate::formats::support::{ChatNo, Context, MAIN, Place, Sink, Store, digest_at, paths, stem};
 use crate::model::{Chat, ChatKind, ChatParent, Diagnostic, Error, ErrorCode, Git, Result};
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 
 /// A conversation whose files are open.
@@ -22,7 +22,7 @@ struct Source {
 
 impl Source {
     fn open(files: Conversation, cx: &Context) -> Self {
-        let files = if cx.companions { files.completed() } else { files };
+        let files = if cx.companions { files.completed(cx) } else { files };
         let mut faults = Vec::new();
         let stored = files.database.as_ref().map(|path| Stored::open(path, cx));
         let stored = stored.and_then(|it| it.map_err(|error| faults.push(error)).ok());
@@ -85,14 +85,13 @@ pub(super) fn read(first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> 
         own.database = own.transcript.take();
     }
     let (mut top, mut below) = (Source::open(own, cx), Vec::new());
-    while let Some(parent) = top.parent(cx).filter(|_| below.len() < MAX_DEPTH) {
-        if below.iter().chain([&top.files]).any(|it: &Conversation| it.id == parent) {
-            break;
-        }
+    let mut seen = HashSet::from([top.files.id.clone()]);
+    while let Some(parent) = top.parent(cx).filter(|id| seen.insert(id.clone())) {
         let above = Source::open(top.files.beside(&parent), cx);
         let id = top.id()?;
-        below.insert(0, Conversation { id, ..std::mem::replace(&mut top, above).files });
+        below.push(Conversation { id, ..std::mem::replace(&mut top, above).files });
     }
+    below.reverse();
     below.append(&mut given);
     if !top.is_readable() && below.is_empty() {
         return match top.faults.iter().find(|it| it.code() != ErrorCode::UnknownFormat) {
@@ -136,15 +135,16 @@ fn header(top: &Source, mapper: &Mapper, out: &mut Sink<'_>) {
 fn subagents(
     top: &Conversation,
     mapper: Mapper,
-    mut given: Vec<Conversation>,
+    given: Vec<Conversation>,
     out: &mut Sink<'_>,
 ) -> Result<()> {
     let mut seen = HashSet::from([top.id.clone(), out.header.id.clone()]);
     let mut waiting = VecDeque::from(named(top, mapper, "main", out)?);
-    let unnamed = |given: &[Conversation]| Some(Chat::new(ChatKind::Subagent, &given.first()?.id));
-    while let Some(mut chat) = waiting.pop_front().or_else(|| unnamed(&given)) {
-        let place = given.iter().position(|it| it.id == chat.id);
-        let files = place.map_or_else(|| top.beside(&chat.id), |place| given.remove(place));
+    let ids: Vec<_> = given.iter().map(|it| it.id.clone()).collect();
+    let mut unnamed = ids.iter().map(|id| Chat::new(ChatKind::Subagent, id));
+    let mut given: HashMap<_, _> = given.into_iter().rev().map(|it| (it.id.clone(), it)).collect();
+    while let Some(mut chat) = waiting.pop_front().or_else(|| unnamed.next()) {
+        let files = given.remove(&chat.id).unwrap_or_else(|| top.beside(&chat.id));
         if !seen.insert(chat.id.clone()) {
             continue;
         }
@@ -158,8 +158,7 @@ fn subagents(
             (chat.agent_name, chat.title) = (filled(&spec.kind), filled(&spec.role));
         }
         chat.parent.get_or_insert_with(|| {
-            let known =
-                source.parent(out.cx).filter(|id| out.header.chats.iter().any(|it| it.id == *id));
+            let known = source.parent(out.cx).filter(|id| out.has_chat(id));
             known.map_or(out.spawned_by(None), |chat_id| ChatParent {
                 chat_id,
                 ..ChatParent::default()
@@ -186,7 +185,7 @@ fn named(
         ..Chat::new(ChatKind::Subagent, id)
     };
     let mut chats: Vec<_> = mapper.children.into_iter().map(chat).collect();
-    for file in files.subagents() {
+    for file in files.subagents(out.cx) {
         let Some(document) = out.document::<Subagent>(&file)? else { continue };
         let place = chats.iter().position(|it| it.id == stem(&file)).unwrap_or_else(|| {
             chats.push(chat((stem(&file).to_owned(), ChatParent::default())));

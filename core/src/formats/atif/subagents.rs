@@ -5,7 +5,7 @@ use super::{STEPS, map};
 use crate::container::json::List;
 use crate::formats::support::{Context, Listed, Loader, Place, Sink, paths, stem};
 use crate::model::{Chat, ChatKind, Result};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// The files that a trajectory names, each with the call that started it.
@@ -34,42 +34,58 @@ fn open(path: &Path, cx: &Context) -> Result<Listed> {
     Listed::open(&cx.open(&Place::File(path.to_owned()))?.without_progress(), &[STEPS])
 }
 
-/// The file, and then those of its subagents at any depth.
-pub(super) fn family(first: &Path, cx: &Context) -> Vec<PathBuf> {
-    let (mut files, mut next) = (vec![first.to_owned()], 0);
-    while let Some(file) = files.get(next) {
+fn children(file: &Path, cx: &Context) -> Vec<PathBuf> {
+    let named = open(file, cx).map(|listed| named_in(&listed)).unwrap_or_default();
+    named.into_iter().map(|(child, _)| child).filter(|it| it != file && cx.has_file(it)).collect()
+}
+
+/// `first`, and then the files of its subagents at any depth that are not `taken`.
+fn gather(
+    first: &Path,
+    taken: &mut HashSet<PathBuf>,
+    mut below: impl FnMut(&Path) -> Vec<PathBuf>,
+) -> Vec<PathBuf> {
+    let mut files = Vec::from_iter(taken.insert(first.to_owned()).then(|| first.to_owned()));
+    let mut next = 0;
+    while let Some(children) = files.get(next).map(|file| below(file)) {
+        files.extend(children.into_iter().filter(|child| taken.insert(child.clone())));
         next += 1;
-        for (child, _) in open(file, cx).iter().flat_map(named_in) {
-            if child.is_file() && !files.contains(&child) {
-                files.push(child);
-            }
-        }
     }
     files
 }
 
+/// The file, and then those of its subagents at any depth.
+pub(super) fn family(first: &Path, cx: &Context) -> Vec<PathBuf> {
+    gather(first, &mut HashSet::new(), |file| children(file, cx))
+}
+
 pub(super) fn group(files: &[PathBuf], cx: &Context) -> Vec<Vec<PathBuf>> {
-    let given: HashSet<_> = files.iter().collect();
-    let mut units: Vec<_> = files.iter().map(|file| family(file, cx)).collect();
-    // A parent's unit is longer than any of its subagents'.
-    units.sort_by_key(|unit| std::cmp::Reverse(unit.len()));
+    let below: HashMap<&Path, _> = files.iter().map(|it| (&**it, children(it, cx))).collect();
+    let named: HashSet<_> = below.values().flatten().collect();
+    // Files that name each other have no top, and come last.
+    let (tops, rest): (Vec<_>, Vec<_>) = files.iter().partition(|file| !named.contains(file));
+    let given =
+        |file: &Path| below[file].iter().filter(|it| below.contains_key(&***it)).cloned().collect();
     let mut taken = HashSet::new();
-    units.retain_mut(|unit| {
-        let is_free = unit.first().is_some_and(|first| !taken.contains(first));
-        unit.retain(|file| is_free && given.contains(file) && taken.insert(file.clone()));
-        is_free
-    });
+    let units = tops.into_iter().chain(rest).map(|top| gather(top, &mut taken, given));
+    let mut units: Vec<_> = units.filter(|unit| !unit.is_empty()).collect();
     units.sort();
     units
 }
 
 pub(super) fn read(parent: &Listed, others: &[PathBuf], out: &mut Sink<'_>) -> Result<()> {
-    let mut calls = if others.is_empty() { Vec::new() } else { named_in(parent) };
+    let mut calls = HashMap::new();
+    let note = |calls: &mut HashMap<_, _>, listed: &Listed| {
+        named_in(listed).into_iter().for_each(|(file, call)| _ = calls.entry(file).or_insert(call));
+    };
+    if !others.is_empty() {
+        note(&mut calls, parent);
+    }
     for path in others {
         let listed = open(path, out.cx);
         let Some(listed) = out.tolerate(listed)? else { continue };
         let head = Trajectory::from(listed.head());
-        let call = calls.iter().find(|(file, _)| file == path).and_then(|(_, id)| id.as_deref());
+        let call = calls.get(path).and_then(Option::as_deref);
         let chat = Chat {
             agent_name: head.agent().and_then(|it| it.name()).map(Into::into),
             parent: Some(out.spawned_by(call)),
@@ -77,7 +93,7 @@ pub(super) fn read(parent: &Listed, others: &[PathBuf], out: &mut Sink<'_>) -> R
         };
         let chat = out.chat(chat)?;
         map::steps(&listed, chat, out)?;
-        calls.extend(named_in(&listed));
+        note(&mut calls, &listed);
     }
     Ok(())
 }

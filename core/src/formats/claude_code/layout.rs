@@ -5,7 +5,7 @@
 
 use super::{Envelope, Record};
 use crate::container::hash;
-use crate::formats::support::{Context, Place, file_name, is_uuid, list, list_deep, stem};
+use crate::formats::support::{Context, Place, file_name, is_uuid, stem};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,15 +37,19 @@ pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
     })
 }
 
+/// The subagents of the 2.0 layout in one folder.
+struct Beside(Vec<PathBuf>);
+
 pub(super) fn subagents_of(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(folder) = path.parent().filter(|_| agent_id(path).is_none()) else {
         return Vec::new();
     };
-    let mut files = list_deep(&folder.join(stem(path)).join("subagents"), 3);
-    files.extend(
-        cx.shared(folder, || list(folder)).iter().filter(|file| agent_id(file).is_some()).cloned(),
-    );
-    files.retain(|file| agent_id(file).is_some());
+    let mut files = cx.list_deep(&folder.join(stem(path)).join("subagents"), 3);
+    let is_agent = |file: &PathBuf| agent_id(file).is_some();
+    files.retain(is_agent);
+    let beside =
+        cx.shared(folder, || Beside(cx.list(folder).into_iter().filter(is_agent).collect()));
+    files.extend_from_slice(&beside.0);
     files
 }
 
@@ -99,7 +103,7 @@ pub(super) fn summaries_in(folder: &Path, cx: &Context) -> Arc<Summaries> {
     cx.shared(folder, || {
         let mut found = Vec::new();
         let is_main = |file: &PathBuf| file_name(file).ends_with(".jsonl") && is_uuid(stem(file));
-        for file in list(folder).into_iter().filter(is_main) {
+        for file in cx.list(folder).into_iter().filter(is_main) {
             cx.peek::<Record, _>(&Place::File(file), |record| {
                 let Record::Summary(line) = record else { return Some(()) };
                 found.push((hash(line.leaf_uuid()?.undecoded()), line.summary()?.into()));

@@ -51,7 +51,7 @@ pub(super) fn item(folder: &Path, cx: &Context, faults: &mut Vec<Diagnostic>) ->
 fn state(base: &Path, cx: &Context) -> Result<Option<Input>> {
     let database = base.with_file_name("state.vscdb");
     let key = EXTENSIONS.iter().find(|id| id.eq_ignore_ascii_case(file_name(base)));
-    let Some(key) = key.filter(|_| database.exists()) else { return Ok(None) };
+    let Some(key) = key.filter(|_| cx.has_file(&database)) else { return Ok(None) };
     cx.database(&database)?.value(&STATE, key)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{ShownTool, UiMessage, index, is_roo, map, mentions};
 use crate::container::{Input, Probe, hash};
-use crate::formats::support::{Context, Listed, Loader, file_name, is_uuid, list};
+use crate::formats::support::{Context, Listed, Loader, Tree, file_name, is_uuid};
 use crate::model::Timestamp;
 use memchr::memmem;
 use std::collections::{BTreeMap, HashMap};
@@ -58,9 +58,9 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
             || panel(folder, cx).is_none_or(|input| input.holds(&[DELEGATES, RETURNS]))
     };
     let tasks = folder.parent().filter(|it| is_roo(cx) && file_name(it) == "tasks" && has_kin());
-    let folders = tasks.map_or_else(|| vec![folder.to_owned()], list);
+    let folders = tasks.map_or_else(|| vec![folder.to_owned()], |it| cx.list(it));
     let files = folders.iter().flat_map(|folder| CONVERSATION.map(|name| folder.join(name)));
-    files.filter(|file| file.exists()).collect()
+    files.filter(|file| cx.has_file(file)).collect()
 }
 
 /// Each unit has the files of a task before those of its subtasks.
@@ -76,19 +76,10 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let is_linked = is_roo(cx) && cx.companions;
     let parents = if is_linked { parents(tasks.keys(), cx) } else { HashMap::new() };
     let mut units: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
-    for (folder, files) in &tasks {
-        let mut line = vec![&**folder];
-        while let Some(parent) = line.last().and_then(|it| parents.get(*it)) {
-            if line.contains(&&**parent) {
-                line.truncate(1);
-                break;
-            }
-            line.push(parent);
-        }
-        let start = (line.len() > 1).then(|| opening(folder, cx)?.1);
-        let rank =
-            |file| (line.len(), start, folder, !CONVERSATION.contains(&file_name(file)), file);
-        let root = line.last().copied().unwrap_or(folder);
+    let tops = Tree::tops(tasks.keys().map(|it| &**it), |it| parents.get(*it).map(|it| &**it));
+    for ((folder, files), (root, depth)) in tasks.iter().zip(tops) {
+        let start = (depth > 0).then(|| opening(folder, cx)?.1);
+        let rank = |file| (depth, start, folder, !CONVERSATION.contains(&file_name(file)), file);
         units.entry(root).or_default().extend(files.iter().map(|file| rank(file.as_path())));
     }
     let sorted = units.into_values().map(|mut files| {

@@ -8,7 +8,7 @@ mod schema;
 pub use schema::*;
 
 use super::Native;
-use super::support::{Context, Family, Listed, Place, Store, file_name, list};
+use super::support::{Context, Family, Listed, Place, Store, file_name};
 use crate::container::json::{Checker, Json};
 use crate::model::Result;
 use std::collections::BTreeMap;
@@ -42,8 +42,8 @@ impl Family for ClineSdk {
         Transcript::is_known(&json.into()) || Manifest::is_known(&json.into())
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        let mut files = folder_of(path).map(list).unwrap_or_default();
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        let mut files = folder_of(path).map(|folder| cx.list(folder)).unwrap_or_default();
         files.retain(|file| file_name(file).ends_with(MESSAGES));
         files
     }

@@ -1,7 +1,7 @@
 //! Which files make up a session: `<id>.jsonl` and `<id>/subagents/agent-*.jsonl`.
 
 use super::{Envelope, Record};
-use crate::formats::support::{Context, Place, file_name, is_uuid, list};
+use crate::formats::support::{Context, Place, file_name, is_uuid};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -30,13 +30,13 @@ pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
     })
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let folder = session_folder(path);
-    let mut files = list(&folder.join("subagents"));
+    let mut files = cx.list(&folder.join("subagents"));
     files.retain(|file| agent_id(file).is_some());
     let main =
         agent_id(path).map(|_| folder.with_file_name(format!("{}.jsonl", file_name(&folder))));
-    files.extend(main.filter(|main| main.is_file()));
+    files.extend(main.filter(|main| cx.has_file(main)));
     files
 }
 

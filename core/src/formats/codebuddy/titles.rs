@@ -33,7 +33,7 @@ pub(super) fn apply(transcript: &Path, out: &mut Sink<'_>) {
     let projects = folder.ancestors().nth(2).filter(|it| file_name(it) == "projects");
     let Some(root) = projects.and_then(Path::parent) else { return };
     let path = root.join("workbuddy.db");
-    let has_database = out.cx.companions && path.is_file();
+    let has_database = out.cx.companions && out.cx.has_file(&path);
     if has_database || file_name(root).starts_with(".workbuddy") {
         out.header.client = Some("workbuddy".to_owned());
     }

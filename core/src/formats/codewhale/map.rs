@@ -107,8 +107,7 @@ fn parents_dollars(metadata: Metadata<'_>, listed: &Listed, out: &Sink<'_>) -> O
     let is_name =
         |id: &str| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let id = metadata.parent_session_id().filter(|id| is_name(id) && *id != out.header.id)?;
-    let input =
-        out.cx.companion(&listed.input.path()?.with_file_name(format!("{id}.json"))).ok()??;
+    let input = out.cx.optional(&listed.input.path()?.with_file_name(format!("{id}.json")))?;
     let parent = Listed::open(&input.without_progress(), &[MESSAGES, ENTRIES]).ok()?;
     dollars(Session::from(parent.head()).metadata()?)
 }

@@ -4,7 +4,7 @@ use super::TRANSCRIPT;
 use super::message::Mapper;
 use super::schema::{Subagent, TranscriptRecord};
 use crate::container::Input;
-use crate::formats::support::{Context, Listed, Loader, Place, Sink, Store, list};
+use crate::formats::support::{Context, Listed, Loader, Place, Sink, Store};
 use crate::model::{Chat, ChatKind, Diagnostic, Message, Part, Result, Role, Span};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -83,7 +83,7 @@ impl Subagents {
                 Err(damage) => this.damage.push(damage),
             }
         }
-        let files = list(&folder.join("subagent-transcripts")).into_iter();
+        let files = cx.list(&folder.join("subagent-transcripts")).into_iter();
         let files = files.filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
         this.transcripts =
             files.filter_map(|it| Some((agent_of(&Place::File(it.clone()), cx)?, it))).collect();

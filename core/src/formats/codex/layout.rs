@@ -2,7 +2,7 @@
 
 use super::{Envelope, Record, SessionMeta};
 use crate::container::json::{Json, Str};
-use crate::formats::support::{Context, Place, file_name, is_uuid, list_deep, stem};
+use crate::formats::support::{Context, Place, Tree, file_name, is_uuid, stem};
 use crate::model::{ChatKind, Timestamp};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -143,7 +143,12 @@ pub(super) fn store_root(path: &Path) -> Option<&Path> {
         .parent()
 }
 
+/// Sorted by the rollout's id.
 struct Rollouts(Vec<PathBuf>);
+
+fn rollout_in_name(file: &Path) -> Option<&str> {
+    ids_in_name(file).map(|(_, rollout)| rollout)
+}
 
 /// All rollouts of the store that a file lies in, or of its folder if it lies in none.
 fn neighbours(path: &Path, cx: &Context) -> Arc<Rollouts> {
@@ -152,14 +157,15 @@ fn neighbours(path: &Path, cx: &Context) -> Arc<Rollouts> {
     cx.shared(folder, || {
         let mut files = match root {
             Some(root) => ["sessions", "archived_sessions"]
-                .map(|name| list_deep(&root.join(name), 3))
+                .map(|name| cx.list_deep(&root.join(name), 3))
                 .concat(),
-            None => list_deep(folder, 0),
+            None => cx.list_deep(folder, 0),
         };
         let complete = |file: &PathBuf| {
             [".jsonl", ".jsonl.zst"].iter().any(|end| file_name(file).ends_with(end))
         };
         files.retain(|file| ids_in_name(file).is_some() && complete(file));
+        files.sort_by_cached_key(|file| rollout_in_name(file).map(str::to_owned));
         Rollouts(files)
     })
 }
@@ -167,8 +173,8 @@ fn neighbours(path: &Path, cx: &Context) -> Arc<Rollouts> {
 /// The file of a rollout that `from` refers to.
 pub(super) fn find(rollout: &str, from: &Path, cx: &Context) -> Option<PathBuf> {
     let files = cx.companions.then(|| neighbours(from, cx))?;
-    let named =
-        files.0.iter().filter(|file| ids_in_name(file).is_some_and(|(_, id)| id == rollout));
+    let first = files.0.partition_point(|file| rollout_in_name(file) < Some(rollout));
+    let named = files.0[first..].iter().take_while(|file| rollout_in_name(file) == Some(rollout));
     named.max_by_key(|file| fullness(file)).cloned()
 }
 
@@ -197,16 +203,17 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
         .filter_map(|file| month(file))
         .min()
         .map(|month| month - 1);
-    let mut heads: Vec<_> = (files.0.iter().filter(|file| month(file) >= since))
-        .map(|file| (file, head(&Place::File(file.clone()), cx)))
-        .collect();
+    let mut kin: HashMap<String, Vec<_>> = HashMap::new();
+    for file in files.0.iter().filter(|file| month(file) >= since) {
+        let head = head(&Place::File(file.clone()), cx);
+        for id in [&head.thread, &head.parent, &head.root].into_iter().flatten() {
+            kin.entry(id.clone()).or_default().push((file, head.thread.clone()));
+        }
+    }
     let (mut family, mut found) = (vec![thread.clone()], Vec::new());
-    while let Some(id) = family.pop().map(Some) {
-        let related = |(_, head): &mut (_, Arc<Head>)| {
-            head.thread == id || head.parent == id || head.root == id
-        };
-        for (file, head) in heads.extract_if(.., related) {
-            family.extend(head.thread.clone());
+    while let Some(id) = family.pop() {
+        for (file, thread) in kin.remove(&id).unwrap_or_default() {
+            family.extend(thread);
             found.push(file.clone());
         }
     }
@@ -219,19 +226,22 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
 /// Parents come before their children, and a thread's files in the order they were started.
 pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let heads: Vec<_> = files.iter().map(|file| head(&Place::File(file.clone()), cx)).collect();
-    let by_thread: HashMap<&str, &Head> =
-        heads.iter().filter_map(|head| Some((head.thread.as_deref()?, &**head))).collect();
+    let by_thread: HashMap<&str, usize> = heads
+        .iter()
+        .zip(0..)
+        .filter_map(|(head, at)| Some((head.thread.as_deref()?, at)))
+        .collect();
+    let tops =
+        Tree::tops(0..heads.len(), |at| by_thread.get(heads[*at].parent.as_deref()?).copied());
     let mut units = Vec::new();
     let mut sessions: BTreeMap<_, BTreeMap<&str, (usize, &PathBuf)>> = BTreeMap::new();
-    for (file, head) in files.iter().zip(&heads) {
-        let above = |head: &&Head| by_thread.get(head.parent.as_deref()?).copied();
-        let line: Vec<&Head> = std::iter::successors(Some(&**head), above).take(64).collect();
-        let session = line.last().and_then(|top| top.session());
+    for ((file, head), (top, depth)) in files.iter().zip(&heads).zip(tops) {
+        let session = heads[top].session();
         if session.is_none() || file_name(file).ends_with(".json") {
             units.push(vec![file.clone()]);
             continue;
         }
-        let depth = line.len() + usize::from(line.last().is_some_and(|top| top.kind.is_some()));
+        let depth = depth + usize::from(heads[top].kind.is_some());
         let rollouts = sessions.entry((store_root(file), session)).or_default();
         let best = rollouts.entry(rollout_id(Some(file), head)).or_insert((depth, file));
         if best.1 != file && fullness(file) > fullness(best.1) {

@@ -3,7 +3,7 @@
 use super::ThreadName;
 use crate::container::sqlite::Table;
 use crate::formats::Records;
-use crate::formats::support::{Context, Sink, file_name, list};
+use crate::formats::support::{Context, Sink, file_name};
 use crate::model::{Diagnostic, ErrorCode, Result};
 use std::collections::HashMap;
 use std::path::Path;
@@ -61,7 +61,7 @@ impl Titles {
             file_name(path).strip_prefix("state_")?.strip_suffix(".sqlite")?.parse().ok()
         };
         let newest = |folder: &Path| {
-            list(folder).into_iter().filter_map(|path| Some((version(&path)?, path))).max()
+            cx.list(folder).into_iter().filter_map(|path| Some((version(&path)?, path))).max()
         };
         let folders = cx.index_folders.iter().map(|folder| &**folder).chain([root]);
         let Some((_, path)) = folders.filter_map(newest).next() else {

@@ -2,7 +2,7 @@
 
 use super::{DebugEntry, workspace};
 use crate::container::Input;
-use crate::formats::support::{MAIN, Sink, file_name, list};
+use crate::formats::support::{MAIN, Sink, file_name};
 use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::borrow::Cow;
 use std::ops::{Bound, RangeBounds};
@@ -26,13 +26,16 @@ impl ModelCalls {
             .filter(|_| out.cx.companions)
             .and_then(|file| workspace::extension_folder(file, "debug-logs"));
         // The id comes from inside the file, so it is compared with names and never joined to a path.
+        let cx = out.cx;
         let own = folder.and_then(|folder| {
-            list(&folder).into_iter().find(|path| file_name(path) == out.header.id)
+            let all = cx.shared(&folder, || cx.list(&folder));
+            let at = all.binary_search_by(|path| file_name(path).cmp(&out.header.id));
+            Some(all[at.ok()?].clone())
         });
         let mut calls = Vec::new();
         for path in own
             .iter()
-            .flat_map(|folder| list(folder))
+            .flat_map(|folder| cx.list(folder))
             .filter(|path| file_name(path).ends_with(".jsonl"))
         {
             let outcome = out.cx.companion(&path).and_then(|input| {

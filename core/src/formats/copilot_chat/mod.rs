@@ -123,7 +123,10 @@ impl Family for CopilotChat {
         };
         if container == Container::Log
             && !stored.has_turns()
-            && let Some(other) = first.path().filter(|_| store.cx.companions).and_then(other_copy)
+            && let Some(other) = first
+                .path()
+                .filter(|_| store.cx.companions)
+                .and_then(|log| other_copy(log, store.cx))
         {
             store.carry(std::mem::take(&mut stored.diagnostics));
             return self.read(&Place::File(other), &[], store);
@@ -193,11 +196,14 @@ impl Family for CopilotChat {
 }
 
 /// Where the chat is when its log is only a stub: in the older flat file, or in the transcript.
-fn other_copy(log: &Path) -> Option<PathBuf> {
+fn other_copy(log: &Path, cx: &Context) -> Option<PathBuf> {
     let in_store = file_name(log).ends_with(".jsonl")
         && log.parent().is_some_and(|folder| file_name(folder) != "transcripts");
     let transcript = workspace::extension_folder(log, "transcripts")
         .map(|folder| folder.join(format!("{}.jsonl", stem(log))));
     workspace::storage(log).filter(|_| in_store)?;
-    [Some(log.with_extension("json")), transcript].into_iter().flatten().find(|path| path.is_file())
+    [Some(log.with_extension("json")), transcript]
+        .into_iter()
+        .flatten()
+        .find(|path| cx.has_file(path))
 }

@@ -58,7 +58,7 @@ impl Rows {
         let mut folders = log.into_iter().flat_map(Path::ancestors).take(3);
         let state = folders.find(|folder| file_name(folder) == "session-state");
         let path = state.map(|state| state.with_file_name("session-store.db"));
-        let Some(path) = path.filter(|path| out.cx.companions && path.exists()) else {
+        let Some(path) = path.filter(|path| out.cx.companions && out.cx.has_file(path)) else {
             return Self::default();
         };
         match &*out.cx.shared(&path, || load(&path, out.cx)) {

@@ -2,9 +2,10 @@
 
 use super::tables;
 use crate::container::sqlite;
-use crate::formats::support::{Context, file_name, is_uuid, list};
+use crate::formats::support::{Context, Tree, file_name, is_uuid};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The forms of a transcript, the best first.
 const FORMS: [&str; 3] = ["jsonl", "json", "txt"];
@@ -17,15 +18,15 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let nested = folder.join(file_name(&folder));
     let places =
         FORMS.iter().flat_map(|form| [&nested, &folder].map(|it| it.with_added_extension(form)));
-    let main = places.filter(|main| is_subagent(path) && main.is_file()).take(1);
-    main.chain(list(&folder.join("subagents"))).filter(|file| form(file).is_some()).collect()
+    let main = places.filter(|main| is_subagent(path) && cx.has_file(main)).take(1);
+    main.chain(cx.list(&folder.join("subagents"))).filter(|file| form(file).is_some()).collect()
 }
 
 pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let mut sessions: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for file in files {
         let key = match sqlite::is_named_like_one(&file) {
-            true => stores(&file, cx).swap_remove(0),
+            true => family(&file, cx).map_or(file.clone(), |stores| stores[0].clone()),
             false => session_folder(&file),
         };
         sessions.entry(key).or_default().push(file);
@@ -78,41 +79,36 @@ pub(super) fn client(store: &Path) -> Option<&'static str> {
 
 /// The stores of the session that one belongs to, each after its parent's. Never empty.
 pub(super) fn stores(path: &Path, cx: &Context) -> Vec<PathBuf> {
-    let is_placed = client(path).is_some() || path.parent().map(file_name).is_some_and(is_uuid);
-    let folder = path.ancestors().nth(2).filter(|_| cx.companions && is_placed);
-    let related = folder.and_then(|folder| {
-        let families = cx.shared(folder, || families(folder, cx));
-        families.iter().find(|family| family.iter().any(|it| it == path)).cloned()
-    });
-    related.unwrap_or_else(|| vec![path.to_owned()])
+    family(path, cx).map_or_else(|| vec![path.to_owned()], |stores| stores.to_vec())
 }
 
-/// The stores in the folders of `folder` that have subagents, each followed by theirs.
-fn families(folder: &Path, cx: &Context) -> Vec<Vec<PathBuf>> {
+fn family(path: &Path, cx: &Context) -> Option<Arc<[PathBuf]>> {
+    let is_placed = client(path).is_some() || path.parent().map(file_name).is_some_and(is_uuid);
+    let folder = path.ancestors().nth(2).filter(|_| cx.companions && is_placed)?;
+    cx.shared(folder, || families(folder, cx)).get(path).cloned()
+}
+
+/// For each store in the folders of `folder`, those of its session.
+fn families(folder: &Path, cx: &Context) -> HashMap<PathBuf, Arc<[PathBuf]>> {
     let link = |folder: PathBuf| {
-        let path = Some(folder.join("store.db")).filter(|path| path.is_file())?;
+        let path = Some(folder.join("store.db")).filter(|path| cx.has_file(path))?;
         let meta = tables::meta(&cx.database(&path).ok()?).ok()?.ok()??;
         let info = meta.get().subagent_info();
         let parents = info.map(|info| [info.parent_agent_id(), info.root_parent_agent_id()]);
         let parents: Vec<_> = parents.into_iter().flatten().flatten().map(String::from).collect();
         Some((String::from(meta.get().agent_id()?), (path, parents)))
     };
-    let stores: HashMap<_, _> = list(folder).into_iter().filter_map(link).collect();
+    let stores: BTreeMap<_, _> = cx.list(folder).into_iter().filter_map(link).collect();
     let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for store in stores.values() {
-        let line = std::iter::successors(Some(store), |(_, parents)| {
-            parents.iter().find_map(|parent| stores.get(parent))
-        });
-        // A line that is longer than all stores goes round in a circle.
-        if let Some((depth, (root, _))) = line.take(stores.len() + 1).enumerate().last()
-            && depth < stores.len()
-        {
-            families.entry(root).or_default().push((depth, store.0.clone()));
-        }
+    let parent = |id: &&String| stores[*id].1.iter().find(|parent| stores.contains_key(*parent));
+    for ((path, _), (top, depth)) in stores.values().zip(Tree::tops(stores.keys(), parent)) {
+        families.entry(top).or_default().push((depth, path.clone()));
     }
-    let ordered = families.into_values().filter(|family| family.len() > 1).map(|mut family| {
+    let mut by_store = HashMap::new();
+    for mut family in families.into_values() {
         family.sort();
-        family.into_iter().map(|(_, path)| path).collect()
-    });
-    ordered.collect()
+        let paths: Arc<[_]> = family.into_iter().map(|(_, path)| path).collect();
+        by_store.extend(paths.iter().map(|path| (path.clone(), Arc::clone(&paths))));
+    }
+    by_store
 }

@@ -1,13 +1,10 @@
 //! Which files make up a session: `<project>/<id>/session[.v<generation>].jsonl[.zstd]`.
 
 use super::Record;
-use crate::formats::support::{Context, Place, file_name, list};
+use crate::formats::support::{Context, Place, Tree, file_name};
 use crate::model::Timestamp;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-
-/// Subagents nest a few levels at most. The bound ends a cycle.
-const MAX_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Identity {
@@ -44,10 +41,10 @@ fn rank(path: &Path) -> Option<(u32, bool)> {
 }
 
 /// The logs of the project's other sessions, of which some may be subagents.
-pub(super) fn neighbours(path: &Path) -> Vec<PathBuf> {
+pub(super) fn neighbours(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(project) = rank(path).and(path.ancestors().nth(2)) else { return Vec::new() };
-    let others = list(project).into_iter().filter(|folder| Some(&**folder) != path.parent());
-    others.flat_map(|folder| list(&folder)).filter(|file| rank(file).is_some()).collect()
+    let others = cx.list(project).into_iter().filter(|folder| Some(&**folder) != path.parent());
+    others.flat_map(|folder| cx.list(&folder)).filter(|file| rank(file).is_some()).collect()
 }
 
 /// Sorts logs into sessions, parents before their subagents.
@@ -58,14 +55,14 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
     let logs: Vec<_> = files.iter().map(|file| (file, identify(file))).collect();
     // A subagent that works in another folder lies under another project.
     let by_id: HashMap<_, _> =
-        logs.iter().map(|log| ((log.0.ancestors().nth(3), &log.1.id), log)).collect();
+        logs.iter().map(|(file, it)| (file.ancestors().nth(3), &it.id)).zip(0..).collect();
+    let owner = |at: &usize| {
+        let (file, child) = &logs[*at];
+        by_id.get(&(file.ancestors().nth(3), child.owner.as_ref()?)).copied()
+    };
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for log @ (file, identity) in &logs {
-        let store = file.ancestors().nth(3);
-        let line = std::iter::successors(Some(log), |(_, child)| {
-            by_id.get(&(store, child.owner.as_ref()?)).copied()
-        });
-        let (depth, (top, head)) = line.take(MAX_DEPTH).enumerate().last().unwrap_or((0, log));
+    for ((file, identity), (top, depth)) in logs.iter().zip(Tree::tops(0..logs.len(), owner)) {
+        let (store, (top, head)) = (file.ancestors().nth(3), &logs[top]);
         // The subagents of a parent that is gone stay together.
         let key = if head.owner.is_some() { (store, &head.owner) } else { (Some(&***top), &None) };
         units.entry(key).or_default().push((depth, identity.created_at, *file));

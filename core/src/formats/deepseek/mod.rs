@@ -37,8 +37,8 @@ impl Family for DeepSeek {
         &["pi"]
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        layout::neighbours(path)
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::neighbours(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

@@ -6,7 +6,7 @@
 use super::{Conversation, prompt};
 use crate::container::Input;
 use crate::container::json::Walker;
-use crate::formats::support::{Context, Listed, Place, file_name, list, stem};
+use crate::formats::support::{Context, Listed, Place, file_name, stem};
 use crate::model::{Origin, Result, Span, Timestamp};
 use memchr::memmem;
 use std::borrow::Cow;
@@ -112,10 +112,10 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     };
     let short = id.get(..8).unwrap_or(id);
     let related = |entry: &PathBuf| match file_name(entry) == id {
-        true => list(entry),
+        true => cx.list(entry),
         false => Vec::from_iter(stem(entry).ends_with(short).then(|| entry.clone())),
     };
-    let mut files: Vec<_> = cx.shared(chats, || list(chats)).iter().flat_map(related).collect();
+    let mut files: Vec<_> = cx.shared(chats, || cx.list(chats)).iter().flat_map(related).collect();
     files.retain(|file| file.extension().is_some_and(|end| end == "json" || end == "jsonl"));
     files
 }

@@ -6,7 +6,7 @@
 use super::{Record, Subagent, Summary, Update};
 use crate::container::json::{Native, Owned};
 use crate::formats::Records;
-use crate::formats::support::{Context, file_name, list};
+use crate::formats::support::{Context, file_name};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -48,7 +48,7 @@ fn linked(folder: &Path, cx: &Context) -> Vec<String> {
     let id = |link: &PathBuf| {
         glance::<Subagent>(&link.join("meta.json"), cx)?.get().child_session_id().map(String::from)
     };
-    let links = list(&folder.join("subagents"));
+    let links = cx.list(&folder.join("subagents"));
     links.iter().map(|link| id(link).unwrap_or_else(|| file_name(link).to_owned())).collect()
 }
 
@@ -94,12 +94,12 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
         if ids.is_empty() {
             return Vec::new();
         }
-        let all = || Folders::new(list(store).into_iter().flat_map(|group| list(&group)));
+        let all = || Folders::new(cx.list(store).into_iter().flat_map(|group| cx.list(&group)));
         cx.shared(store, all).find(parent, ids)
     };
     let folders = family(top, &mut HashSet::new(), below);
     let files = folders.iter().flat_map(|folder| LOGS.map(|name| folder.join(name)));
-    files.filter(|file| file.is_file()).collect()
+    files.filter(|file| cx.has_file(file)).collect()
 }
 
 /// Sorts files into sessions. Of each folder's files, the first is the one to read.

@@ -3,7 +3,7 @@
 use super::xml::{self, Tag};
 use super::{Chat, chats};
 use crate::container::Input;
-use crate::formats::support::{Context, file_name, list, paths, stem};
+use crate::formats::support::{Context, file_name, paths, stem};
 use crate::model::Result;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ pub(super) fn twin(link: &str) -> Option<String> {
 pub(super) fn index(product: &Path, cx: &Context) -> Arc<HashMap<String, (PathBuf, Chat)>> {
     cx.shared(product, || {
         let mut index = HashMap::new();
-        for path in list(&product.join("workspace")) {
+        for path in cx.list(&product.join("workspace")) {
             let is_xml = file_name(&path).ends_with(".xml");
             let Some(Ok(Some(input))) = is_xml.then(|| cx.companion(&path)) else { continue };
             let note = |mut chat: Chat| {

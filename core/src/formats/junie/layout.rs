@@ -6,7 +6,7 @@
 use super::{PluginEvent, Record, Task};
 use crate::container::Input;
 use crate::container::json::{Decode, Json};
-use crate::formats::support::{Context, Listed, Place, file_name, list, list_deep, stem};
+use crate::formats::support::{Context, Listed, Place, file_name, stem};
 use crate::model::Result;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -72,15 +72,15 @@ pub(super) fn chain_of(path: &Path) -> Option<(&Path, &str)> {
     Some((named.parent()?.parent()?, id))
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let mut files = match chain_of(path) {
         Some((root, _)) => {
-            [list_deep(&root.join("issues"), 1), list(&root.join("events"))].concat()
+            [cx.list_deep(&root.join("issues"), 1), cx.list(&root.join("events"))].concat()
         }
         None if file_name(path) == "state.json" => vec![path.with_file_name("events.jsonl")],
         None => Vec::new(),
     };
-    files.retain(|file| Kind::of_name(file).is_some() && file.is_file());
+    files.retain(|file| Kind::of_name(file).is_some() && cx.has_file(file));
     files
 }
 

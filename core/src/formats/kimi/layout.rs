@@ -1,6 +1,6 @@
 //! Which files make up a session. Both products keep a folder for each.
 
-use crate::formats::support::{file_name, list, stem};
+use crate::formats::support::{Context, file_name, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -20,11 +20,11 @@ pub(super) fn locate(path: &Path) -> Option<(&Path, Option<&str>)> {
     }
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some((session, _)) = locate(path) else { return Vec::new() };
-    let agents = ["agents", "subagents"].into_iter().flat_map(|name| list(&session.join(name)));
+    let agents = ["agents", "subagents"].into_iter().flat_map(|name| cx.list(&session.join(name)));
     let logs = agents.chain([session.to_owned()]).map(|folder| folder.join("wire.jsonl"));
-    logs.chain([session.join("context.jsonl")]).filter(|log| log.is_file()).collect()
+    logs.chain([session.join("context.jsonl")]).filter(|log| cx.has_file(log)).collect()
 }
 
 pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {

@@ -96,8 +96,8 @@ impl Family for Kimi {
             || is_state(["approval", "custom_title", "plan_mode"])
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        layout::relatives(path)
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {

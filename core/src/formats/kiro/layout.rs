@@ -2,7 +2,7 @@
 
 use super::cli::Header;
 use crate::container::json::Owned;
-use crate::formats::support::{Context, Place, file_name, list, stem};
+use crate::formats::support::{Context, Place, Tree, file_name, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -32,38 +32,43 @@ fn parent(log: &Path, cx: &Context) -> Option<PathBuf> {
         header.get().parent_session_id().filter(|_| !header.get().is_rewind()).map(String::from)
     });
     let name = format!("{}.jsonl", id.as_deref()?);
-    Some(log.with_file_name(&name)).filter(|it| file_name(it) == name && it.is_file())
+    Some(log.with_file_name(&name)).filter(|it| file_name(it) == name && cx.has_file(it))
 }
 
-/// The main file of a file's session.
-fn main(path: &Path, cx: &Context) -> PathBuf {
-    let log = path.with_extension("jsonl");
-    match folder(path) {
-        Some(folder) => folder.join(MESSAGES),
-        None if !cx.companions || !log.is_file() => path.to_owned(),
-        None => {
-            let line = std::iter::successors(Some(log), |log| parent(log, cx));
-            line.take(8).last().unwrap_or_default()
-        }
-    }
+/// The main file of each file's session.
+fn mains(files: &[PathBuf], cx: &Context) -> impl Iterator<Item = PathBuf> + use<> {
+    let own = |path: &PathBuf| match (folder(path), path.with_extension("jsonl")) {
+        (Some(folder), _) => folder.join(MESSAGES),
+        (None, log) if cx.companions && log.is_file() => log,
+        (None, _) => path.clone(),
+    };
+    let is_linked = |it: &Path| cx.companions && is_log(it) && folder(it).is_none();
+    let tops = Tree::tops(files.iter().map(own), |it| is_linked(it).then(|| parent(it, cx))?);
+    tops.into_iter().map(|(top, _)| top)
 }
 
 pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
-    let first = main(path, cx);
     let mut files = match (folder(path), path.parent()) {
-        (Some(folder), _) => list(&folder.join("sub-executions")),
-        (None, Some(parent)) if file_name(parent) == "cli" => list(parent),
+        (Some(folder), _) => cx.list(&folder.join("sub-executions")),
+        (None, Some(parent)) if file_name(parent) == "cli" => cx.list(parent),
         _ => Vec::new(),
     };
-    files.retain(|file| is_log(file) && main(file, cx) == first);
-    files.extend(first.is_file().then_some(first));
+    files.retain(|file| is_log(file));
+    files.push(path.to_owned());
+    let mains: Vec<_> = mains(&files, cx).collect();
+    let Some(first) = mains.last() else { return files };
+    files.pop();
+    let related = files.into_iter().zip(&mains).filter(|(_, main)| *main == first);
+    let mut files: Vec<_> = related.map(|(file, _)| file).collect();
+    files.extend(cx.has_file(first).then(|| first.clone()));
     files
 }
 
-pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let mut units: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-    for file in files.into_iter().filter(|file| stem(file) != "sessions") {
-        units.entry(main(&file, cx)).or_default().push(file);
+    files.retain(|file| stem(file) != "sessions");
+    for (main, file) in mains(&files, cx).zip(files) {
+        units.entry(main).or_default().push(file);
     }
     for (main, files) in &mut units {
         files.sort_by_key(|file| (file != main, !is_log(file)));

@@ -1,7 +1,7 @@
 //! Which files make up a session: `<id>/session.jsonl`, and the same under `subagent/`.
 
-use crate::formats::support::{file_name, list};
-use std::collections::{BTreeMap, HashMap};
+use crate::formats::support::{Context, file_name};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const LOG: &str = "session.jsonl";
@@ -20,14 +20,17 @@ pub(super) fn top(folder: &Path) -> &Path {
     std::iter::successors(Some(folder), |it| parent(it)).last().unwrap_or(folder)
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(top) = folder(path).map(top) else { return Vec::new() };
+    let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
     let (mut found, mut level) = (vec![top.to_owned()], vec![top.to_owned()]);
+    let mut seen = HashSet::from([real(top)]);
     for _ in 0..8 {
-        level = level.iter().flat_map(|folder| list(&folder.join("subagent"))).collect();
+        level = level.iter().flat_map(|folder| cx.list(&folder.join("subagent"))).collect();
+        level.retain(|folder| seen.insert(real(folder)));
         found.extend(level.iter().flat_map(|it| [it.clone(), top.with_file_name(file_name(it))]));
     }
-    found.into_iter().map(|folder| folder.join(LOG)).filter(|log| log.is_file()).collect()
+    found.into_iter().map(|folder| folder.join(LOG)).filter(|log| cx.has_file(log)).collect()
 }
 
 /// A child's approvals can lie in a top folder with the child's id. That joins the child's session.

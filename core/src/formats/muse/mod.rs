@@ -48,8 +48,8 @@ impl Family for Muse {
             || json.has("retained_frame") && json.has("children")
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        layout::relatives(path)
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {

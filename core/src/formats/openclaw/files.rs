@@ -5,7 +5,7 @@ use super::{Record, SessionEntry, database, map};
 use crate::container::json::{Decode, Document, Str};
 use crate::container::sqlite::is_named_like_one;
 use crate::formats::pi;
-use crate::formats::support::{Context, Diagnostics, Place, fallback_id, file_name, list, paths};
+use crate::formats::support::{Context, Diagnostics, Place, fallback_id, file_name, paths};
 use crate::model::{Diagnostic, Result, Timestamp};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -30,9 +30,9 @@ fn is_spare(file: &Path) -> bool {
         || folder == Some("session-sqlite-import-archive")
 }
 
-pub(super) fn beside(file: &Path) -> Vec<PathBuf> {
+pub(super) fn beside(file: &Path, cx: &Context) -> Vec<PathBuf> {
     let folder = file.parent().filter(|folder| file_name(folder) == "sessions" && !is_spare(file));
-    let mut files = folder.map(list).unwrap_or_default();
+    let mut files = folder.map(|folder| cx.list(folder)).unwrap_or_default();
     files.retain(|file| file_name(file).ends_with(".jsonl") || is_closed(file));
     files
 }

@@ -73,8 +73,8 @@ impl Family for OpenClaw {
         database::is_ours(database)
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        files::beside(path)
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        files::beside(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

@@ -56,7 +56,7 @@ fn describe(head: &mut Head, file: &Path, tree: Tree<'_>, out: &mut Sink<'_>) ->
 
 fn messages(mut transcript: Transcript<'_>, tree: Tree<'_>, out: &mut Sink<'_>) -> Result<()> {
     let mut drafts = Vec::new();
-    for file in tree.messages(&transcript.head.id) {
+    for file in tree.messages(&transcript.head.id, out.cx) {
         if let Some(info) = out.document::<MessageInfo>(&file)? {
             drafts.extend(transcript.draft(stem(&file), info.get(), out));
             out.report(info.get().json().take_notes());
@@ -64,7 +64,7 @@ fn messages(mut transcript: Transcript<'_>, tree: Tree<'_>, out: &mut Sink<'_>) 
     }
     drafts.sort_by_key(|draft| draft.message.timestamp);
     for mut draft in drafts {
-        for file in tree.parts(&transcript.head.id, &draft.message.id) {
+        for file in tree.parts(&transcript.head.id, &draft.message.id, out.cx) {
             if let Some(part) = out.document::<Part>(&file)? {
                 transcript.add_record(&mut draft, part.get(), out);
                 out.report(part.get().json().take_notes());

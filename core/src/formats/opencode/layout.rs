@@ -3,7 +3,7 @@
 use super::map::{Link, families};
 use crate::container::Input;
 use crate::container::json::{Document, Str};
-use crate::formats::support::{Context, file_name, list, stem};
+use crate::formats::support::{Context, file_name, stem};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -22,8 +22,8 @@ fn is_name(id: &str) -> bool {
     Path::new(id).file_name().is_some_and(|name| name == id)
 }
 
-fn documents(folder: &Path) -> Vec<PathBuf> {
-    let mut files = list(folder);
+fn documents(folder: &Path, cx: &Context) -> Vec<PathBuf> {
+    let mut files = cx.list(folder);
     files.retain(|file| file.extension().is_some_and(|end| end == "json"));
     files
 }
@@ -40,13 +40,14 @@ impl Tree<'_> {
         file_name(self.0) == "session"
     }
 
-    pub(super) fn messages(self, session: &str) -> Vec<PathBuf> {
-        documents(&self.0.join("message").join(session))
+    pub(super) fn messages(self, session: &str, cx: &Context) -> Vec<PathBuf> {
+        documents(&self.0.join("message").join(session), cx)
     }
 
-    pub(super) fn parts(self, session: &str, message: &str) -> Vec<PathBuf> {
+    pub(super) fn parts(self, session: &str, message: &str, cx: &Context) -> Vec<PathBuf> {
         documents(
             &self.0.join("part").join(if self.is_projects() { session } else { "" }).join(message),
+            cx,
         )
     }
 
@@ -54,8 +55,12 @@ impl Tree<'_> {
         is_name(id).then(|| self.0.join("project").join(format!("{id}.json")))
     }
 
-    fn session_folders(self) -> Vec<PathBuf> {
-        if self.is_projects() { vec![self.0.join("info")] } else { list(&self.0.join("session")) }
+    fn session_folders(self, cx: &Context) -> Vec<PathBuf> {
+        if self.is_projects() {
+            vec![self.0.join("info")]
+        } else {
+            cx.list(&self.0.join("session"))
+        }
     }
 }
 
@@ -86,7 +91,12 @@ impl<'a> Node<'a> {
 pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(node) = Node::at(path, cx) else { return Vec::new() };
     let holds = |folder: &PathBuf| folder.join(format!("{}.json", node.session)).exists();
-    node.tree.session_folders().into_iter().filter(holds).flat_map(|it| documents(&it)).collect()
+    node.tree
+        .session_folders(cx)
+        .into_iter()
+        .filter(holds)
+        .flat_map(|it| documents(&it, cx))
+        .collect()
 }
 
 /// A unit for each session with its subagents. The files of sessions come before the others.

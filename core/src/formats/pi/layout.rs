@@ -7,13 +7,13 @@ use super::{Message, Pi, Record};
 use crate::container::json::{Json, Str};
 use crate::formats::Records;
 use crate::formats::support::paths::base_name;
-use crate::formats::support::{Context, Family, Place, file_name, is_uuid, list, stem};
+use crate::formats::support::{Context, Family, Place, Tree, file_name, is_uuid, stem};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const ARTIFACTS: &str = "session-artifacts";
 
-/// How deep subagents may lie, and an end to loops.
+/// How many folders deep subagents may lie.
 const DEPTH: usize = 8;
 
 /// What a file's header says of its place among the others.
@@ -88,31 +88,31 @@ fn folders_of(main: &Path, cx: &Context) -> impl Iterator<Item = PathBuf> {
     let artifacts = || {
         let all = main.parent()?.with_file_name(ARTIFACTS);
         let id = all.is_dir().then(|| head_of(main, cx)?.id)??;
-        cx.shared(&all, || list(&all)).iter().find(|folder| file_name(folder) == id).cloned()
+        let folders = cx.shared(&all, || cx.list(&all));
+        Some(folders[folders.binary_search(&all.join(id)).ok()?].clone())
     };
     let own = main.extension().map(|_| main.with_extension(""));
     own.into_iter().chain(artifacts()).filter(|folder| folder.is_dir())
 }
 
-fn logs_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let expand = |path: PathBuf| match depth {
-        _ if file_name(&path).ends_with(".jsonl") => vec![path],
-        1.. if path.is_dir() => logs_in(&path, depth - 1),
-        _ => Vec::new(),
-    };
-    list(folder).into_iter().flat_map(expand).collect()
+fn logs_in(folder: &Path, depth: usize, cx: &Context) -> Vec<PathBuf> {
+    let mut files = cx.list_deep(folder, depth);
+    files.retain(|file| file_name(file).ends_with(".jsonl"));
+    files
 }
 
 pub(super) fn relatives(file: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(folder) = session_folder(file, cx) else {
-        let siblings = file.parent().filter(|_| cx.agent == "kimchi").map(|it| logs_in(it, 0));
-        let inner = folders_of(file, cx).flat_map(|folder| logs_in(&folder, DEPTH));
+        let siblings = file.parent().filter(|_| cx.agent == "kimchi").map(|it| logs_in(it, 0, cx));
+        let inner = folders_of(file, cx).flat_map(|folder| logs_in(&folder, DEPTH, cx));
         return inner.chain(siblings.into_iter().flatten()).collect();
     };
-    let mut files = logs_in(&folder, DEPTH);
+    let mut files = logs_in(&folder, DEPTH, cx);
     match folder.parent().filter(|parent| file_name(parent) == ARTIFACTS) {
-        Some(artifacts) => files.extend(logs_in(&artifacts.with_file_name("sessions"), 0)),
-        None => files.extend(Some(folder.with_added_extension("jsonl")).filter(|it| it.exists())),
+        Some(artifacts) => files.extend(logs_in(&artifacts.with_file_name("sessions"), 0, cx)),
+        None => {
+            files.extend(Some(folder.with_added_extension("jsonl")).filter(|it| cx.has_file(it)))
+        }
     }
     files
 }
@@ -139,17 +139,16 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
     let mut owners = HashMap::new();
     let mut inner: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for file in &files {
+    let launcher = |file: &PathBuf| launcher(file, cx).filter(|it| given.contains(it));
+    for (file, (main, depth)) in files.iter().zip(Tree::tops(files.iter().cloned(), launcher)) {
         let owner =
             owners.entry(file.parent()).or_insert_with(|| session_folder(file, cx).map(real));
         if let Some(folder) = owner {
             inner.entry(folder.clone()).or_default().push(file.clone());
             continue;
         }
-        let launcher = |file: &PathBuf| launcher(file, cx).filter(|it| given.contains(it));
-        let main = std::iter::successors(launcher(file), launcher).take(DEPTH).last();
-        let unit = units.entry(main.clone().unwrap_or_else(|| file.clone())).or_default();
-        unit.insert(if main.is_some() { unit.len() } else { 0 }, file.clone());
+        let unit = units.entry(main).or_default();
+        unit.insert(if depth > 0 { unit.len() } else { 0 }, file.clone());
     }
     for (main, unit) in &mut units {
         if !inner.is_empty() {

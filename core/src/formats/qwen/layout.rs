@@ -2,7 +2,7 @@
 //! `chats/archive/<id>.jsonl`, and `subagents/<id>/agent-*.jsonl`.
 
 use super::{Line, Record};
-use crate::formats::support::{Context, Place, file_name, is_uuid, list, stem};
+use crate::formats::support::{Context, Place, file_name, is_uuid, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -32,16 +32,16 @@ pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
     })
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some((project, id)) = home(path).filter(|(_, id)| !id.is_empty()) else {
         return Vec::new();
     };
-    let mut files = list(&project.join("subagents").join(id));
+    let mut files = cx.list(&project.join("subagents").join(id));
     files.retain(|file| agent_id(file).is_some());
     if agent_id(path).is_some() {
         let mains =
             ["chats", "chats/archive"].map(|it| project.join(it).join(format!("{id}.jsonl")));
-        files.extend(mains.into_iter().find(|file| file.is_file()));
+        files.extend(mains.into_iter().find(|file| cx.has_file(file)));
     }
     files
 }

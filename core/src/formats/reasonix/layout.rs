@@ -4,7 +4,7 @@
 
 use super::{DesktopState, Manifest, Meta};
 use crate::container::json::{List, Map, Native, Owned};
-use crate::formats::support::{Context, file_name, list, paths};
+use crate::formats::support::{Context, Tree, file_name, paths};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -87,7 +87,7 @@ pub(super) fn desktop(path: &Path, cx: &Context) -> Option<Arc<Desktop>> {
     }))
 }
 
-pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let mut files = vec![beside(path, ".jsonl"), beside(path, ".events.jsonl")];
     if !is_subagent(path) {
         let sessions = match folder(path) {
@@ -95,9 +95,9 @@ pub(super) fn relatives(path: &Path) -> Vec<PathBuf> {
             None => path.parent().map(Path::to_owned),
         };
         let homes = sessions.into_iter().chain(root(path).map(|root| root.join("sessions")));
-        files.extend(homes.flat_map(|sessions| list(&sessions.join("subagents"))));
+        files.extend(homes.flat_map(|sessions| cx.list(&sessions.join("subagents"))));
     }
-    files.retain(|file| file_name(file).ends_with(".jsonl") && file.is_file());
+    files.retain(|file| file_name(file).ends_with(".jsonl") && cx.has_file(file));
     files
 }
 
@@ -131,20 +131,14 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
             }
         }
     }
-    let current = |file| {
-        let id = session_id(file, cx);
-        let next = |id: &String| imports.get(&(root(file), id.clone())).cloned();
-        let latest = std::iter::successors(Some(id.clone()), next).take(4).last();
-        (id, latest.unwrap_or_default())
-    };
-    for file in mains {
-        let (id, latest) = current(file);
-        if id == latest {
+    let named = mains.iter().chain(&subagents).map(|file| (root(file), session_id(file, cx)));
+    let mut current = Tree::tops(named, |old| Some((old.0, imports.get(old)?.clone()))).into_iter();
+    for (file, (_, steps)) in mains.into_iter().zip(current.by_ref()) {
+        if steps == 0 {
             units.entry(beside(file, ".jsonl")).or_default().push(file.clone());
         }
     }
-    for file in subagents {
-        let (_, id) = current(file);
+    for (file, ((_, id), _)) in subagents.into_iter().zip(current) {
         let unit = by_id.entry((root(file), id)).or_insert_with(|| beside(file, ".jsonl"));
         units.entry(unit.clone()).or_default().push(file.clone());
     }

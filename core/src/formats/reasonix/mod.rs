@@ -79,8 +79,8 @@ impl Family for Reasonix {
         matches!(Record::decode(json), Some(Record::Message(_)))
     }
 
-    fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        layout::relatives(path)
+    fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

@@ -1,7 +1,8 @@
+use super::Skipped;
 use crate::container::json::Native;
 use crate::container::{Cancel, Control, Input};
 use crate::formats::Records;
-use crate::model::{Detail, Result};
+use crate::model::{Detail, Error, Result};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,7 @@ pub(crate) struct Context {
     /// The home that the search keeps to, which may be a copy from another machine.
     pub home: Option<Arc<Path>>,
     pub memo: Arc<Memo>,
+    pub skipped: Skipped,
 }
 
 /// What has been loaded from files that many sessions share, for the length of one call.
@@ -68,11 +70,6 @@ impl Context {
         }
     }
 
-    /// Opens a file that may or may not be there.
-    pub(crate) fn companion(&self, path: &Path) -> Result<Option<Input>> {
-        (self.companions && path.exists()).then(|| Input::open(path, &self.control)).transpose()
-    }
-
     /// Where a folder that a store names is here, for the agent's own files inside it. In a given
     /// home, the writer's home stands for that, and nothing outside is reached.
     pub(crate) fn locate(&self, folder: &str) -> Option<PathBuf> {
@@ -92,21 +89,27 @@ impl Context {
         }
     }
 
-    /// Loads a `T` for `path` once, however many sessions and threads ask.
+    /// Loads a `T` for `path` once, however many sessions and threads ask. Each hears of what was
+    /// skipped on the way.
     pub(crate) fn shared<T: Send + Sync + 'static>(
         &self,
         path: &Path,
         load: impl FnOnce() -> T,
     ) -> Arc<T> {
+        type Cell<T> = OnceLock<(Arc<T>, Vec<Error>)>;
         let cell = {
             let mut cells = self.memo.0.lock().unwrap_or_else(PoisonError::into_inner);
-            let new = || Arc::new(OnceLock::<Arc<T>>::new()) as Arc<dyn Any + Send + Sync>;
+            let new = || Arc::new(Cell::<T>::new()) as Arc<dyn Any + Send + Sync>;
             Arc::clone(cells.entry((TypeId::of::<T>(), path.to_owned())).or_insert_with(new))
         };
-        match cell.downcast_ref::<OnceLock<Arc<T>>>() {
-            Some(cell) => Arc::clone(cell.get_or_init(|| Arc::new(load()))),
-            None => Arc::new(load()),
-        }
+        let Some(cell) = cell.downcast_ref::<Cell<T>>() else { return Arc::new(load()) };
+        let (loaded, skipped) = cell.get_or_init(|| {
+            let before = self.skipped.lock().len();
+            let loaded = Arc::new(load());
+            (loaded, self.skipped.lock().iter().skip(before).cloned().collect())
+        });
+        self.skipped.lock().extend_from_slice(skipped);
+        Arc::clone(loaded)
     }
 
     /// The first answer that `find` has for one of a file's first records. Faults are left for

@@ -24,6 +24,10 @@ impl Unique {
         }
     }
 
+    pub(super) fn is_taken(&self, id: &str) -> bool {
+        self.0.contains_key(&hash(id))
+    }
+
     /// What the last `claim` of `id` gave.
     pub(super) fn latest(&self, id: &str) -> Option<String> {
         self.0.get(&hash(id)).filter(|uses| **uses > 1).map(|uses| format!("{id}~{uses}"))

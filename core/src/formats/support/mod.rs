@@ -3,6 +3,7 @@
 mod context;
 mod diagnostics;
 pub(crate) mod edits;
+mod files;
 mod ids;
 mod lineage;
 mod listed;
@@ -21,6 +22,7 @@ mod tree;
 
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
+pub(crate) use files::{Skipped, file_name, stem};
 pub(crate) use ids::{MessageNo, is_uuid, origin_key};
 pub(crate) use lineage::{Lineage, Member};
 pub(crate) use listed::{Listed, Loader};
@@ -121,32 +123,6 @@ pub(crate) trait Family: Sync {
     /// The JSON Schema of each native record, by file name.
     #[cfg(feature = "schema")]
     fn schemas(&self) -> Vec<(&'static str, schemars::Schema)>;
-}
-
-/// The names in a folder, sorted. A folder that is not there has none.
-pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// The files under a folder, to a depth that also ends a loop of links.
-pub(crate) fn list_deep(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let expand = |path: PathBuf| match depth {
-        1.. if path.extension().is_none() && path.is_dir() => list_deep(&path, depth - 1),
-        _ => vec![path],
-    };
-    list(folder).into_iter().flat_map(expand).collect()
-}
-
-pub(crate) fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-/// The file's name up to its first dot.
-pub(crate) fn stem(path: &Path) -> &str {
-    file_name(path).split('.').next().unwrap_or_default()
 }
 
 /// An id for a session whose content names none: its file's name, or a digest of its start.

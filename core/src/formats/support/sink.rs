@@ -4,7 +4,7 @@
 use super::ids::{IdList, Unique};
 use super::{Consumer, Context, Diagnostics, MessageNo, Verdict, edits, paths};
 use crate::container::json::{Document, Json, Native, Owned};
-use crate::container::{HashedMap, Input, hash};
+use crate::container::{HashedMap, Hashes, Input, hash};
 use crate::formats::Records;
 use crate::model::{
     Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Message,
@@ -36,6 +36,7 @@ pub(crate) struct Sink<'a> {
 pub(super) struct State {
     /// Empty until the session has started.
     chat_ids: Vec<Arc<str>>,
+    sources: Hashes,
     unique_chats: Unique,
     unique_messages: Unique,
     unique_calls: Unique,
@@ -76,11 +77,12 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn source(&mut self, input: &Input) {
-        let source =
-            input.path().map(|path| SourceFile { path: path.to_owned(), size: input.size });
-        let is_new = |new: &SourceFile| self.header.sources.iter().all(|old| old.path != new.path);
-        let source = source.filter(is_new);
-        self.header.sources.extend(source);
+        if let Some(path) = input.path() {
+            let is_new = self.state.sources.insert(hash(path.as_os_str().as_encoded_bytes()));
+            self.header
+                .sources
+                .extend(is_new.then(|| SourceFile { path: path.into(), size: input.size }));
+        }
     }
 
     pub(crate) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
@@ -163,6 +165,11 @@ impl<'a> Sink<'a> {
     pub(crate) fn chat(&mut self, chat: Chat) -> Result<ChatNo> {
         self.start()?;
         self.start_chat(chat)
+    }
+
+    /// Whether a chat with this id has started.
+    pub(crate) fn has_chat(&self, id: &str) -> bool {
+        self.state.unique_chats.is_taken(id)
     }
 
     /// A chat that `chat` gave, for what is learnt later.
@@ -308,7 +315,7 @@ impl<'a> Sink<'a> {
 
     pub(super) fn end(mut self) -> Result<()> {
         self.start()?;
-        let Self { mut header, verdict, key: session, state, consumer, .. } = self;
+        let Self { mut header, verdict, key: session, state, consumer, cx, .. } = self;
         header.title = header.title.filter(|title| !title.trim().is_empty()).or(state.first_prompt);
         header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
         let project = header.project.or_else(|| header.cwd.clone());
@@ -319,6 +326,9 @@ impl<'a> Sink<'a> {
         header.created_at = header.created_at.or(state.first_time);
         header.updated_at = header.updated_at.max(header.created_at);
         header.diagnostics = state.diagnostics.into_vec();
+        let skipped =
+            cx.skipped.take(header.diagnostics.iter().filter_map(|it| it.path.as_deref()));
+        header.diagnostics.extend(skipped.iter().map(Diagnostic::aside));
         verdict.complete(&mut header);
         for diagnostic in header.diagnostics.iter().cloned() {
             consumer

@@ -19,6 +19,7 @@ use crate::container::Input;
 use crate::formats::support::{Listed, MAIN, Place, Sink, Store, fallback_id, file_name};
 use crate::formats::{List, Native};
 use crate::model::{Chat, ChatKind, ChatParent, Diagnostic, DiagnosticCode, Result};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use task::Task;
 
@@ -39,7 +40,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
     let gone = parent.filter(|id| !folder.with_file_name(id).exists());
     let id = gone.as_deref().unwrap_or(file_name(folder));
     store.session(TASK, id, |out| {
-        let mut chats: Vec<String> = Vec::new();
+        let given = paths.iter().copied().collect();
         for folder in folders {
             let mut faults = Vec::new();
             let item = index::item(folder, out.cx, &mut faults).unwrap_or_default();
@@ -49,10 +50,9 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
                 Task::new(MAIN, "", &mut spawns)
             } else {
                 let call = layout::opening(folder, out.cx).and_then(|it| spawns.take(it.0));
-                let above = item.parent.clone().filter(|id| chats.contains(id));
+                let above = item.parent.clone().filter(|id| out.has_chat(id));
                 let above = above.map(|chat_id| ChatParent { chat_id, ..ChatParent::default() });
                 let parent = call.or(above).or_else(|| Some(out.spawned_by(None)));
-                chats.push(name.to_owned());
                 let chat = out.chat(Chat { parent, ..Chat::new(ChatKind::Subagent, name) })?;
                 Task::new(chat, &format!("{name}/"), &mut spawns)
             };
@@ -62,7 +62,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
             out.header.updated_at = out.header.updated_at.max(item.time);
             task.item = item;
             metadata(folder, &mut task, out)?;
-            task.read(&Files::of(folder, &paths, out)?, out)?;
+            task.read(&Files::of(folder, &given, out)?, out)?;
         }
         Ok(())
     })
@@ -92,10 +92,10 @@ struct Files {
 }
 
 impl Files {
-    fn of(folder: &Path, given: &[&Path], out: &mut Sink<'_>) -> Result<Self> {
+    fn of(folder: &Path, given: &HashSet<&Path>, out: &mut Sink<'_>) -> Result<Self> {
         let mut files = Self::default();
         for path in CONVERSATION.map(|name| folder.join(name)) {
-            let input = match given.contains(&&*path) {
+            let input = match given.contains(&*path) {
                 true => Input::open(&path, &out.cx.control).map(Some),
                 false => out.cx.companion(&path),
             };

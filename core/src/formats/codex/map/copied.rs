@@ -125,7 +125,7 @@ impl Parent {
     fn landmarks(&mut self) -> Option<&Hashes> {
         let load = || {
             let path = layout::find(&self.id, self.beside.path()?, &self.cx)?;
-            let mut records = Records::<Record>::new(&self.cx.companion(&path).ok()??).ok()?;
+            let mut records = Records::<Record>::new(&self.cx.optional(&path)?).ok()?;
             let mut landmarks = Hashes::default();
             while let Some(record) = records.next_record().ok()? {
                 landmarks.extend(landmark(record));

@@ -20,7 +20,7 @@ use crate::model::{Chat, Fork, Git, Result};
 use chain::Rollout;
 use copied::Copied;
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use thread::{Line, Spawns, Thread};
 
@@ -34,9 +34,11 @@ pub(super) fn rollouts(
     let id = head.session().map_or_else(|| fallback_id(input), |id| Ok(id.to_owned()))?;
     store.session(ROLLOUT, &id, |out| {
         let mut threads: Vec<Vec<Rollout>> = Vec::new();
+        let mut places = HashMap::new();
         for place in std::iter::once(first.clone()).chain(others.iter().cloned().map(Place::File)) {
             let rollout = Rollout::new(place, out.cx);
-            match threads.iter_mut().find(|files| files[0].head.thread == rollout.head.thread) {
+            let place = *places.entry(rollout.head.thread.clone()).or_insert(threads.len());
+            match threads.get_mut(place) {
                 Some(files) => files.push(rollout),
                 None => threads.push(vec![rollout]),
             }
@@ -99,8 +101,8 @@ fn chat(head: &Head, spawns: &Spawns, out: &mut Sink<'_>) -> Result<ChatNo> {
     };
     let call = head.thread.iter().chain(&head.agent_path).find_map(|name| spawns.get(name));
     let mut parent = out.spawned_by(call.map(String::as_str));
-    if let Some(known) = out.header.chats.iter().find(|it| Some(&it.id) == head.parent.as_ref()) {
-        parent.chat_id.clone_from(&known.id);
+    if let Some(known) = head.parent.as_ref().filter(|id| out.has_chat(id)) {
+        parent.chat_id.clone_from(known);
     }
     let mut chat = Chat::new(kind, head.thread.as_deref().unwrap_or("subagent"));
     chat.parent = Some(parent);

@@ -2,10 +2,9 @@
 
 use super::transcript::{Said, Talk};
 use crate::container::json::BOM;
-use crate::container::{Input, reference_to};
+use crate::container::{Input, TextLines, reference_to};
 use crate::formats::support::Sink;
 use crate::model::{Detail, RawJson, Result, Role, Span};
-use std::io::{BufRead, BufReader};
 
 pub(super) fn starts(head: &[u8]) -> bool {
     head.starts_with(b"user:") || head.starts_with(b"assistant:")
@@ -13,12 +12,14 @@ pub(super) fn starts(head: &[u8]) -> bool {
 
 pub(super) fn read(input: &Input, talk: &mut Talk<'_>, out: &mut Sink<'_>) -> Result<()> {
     out.source(input);
-    let (mut reader, mut bytes) = (BufReader::new(input.reader(0)?), Vec::new());
+    let (mut reader, mut bytes) = (TextLines::new(input)?, Vec::new());
     let (mut role, mut block, mut span) = (None, String::new(), Span::default());
     let (mut is_after_gap, mut is_in_query) = (true, false);
     loop {
-        bytes.clear();
-        let len = reader.read_until(b'\n', &mut bytes).map_err(|error| input.error(&error))? as u64;
+        if let Some(Err(fault)) = reader.next(&mut bytes)? {
+            out.report([fault.diagnostic(false).at(input.path(), Some(span.end))]);
+        }
+        let len = reader.offset - span.end;
         let line = String::from_utf8_lossy(bytes.strip_prefix(BOM).unwrap_or(&bytes));
         let line = line.trim_end_matches(['\n', '\r']);
         let may_open = is_after_gap && !is_in_query;

@@ -5,7 +5,7 @@ use super::super::{Composer, ComposerIndex, Workspace};
 use super::{claim_project, filled};
 use crate::container::json::List;
 use crate::container::sqlite::Database;
-use crate::formats::support::{Context, Sink, file_name, list};
+use crate::formats::support::{Context, Sink, file_name};
 use crate::model::{Git, Result};
 use std::collections::HashMap;
 use std::path::Path;
@@ -59,7 +59,7 @@ fn listings(database: &Database, key: &str) -> HashMap<String, Listing> {
 /// A database that fails here is reported when it is read for its own chats.
 fn workspace_listings(storage: &Path, cx: &Context) -> HashMap<String, Listing> {
     let mut all = HashMap::new();
-    for folder in list(storage) {
+    for folder in cx.list(storage) {
         let Ok(database) = cx.database(&folder.join("state.vscdb")) else { continue };
         for (id, listing) in listings(&database, WORKSPACE_INDEX) {
             all.insert(id, Listing { workspace: Some(name(&database).to_owned()), ..listing });

@@ -152,6 +152,6 @@ fn working_directory(group: &Path, out: &Sink<'_>) -> Option<String> {
     if name.contains(['/', '\\']) {
         return Some(name.into());
     }
-    let bytes = out.cx.companion(&group.join(".cwd")).ok()??.read_all().ok()?;
+    let bytes = out.cx.content(&group.join(".cwd"))?;
     Some(String::from_utf8_lossy(&bytes).trim_end().to_owned())
 }

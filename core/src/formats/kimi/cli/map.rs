@@ -67,7 +67,7 @@ fn header(state: State<'_>, out: &mut Sink<'_>) {
 fn cwd(session: &Path, cx: &Context) -> Option<String> {
     let path = session.ancestors().nth(3)?.join("kimi.json");
     let buckets = cx.shared(&path, || {
-        let list = Owned::<WorkDirs>::parse(cx.companion(&path).ok()??.read_all().ok()?).ok()?;
+        let list = Owned::<WorkDirs>::parse(cx.content(&path)?).ok()?;
         let paths = List::each(list.get().work_dirs()).filter_map(|it| it.path());
         Some(paths.map(|path| (layout::bucket(&path), path.into())).collect::<HashMap<_, String>>())
     });
@@ -78,7 +78,7 @@ fn cwd(session: &Path, cx: &Context) -> Option<String> {
 /// The summaries of a log's compactions, the first last. Each opens the context that followed it.
 pub(super) fn summaries(log: &Path, cx: &Context) -> Vec<String> {
     let earlier = (1..).map(|number| log.with_file_name(format!("context_{number}.jsonl")));
-    let mut contexts: Vec<_> = earlier.take_while(|path| path.is_file()).collect();
+    let mut contexts: Vec<_> = earlier.take_while(|path| cx.has_file(path)).collect();
     // Without the earlier contexts, as in a fork, the last summary has no known place.
     if contexts.is_empty() || !cx.companions || cx.detail < Detail::Full {
         return Vec::new();

@@ -88,7 +88,7 @@ fn indexed_cwd(folder: &Path, id: &str, cx: &Context) -> Option<String> {
     let path = folder.ancestors().nth(3)?.join("session_index.jsonl");
     let index = cx.shared(&path, || {
         let mut found = HashMap::<String, String>::new();
-        let mut records = Records::<IndexEntry>::new(&cx.companion(&path).ok()??).ok()?;
+        let mut records = Records::<IndexEntry>::new(&cx.optional(&path)?).ok()?;
         while let Ok(Some(entry)) = records.next_record() {
             let pair = entry.session_id().zip(entry.work_dir());
             found.extend(pair.map(|(id, cwd)| (id.into(), cwd.into())));

@@ -3,7 +3,7 @@
 use super::schema::{Action, ActionInput, ActionOutput, Execution};
 use crate::container::json::{Json, Text};
 use crate::formats::kiro::parts;
-use crate::formats::support::{Context, Listed, MAIN, Place, Sink, Thread, list, paths};
+use crate::formats::support::{Context, Listed, MAIN, Place, Sink, Thread, paths};
 use crate::model::{
     Detail, EditOp, FileEdit, Message, MessageStatus, Part, Result, Role, ToolCategory, ToolResult,
     ToolStatus,
@@ -30,7 +30,8 @@ pub(super) fn index(storage: &Path, cx: &Context) -> Arc<HashMap<String, PathBuf
         Some(Execution::from(open(path, cx).ok()?.head()).execution_id()?.into())
     };
     cx.shared(storage, || {
-        let files = list(storage).into_iter().flat_map(|workspace| list(&workspace.join(FOLDER)));
+        let files =
+            cx.list(storage).into_iter().flat_map(|workspace| cx.list(&workspace.join(FOLDER)));
         files.filter_map(|path| Some((id(&path)?, path))).collect()
     })
 }

@@ -2,8 +2,8 @@
 
 use super::execution;
 use super::schema::{self, ChatFile, Entry, IndexEntry, Session};
-use crate::container::Input;
 use crate::container::json::{Document, List};
+use crate::container::{HashedMap, Input, hash};
 use crate::formats::kiro::{CHAT, Content, WORKSPACE, parts};
 use crate::formats::support::{Listed, MAIN, Sink, Store, fallback_id, file_name, paths};
 use crate::model::{Diagnostic, DiagnosticCode, Part, Result, Role};
@@ -78,15 +78,21 @@ pub(in crate::formats::kiro) fn session(input: &Input, store: &mut Store<'_>) ->
 /// Only the workspace's index has the time at which a session began.
 fn indexed(path: &Path, out: &mut Sink<'_>) -> Option<()> {
     let index = out.cx.shared(path, || {
-        let document = Document::parse(out.cx.companion(path).ok()??.read_all().ok()?).ok()?;
+        let document = Document::parse(out.cx.content(path)?).ok()?;
         let entry = |it: IndexEntry<'_>| {
             let cwd = it.workspace_directory().map(|path| paths::from_uri(&path));
-            Some((it.session_id()?.into_owned(), it.date_created(), cwd))
+            Some((hash(&*it.session_id()?), (it.date_created(), cwd)))
         };
-        Some(document.root().children().map(IndexEntry::from).filter_map(entry).collect::<Vec<_>>())
+        Some(
+            document
+                .root()
+                .children()
+                .map(IndexEntry::from)
+                .filter_map(entry)
+                .collect::<HashedMap<_>>(),
+        )
     });
-    let (_, created, cwd) =
-        index.as_ref().as_ref()?.iter().find(|(id, ..)| *id == out.header.id)?;
+    let (created, cwd) = index.as_ref().as_ref()?.get(&hash(&out.header.id))?;
     (out.header.created_at, out.header.cwd) = (*created, out.header.cwd.take().or(cwd.clone()));
     Some(())
 }

@@ -63,7 +63,7 @@ pub(super) fn rows_of(transcript: &Path, cx: &Context) -> Option<Rows> {
     let path = layout::root(transcript)?.join("usage.jsonl");
     let ledger = cx.shared(&path, || {
         let mut sessions: HashMap<_, Rows> = HashMap::new();
-        let input = cx.companion(&path).ok().flatten();
+        let input = cx.optional(&path);
         let mut records = input.and_then(|input| Records::<Record>::new(&input).ok());
         while let Some(Ok(Some(record))) = records.as_mut().map(Records::next_record) {
             let row = Stats::from(record.json());
