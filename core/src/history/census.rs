@@ -10,7 +10,7 @@ use super::{History, Location, Scope};
 use crate::agents::Agent;
 use crate::container::{Control, hash, parallel, sqlite};
 use crate::formats::agents_window;
-use crate::formats::support::{Bookmarks, Consumer, Context, Diagnostics, list_deep};
+use crate::formats::support::{Bookmarks, Consumer, Context, Diagnostics};
 use crate::model::{Chat, Detail, Diagnostic, ErrorCode, Event, Result, Session};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -93,9 +93,10 @@ impl Census {
     pub(crate) fn host_files(&self) -> Vec<PathBuf> {
         let is_host =
             |it: &&Location| it.files > 0 && it.agent.as_deref() == Some(agents_window::NAME);
+        let cx = self.history.reader.context();
         let places = self.found.locations.iter().filter(is_host);
         let files =
-            places.flat_map(|it| list_deep(&it.path, 1).into_iter().chain([it.path.clone()]));
+            places.flat_map(|it| cx.list_deep(&it.path, 1).into_iter().chain([it.path.clone()]));
         files.filter(|file| sqlite::is_named_like_one(file)).collect()
     }
 

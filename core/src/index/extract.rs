@@ -28,7 +28,7 @@ const COMPRESSIBLE: usize = 128;
 
 pub(super) struct Extractor<'a> {
     /// Not the writer's connection.
-    store: &'a Store,
+    store: Store,
     jobs: HashMap<&'a str, (usize, &'a Job<'a>)>,
     sender: SyncSender<Batch>,
     redactor: Redactor,
@@ -54,7 +54,7 @@ struct Draft<'a> {
 
 impl<'a> Extractor<'a> {
     pub(super) fn new(
-        store: &'a Store,
+        store: Store,
         jobs: &'a [Job<'a>],
         sender: SyncSender<Batch>,
     ) -> Outcome<Self> {

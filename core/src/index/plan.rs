@@ -5,7 +5,7 @@ use super::sources::{Sources, is_gone, stamp_of, text};
 use super::store::{Outcome, Store};
 use crate::container::hash;
 use crate::history::Judged;
-use crate::model::{DiagnosticCode, Severity, Timestamp};
+use crate::model::{Diagnostic, DiagnosticCode, Timestamp};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -89,12 +89,13 @@ fn mode(session: &Judged, known: &Known) -> Mode {
             && files.iter().any(|new| name(new) == name(file) && !old.files.contains(new))
     };
     let is_lost = |file: &String| is_gone(file) && !has_moved(file);
-    let problems = || header.diagnostics.iter();
     let is_missing = old.files.iter().any(is_lost)
         || session.is_poorer_than(&old.format)
         || old.keys.iter().any(|old| session.keys().all(|key| key != old));
-    let is_damaged = problems()
-        .any(|it| it.severity == Severity::Error || it.code == DiagnosticCode::MissingSource);
+    let is_loss = |it: &Diagnostic| it.error.is_some() || it.code == DiagnosticCode::MissingSource;
+    let is_out_of_reach = |file: &String| Path::new(file).try_exists().is_err();
+    let is_damaged =
+        header.diagnostics.iter().any(is_loss) || old.files.iter().any(is_out_of_reach);
     if is_missing || is_damaged { Mode::Add { is_missing } } else { Mode::Replace }
 }
 

@@ -76,11 +76,11 @@ pub(super) fn update(index: &Index, store: &mut Store) -> Outcome<IndexUpdate> {
     let known = plan::known(store)?;
     let jobs = plan::jobs(store, &sources, &sessions, &known)?;
     let mut tally = write::Tally::default();
-    write::all(index, store, &sources.census, &jobs, &mut tally)?;
+    write::all(index, &sources.census, &jobs, &mut tally)?;
     // Where nothing turned out to be lost, the order and the flags are made exact.
     let whole = std::mem::take(&mut tally.whole).into_iter();
     let again: Vec<_> = whole.map(|job| Job { mode: Mode::Replace, ..jobs[job] }).collect();
-    write::all(index, store, &sources.census, &again, &mut tally)?;
+    write::all(index, &sources.census, &again, &mut tally)?;
     problems.append(&mut tally.problems);
 
     let is_complete = tally.unfinished == 0 && sources.failed.is_empty();

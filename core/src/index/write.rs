@@ -72,7 +72,6 @@ impl Batch {
 
 pub(super) fn all(
     index: &Index,
-    store: &Store,
     census: &Census,
     jobs: &[Job<'_>],
     tally: &mut Tally,
@@ -86,7 +85,7 @@ pub(super) fn all(
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| receive(&Store::create(index)?, receiver, jobs, tally));
         let mut problems = Vec::new();
-        let mut extractor = Extractor::new(store, jobs, sender)?;
+        let mut extractor = Extractor::new(Store::open(index)?, jobs, sender)?;
         let read = census.replay(&sessions, &mut extractor, |extractor, outcome| match outcome {
             Err(error) if error.code() == ErrorCode::Cancelled => Err(error),
             outcome => {
