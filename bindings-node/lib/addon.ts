@@ -1,8 +1,10 @@
-import { AgentscrollError, type Failure } from './error.js';
+import { fileURLToPath } from 'node:url';
+import { AgentscrollError, type Failure, invalid } from './error.js';
 
 /** See `src/job.rs`. */
 export interface Job {
   pull(): Promise<string | null>;
+  refresh(): void;
   cancel(): void;
 }
 
@@ -12,6 +14,7 @@ interface Answerer {
 
 interface Addon extends Answerer {
   Job: new (call: string, bytes?: Uint8Array) => Job;
+  Redactor: new () => Answerer;
   RequestLog: new (limit?: number) => Answerer;
 }
 
@@ -26,9 +29,26 @@ function load(): Addon {
 
 export const addon = load();
 
+/** A call as the addon takes it. A lone surrogate becomes U+FFFD, as it does in a store. */
+export function encode(call: unknown): string {
+  const json = JSON.stringify(call, plain);
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found.length > 2 ? '\ufffd' : found));
+}
+
+function plain(this: Record<string, unknown>, name: string, json: unknown): unknown {
+  const value = this[name];
+  if (value instanceof Date && json === null) throw invalid(`\`${name}\` is an invalid date`);
+  if (typeof value === 'number' && !Number.isFinite(value) && name.endsWith('Ms')) {
+    throw invalid(`\`${name}\` is no finite number`);
+  }
+  if (!(value instanceof URL)) return json;
+  if (value.protocol !== 'file:') throw invalid('only `file:` URLs can be read');
+  return fileURLToPath(value);
+}
+
 /** See `src/quick.rs`. */
 export function quick<T>(call: unknown, answerer: Answerer = addon): T {
-  const [tag, value] = JSON.parse(answerer.quick(JSON.stringify(call)));
+  const [tag, value] = JSON.parse(answerer.quick(encode(call)));
   if (tag === 'error') throw new AgentscrollError(value as Failure);
   return value ?? (undefined as T);
 }

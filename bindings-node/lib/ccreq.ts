@@ -42,7 +42,7 @@ export class Uri {
 
   /** Parses as the editor does, which passes over what is around the URI. */
   static parse(text: string): Uri {
-    const { id, format, uri } = quick<Uri & { uri: string }>({ parseUri: text.toWellFormed() });
+    const { id, format, uri } = quick<Uri & { uri: string }>({ parseUri: text });
     // The editor reads some ids that it would not write.
     const parsed = Object.assign(Uri.latest(format), { id: id ?? undefined });
     parsed.#text = uri;
@@ -51,7 +51,7 @@ export class Uri {
 
   /** The URIs in a text, as the editor underlines them. */
   static findAll(text: string): Link[] {
-    const ranges = quick<Link['range'][]>({ findUris: text.toWellFormed() });
+    const ranges = quick<Link['range'][]>({ findUris: text });
     return ranges.map((range) => ({ uri: Uri.parse(text.slice(range.start, range.end)), range }));
   }
 
@@ -72,7 +72,7 @@ export type OutputLine = generated.OutputLine;
 export const OutputLine = {
   /** Absent for the channel's other lines. */
   parse(line: string): OutputLine | undefined {
-    return quick({ outputLine: line.toWellFormed() });
+    return quick({ outputLine: line });
   },
 };
 

@@ -25,3 +25,7 @@ export class AgentscrollError extends Error {
 export function invalid(message: string): AgentscrollError {
   return new AgentscrollError({ code: 'invalid_argument', message });
 }
+
+export function cancelled({ reason }: AbortSignal): AgentscrollError {
+  return new AgentscrollError({ code: 'cancelled', message: 'cancelled' }, { cause: reason });
+}

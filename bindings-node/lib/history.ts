@@ -21,11 +21,14 @@ import {
   type DiagnosticOptions,
   type Items,
   Iteration,
+  isOptions,
   one,
+  only,
   type Path,
   type ProgressOptions,
+  type Watch,
 } from './items.js';
-import type { Stream, WatchOptions } from './read.js';
+import type { Limits, Stream, WatchOptions } from './read.js';
 import type { Shape } from './shape.js';
 import { type ExtensionContext, userFolder, workspaceFolder } from './vscode.js';
 
@@ -50,6 +53,7 @@ export interface HistoryOptions {
   includeEmpty?: boolean | undefined;
   /** The threads that decode. The default is one for each core, up to 8. */
   threads?: number | undefined;
+  limits?: Limits | undefined;
 }
 
 export interface VSCodeOptions extends HistoryOptions {
@@ -64,6 +68,9 @@ export interface UsageOptions extends ProgressOptions {
   prices?: Path | Record<string, unknown> | undefined;
 }
 
+/** For the package's own use. */
+export let optionsOf: (history: History) => HistoryOptions;
+
 /**
  * All the history on this machine, in a home folder, or under some paths.
  *
@@ -73,11 +80,16 @@ export interface UsageOptions extends ProgressOptions {
 export class History {
   readonly #options: HistoryOptions;
 
+  static {
+    optionsOf = (history) => history.#options;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'History';
+  }
+
   constructor(options: HistoryOptions = {}) {
-    // A path in place of the options must not be taken to mean the whole machine.
-    if (typeof options !== 'object' || Symbol.iterator in options || options instanceof URL) {
-      throw invalid('expected options, such as `{ home }`');
-    }
+    if (!isOptions(options)) throw invalid('expected options, such as `{ home }`');
     if (options.home && options.paths) throw invalid('give `home` or `paths`, not both');
     this.#options = { ...options };
   }
@@ -105,7 +117,7 @@ export class History {
 
   /** The header of each session, oldest first. Its chats have no messages. */
   list(options?: ProgressOptions): Promise<Listing> {
-    return one(this.#call('list', options));
+    return one(this.#call('list', options, times.Listing));
   }
 
   /** The session with this key or id, or with one that starts so if there is only one. */
@@ -126,9 +138,17 @@ export class History {
     return Object.assign(events, { messages });
   }
 
+  /** The events of the session that `get` would give, in bounded memory. */
+  streamSession(key: string, options?: ProgressOptions): Stream {
+    const messages = () =>
+      new Iteration<Message>(this.#call({ sessionMessages: key }, options, times.Message));
+    const events = new Iteration<Event>(this.#call({ sessionStream: key }, options, times.Event));
+    return Object.assign(events, { messages });
+  }
+
   /** The sessions as they are, then `ready`, then every change to them. */
-  watch({ signal, ...options }: WatchOptions = {}): Items<Update> {
-    return new Iteration(this.#call({ watch: options }, { signal }, times.Update));
+  watch({ signal, ...options }: WatchOptions = {}): Watch {
+    return new Iteration<Update>(this.#call({ watch: options }, { signal }, times.Update));
   }
 
   /** Totals, overall and for each agent. */
@@ -149,6 +169,7 @@ export class History {
   }
 
   #call(name: unknown, options: Omit<Call, 'call'> | undefined, shape?: Shape): Call {
-    return { ...options, call: { history: [name, this.#options] }, shape };
+    const given = only(options, 'signal', 'onProgress', 'onDiagnostic');
+    return { ...given, call: { history: [name, this.#options] }, shape };
   }
 }

@@ -17,9 +17,14 @@ export type {
   Path,
   Progress,
   ProgressOptions,
+  Watch,
 } from './items.js';
-export type { Input, ReadOptions, RefOptions, Stream, WatchOptions } from './read.js';
+export type { Input, Limits, ReadOptions, RefOptions, Stream, WatchOptions } from './read.js';
 export { attachmentBytes, follow, raw, read, readAll, records, stream, validate } from './read.js';
+export type { Redactions, RedactorOptions } from './redact.js';
+export { Redactor } from './redact.js';
+export type { HighlightOptions, IndexOptions, PassageOptions, SearchOptions } from './search.js';
+export { highlight, Index } from './search.js';
 
 /** A coding agent whose history can be read. */
 export interface Agent {

@@ -1,8 +1,10 @@
-import { fileURLToPath } from 'node:url';
-import { addon, type Job } from './addon.js';
-import { AgentscrollError, invalid } from './error.js';
-import type { Chat, Diagnostic, Listing, Message, Session } from './generated/model.js';
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { addon, encode, type Job } from './addon.js';
+import { AgentscrollError, cancelled, invalid } from './error.js';
+import type { Chat, Diagnostic, Message, Session, Update } from './generated/model.js';
 import * as times from './generated/shapes.js';
+import { checkHeap } from './room.js';
 import { revive, type Shape } from './shape.js';
 
 /** A path, or a `file:` URL. */
@@ -32,9 +34,15 @@ export interface DiagnosticOptions {
 }
 
 /** An iteration whose work runs on another thread, a bounded step ahead of its consumer. */
-export interface Items<T> extends AsyncIterableIterator<T> {
+export interface Items<T> extends AsyncIterableIterator<T>, AsyncDisposable {
   /** Ends it, even while it waits, and resolves once its files and threads are freed. */
   close(): Promise<void>;
+}
+
+/** Updates as they come. */
+export interface Watch extends Items<Update> {
+  /** Looks at every file now. One more `ready` follows what was found. */
+  refresh(): void;
 }
 
 /** A call of `src/calls.rs`, and what to make of its frames. */
@@ -43,6 +51,21 @@ export interface Call extends ProgressOptions, DiagnosticOptions {
   bytes?: Uint8Array | undefined;
   /** Where an item has times. */
   shape?: Shape;
+  /** Whether the items are kept until the last has come. */
+  isWhole?: boolean;
+}
+
+/** A path or a history in the place of options must not be taken for none. */
+export function isOptions(value: unknown): boolean {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+/** Refuses other options: a filter that is given in the wrong place must not be passed over. */
+export function only<T extends object>(options: T | undefined, ...names: (keyof T)[]): Partial<T> {
+  if (options !== undefined && !isOptions(options)) throw invalid('expected options');
+  const other = Object.keys(options ?? {}).find((name) => !names.includes(name as keyof T));
+  if (other) throw invalid(`unknown option \`${other}\`, expected one of ${names.join(', ')}`);
+  return options ?? {};
 }
 
 /** Runs a call for its one result. */
@@ -53,7 +76,7 @@ export async function one<T>(call: Call): Promise<T> {
 /** Runs a call for all its results. */
 export async function all<T>(call: Call): Promise<T[]> {
   const results = [];
-  for await (const item of new Iteration<T>(call)) results.push(item);
+  for await (const item of new Iteration<T>({ ...call, isWhole: true })) results.push(item);
   return results;
 }
 
@@ -62,6 +85,7 @@ export class Iteration<T> implements Items<T> {
   readonly #items = this.#run();
   #job: Job | undefined;
   #isClosed = false;
+  #earlyRefreshes = 0;
 
   /** The work starts at the first `next`. */
   constructor(call: Call) {
@@ -87,30 +111,41 @@ export class Iteration<T> implements Items<T> {
     await this.return();
   }
 
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  refresh(): void {
+    if (this.#job) this.#job.refresh();
+    else this.#earlyRefreshes++;
+  }
+
   /** Whether to go on. */
   #check(): boolean {
     const { signal } = this.#call;
     if (this.#isClosed || !signal?.aborted) return !this.#isClosed;
-    throw new AgentscrollError(
-      { code: 'cancelled', message: 'cancelled' },
-      { cause: signal.reason },
-    );
+    throw cancelled(signal);
   }
 
   async *#run(): AsyncGenerator<T, undefined> {
-    const { call, bytes, shape, signal, onProgress, onDiagnostic = warn } = this.#call;
+    const { call, bytes, shape, isWhole, signal, onProgress, onDiagnostic = warn } = this.#call;
     if (!this.#check()) return;
-    const job = new addon.Job(JSON.stringify(call, plain), bytes);
+    const job = new addon.Job(encode(call), bytes);
     this.#job = job;
+    while (this.#earlyRefreshes-- > 0) job.refresh();
     const cancel = () => job.cancel();
-    signal?.addEventListener('abort', cancel);
     try {
+      signal?.addEventListener('abort', cancel);
       const ahead = new Ahead();
+      let held = 0;
       for (let slice = await job.pull(); this.#check() && slice; slice = await job.pull()) {
+        checkHeap(held, slice.length);
+        held += slice.length;
         for (const [tag, value] of JSON.parse(slice)) {
-          if (tag === 'item') yield ahead.join(shape ? revive(value, shape) : value);
+          if (tag === 'item' && !isWhole) held = 0;
+          if (tag === 'item') yield ahead.join(value, shape);
           else if (tag === 'message') ahead.addMessage(value[0], value[1]);
-          else if (tag === 'piece') ahead.addSession(value);
+          else if (tag === 'piece') ahead.addSession(value, shape);
           else if (tag === 'progress') onProgress?.(progress(value));
           else if (tag === 'diagnostic') onDiagnostic(value);
           else throw new AgentscrollError(value);
@@ -118,8 +153,8 @@ export class Iteration<T> implements Items<T> {
         }
       }
     } finally {
-      signal?.removeEventListener('abort', cancel);
       job.cancel();
+      signal?.removeEventListener('abort', cancel);
       while (await job.pull());
     }
   }
@@ -128,22 +163,25 @@ export class Iteration<T> implements Items<T> {
 /** The pieces that have come ahead of their item. */
 class Ahead {
   #messages: Message[][] = [];
-  #sessions: Session[] = [];
+  #sessions: unknown[] = [];
 
   addMessage(chat: number, message: Message): void {
     this.#messages[chat] ??= [];
     this.#messages[chat].push(revive(message, times.Message));
   }
 
-  addSession(session: Session): void {
-    this.#sessions.push(revive(session, times.Session));
+  /** One of the `sessions` of an item of this shape. */
+  addSession(session: unknown, shape: Shape = {}): void {
+    this.#sessions.push(revive({ sessions: session }, shape).sessions);
   }
 
-  join<T>(item: T): T {
+  join<T>(item: T, shape?: Shape): T {
+    if (shape) revive(item, shape);
     this.#messages.splice(0).forEach((messages, chat) => {
       Object.assign((item as Session).chats[chat] as Chat, { messages });
     });
-    if (this.#sessions.length > 0) (item as Listing).sessions = this.#sessions.splice(0);
+    if (this.#sessions.length > 0)
+      Object.assign(item as object, { sessions: this.#sessions.splice(0) });
     return item;
   }
 }
@@ -155,10 +193,4 @@ function progress([filesDone = 0, filesTotal = 0, bytesDone = 0, bytesTotal = 0]
 function warn({ severity, message, path, code }: Diagnostic): void {
   if (severity === 'info') return;
   process.emitWarning(path ? `${path}: ${message}` : message, 'AgentscrollWarning', code);
-}
-
-function plain(this: Record<string, unknown>, name: string, json: unknown): unknown {
-  const value = this[name];
-  if (value instanceof Date && json === null) throw invalid(`\`${name}\` is an invalid date`);
-  return value instanceof URL && value.protocol === 'file:' ? fileURLToPath(value) : json;
 }

@@ -18,12 +18,29 @@ import {
   type Items,
   Iteration,
   one,
+  only,
   type Path,
+  type Watch,
 } from './items.js';
+import { inTurn } from './room.js';
 import type { Shape } from './shape.js';
 
 /** A file, or its content. A string is always a path. */
 export type Input = Path | Uint8Array;
+
+/** How large and how deep input may be. The defaults lie above what agents write. */
+export interface Limits {
+  /** How deep arrays and objects may nest in one record. */
+  nesting?: number | undefined;
+  /** The most bytes that are held as one piece, such as a line. */
+  recordSize?: number | undefined;
+  /** The most bytes that one compressed file or value may unpack to. */
+  decompressedSize?: number | undefined;
+  /** How far the indexes of a mutation log may reach past their arrays' ends. */
+  arrayIndex?: number | undefined;
+  /** The most members that are read of one archive. */
+  archiveMembers?: number | undefined;
+}
 
 export interface ReadOptions extends AbortOptions {
   /** Reads the content as this agent's, in place of detecting whose it is. */
@@ -34,6 +51,7 @@ export interface ReadOptions extends AbortOptions {
   companions?: boolean | undefined;
   /** The threads that decode. The default is one for each core, up to 8. */
   threads?: number | undefined;
+  limits?: Limits | undefined;
 }
 
 export interface WatchOptions extends AbortOptions {
@@ -72,14 +90,19 @@ function file(name: unknown, input: Input, options: ReadOptions, shape?: Shape):
   return { call: { file: [name, path, rest] }, bytes, signal, shape };
 }
 
+/** Bytes do not wait for their turn, as the caller may go on to change them. */
+function whole<T>(run: (call: Call) => Promise<T>, call: Call): Promise<T> {
+  return call.bytes ? run(call) : inTurn(() => run(call), call.signal);
+}
+
 /** The one session of a file, with its subagents. Fails with `many_sessions` for a store of more. */
 export async function read(input: Input, options: ReadOptions = {}): Promise<Session> {
-  return one(file('read', input, options, times.Session));
+  return whole(one<Session>, file('read', input, options, times.Session));
 }
 
 /** Every session of a file, empty ones included. */
 export async function readAll(input: Input, options: ReadOptions = {}): Promise<Session[]> {
-  return all(file('readAll', input, options, times.Session));
+  return whole(all<Session>, file('readAll', input, options, times.Session));
 }
 
 /** The events of a file, in memory that follows its largest part and not its size. */
@@ -90,10 +113,11 @@ export function stream(input: Input, options: ReadOptions = {}): Stream {
 }
 
 /** The sessions of a file as they are, then `ready`, then every change to them. */
-export function follow(path: Path, options: ReadOptions & WatchOptions = {}): Items<Update> {
-  const { signal, agent, detail, companions, threads, ...watch } = options;
-  const call = { follow: [path, { agent, detail, companions, threads }, watch] };
-  return new Iteration({ call, signal, shape: times.Update });
+export function follow(path: Path, options: ReadOptions & WatchOptions = {}): Watch {
+  const { signal, agent, detail, companions, threads, limits, ...watch } = options;
+  if (isUint8Array(path)) throw invalid('only a file can be followed');
+  const call = { follow: [path, { agent, detail, companions, threads, limits }, watch] };
+  return new Iteration<Update>({ call, signal, shape: times.Update });
 }
 
 /** The vendor's own records as plain JSON, with the vendor's keys. `T` is not checked. */
@@ -106,7 +130,7 @@ export function records<T = unknown>(
 
 /** Checks every field of a file against its format, and says which is wrong and where. */
 export async function validate(input: Input, options: ReadOptions = {}): Promise<Diagnostic[]> {
-  return all(file('validate', input, options));
+  return whole(all<Diagnostic>, file('validate', input, options));
 }
 
 /** The exact bytes of the record behind a message. Fails with `source_changed` if they are gone. */
@@ -119,7 +143,8 @@ export function attachmentBytes(ref: Ref, options: RefOptions = {}): Promise<Uin
   return fetchBytes({ attachmentBytes: ref }, options);
 }
 
-async function fetchBytes(call: unknown, { bytes, signal }: RefOptions): Promise<Uint8Array> {
+async function fetchBytes(call: unknown, options: RefOptions): Promise<Uint8Array> {
+  const { bytes, signal } = only(options, 'bytes', 'signal');
   const chunks = [];
   for await (const text of new Iteration<string>({ call, bytes, signal })) {
     chunks.push(Buffer.from(text, 'base64'));

@@ -28,12 +28,12 @@ export function revive<T>(value: T, times: Shape): T {
 }
 
 /** A copy with Rust's names, but for the vendor's JSON that `verbatim` leads to. */
-export function snakeCased(value: unknown, verbatim: Shape | undefined): unknown {
+export function snakeCased(value: unknown, verbatim?: Shape): unknown {
   if (verbatim === true || !value || typeof value !== 'object' || 'toJSON' in value) return value;
   if (Array.isArray(value)) return value.map((item) => snakeCased(item, verbatim));
   const fields = resolve(verbatim, value as Bag);
   const members = Object.entries(value).map(([name, member]) => [
-    name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+    name.replace(/[A-Z]|\d+/g, (start) => `_${start.toLowerCase()}`),
     snakeCased(member, fields[name]),
   ]);
   return Object.fromEntries(members);

@@ -148,7 +148,8 @@ copilot.set('CopilotChatSession', session);
 
 const constant = (name, types, root, wanted) =>
   `export const ${name}: Shape = ${JSON.stringify(shape(types, types.get(root), wanted))};\n`;
-const timed = ['Diagnosis', 'Event', 'Message', 'Scan', 'Session', 'Update'];
+const timed = ['Diagnosis', 'Event', 'Listing', 'Message', 'Scan', 'Session', 'Update'];
+timed.push('IndexedSession', 'IndexStatus', 'Passage', 'SearchResults');
 
 const files = {
   'model.ts': declare(model, {}),
@@ -164,6 +165,7 @@ const files = {
     ...['Entry', 'Parsed'].map((name) => constant(name, ccreq, name, 'Timestamp')),
     "// Where the vendor's JSON is.",
     constant('entryJson', ccreq, 'Entry', 'Json'),
+    constant('eventJson', model, 'Event', 'Json'),
   ],
 };
 

@@ -1,17 +1,20 @@
 //! The calls that run as a job.
 //!
 //! Each result or step of an iteration is an `item` frame. What is too big for one frame goes ahead
-//! of its item: messages as `message` frames, and the sessions of a listing as `piece` frames.
+//! of its item: messages as `message` frames, and listed or found sessions as `piece` frames.
 
 use crate::failure::Result;
+use crate::index::{self, IndexCall};
 use crate::job::{Outbox, SLICE};
 use crate::options::{HistoryOptions, PriceTable, ReadOptions, WatchOptions};
 use agentscroll::formats::ccreq::{self, Entries, Entry, Format};
-use agentscroll::{Diagnostic, GroupBy, History, Reader, Ref, Session};
+use agentscroll::{Diagnostic, GroupBy, History, Index, Reader, Ref, Session, Watch};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +22,7 @@ enum Call {
     /// Without a path, it reads the job's bytes.
     File(FileCall, Option<PathBuf>, ReadOptions),
     History(HistoryCall, HistoryOptions),
+    Index(IndexCall, PathBuf, HistoryOptions),
     Follow(PathBuf, ReadOptions, WatchOptions),
     Raw(Ref),
     AttachmentBytes(Ref),
@@ -51,25 +55,27 @@ enum HistoryCall {
     Sessions,
     Stream,
     Messages,
+    SessionStream(String),
+    SessionMessages(String),
     Usage(GroupBy, Option<PriceTable>),
     Watch(WatchOptions),
 }
 
 pub fn run(call: &str, bytes: Option<Vec<u8>>, out: &Arc<Outbox>) -> Result {
+    let reporting = |options: HistoryOptions| {
+        let outbox = Arc::clone(out);
+        options.history(&out.cancel).on_progress(move |it| outbox.progress(it))
+    };
     match serde_json::from_str(call)? {
         Call::File(call, path, options) => {
             file(call, &options.reader(&out.cancel), path, bytes.unwrap_or_default(), out)
         }
-        Call::History(call, options) => {
-            let outbox = Arc::clone(out);
-            history(
-                call,
-                options.history(&out.cancel).on_progress(move |it| outbox.progress(it)),
-                out,
-            )
+        Call::History(call, options) => history(call, reporting(options), out),
+        Call::Index(call, path, options) => {
+            index::run(call, &Index::at(path, reporting(options)), out)
         }
         Call::Follow(path, options, watch) => {
-            out.items(options.reader(&out.cancel).follow_with(path, watch.into())?)
+            out.updates(options.reader(&out.cancel).follow_with(path, watch.into())?)
         }
         Call::Raw(reference) => out.bytes(&match bytes {
             Some(bytes) => agentscroll::raw_in(bytes, &reference),
@@ -138,11 +144,13 @@ fn history(call: HistoryCall, history: History, out: &Outbox) -> Result {
         HistoryCall::Messages => {
             past_failures(&history, history.stream().messages(), out, Outbox::item)
         }
+        HistoryCall::SessionStream(key) => out.items(history.stream_session(&key)),
+        HistoryCall::SessionMessages(key) => out.items(history.stream_session(&key).messages()),
         HistoryCall::Usage(by, prices) => {
             let prices = prices.map(PriceTable::prices).transpose()?;
             out.item(history.usage(by, &prices.unwrap_or_default())?)
         }
-        HistoryCall::Watch(options) => out.items(history.watch_with(options.into())?),
+        HistoryCall::Watch(options) => out.updates(history.watch_with(options.into())?),
     }
 }
 
@@ -169,11 +177,11 @@ fn past_failures<T>(
 }
 
 impl Outbox {
-    fn item<T: Serialize>(&self, item: T) -> Result {
+    pub fn item<T: Serialize>(&self, item: T) -> Result {
         self.send("item", &item)
     }
 
-    fn each(&self, items: impl IntoIterator<Item = impl Serialize>) -> Result {
+    pub fn each(&self, items: impl IntoIterator<Item = impl Serialize>) -> Result {
         items.into_iter().try_for_each(|item| self.queue("item", &item))
     }
 
@@ -182,6 +190,15 @@ impl Outbox {
         mut items: impl Iterator<Item = agentscroll::Result<impl Serialize>>,
     ) -> Result {
         items.try_for_each(|item| self.item(item?))
+    }
+
+    fn updates(&self, mut watch: Watch) -> Result {
+        loop {
+            (0..self.refreshes.swap(0, Ordering::Relaxed)).for_each(|_| watch.refresh());
+            if let Some(update) = watch.next_timeout(Duration::from_millis(25))? {
+                self.item(update)?;
+            }
+        }
     }
 
     fn diagnostics(&self, found: impl IntoIterator<Item = Diagnostic>) -> Result {

@@ -22,7 +22,10 @@ impl Failure {
 impl From<agentscroll::Error> for Failure {
     fn from(error: agentscroll::Error) -> Self {
         let path = error.path().map(|path| path.to_string_lossy().into_owned());
-        Self { path, ..Self::new(error.code(), &error) }
+        Self {
+            path,
+            ..Self::new(error.code(), error.to_string().replace("`read_all`", "`readAll`"))
+        }
     }
 }
 

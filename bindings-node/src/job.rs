@@ -10,11 +10,16 @@ use napi::bindgen_prelude::{Object, Uint8ArraySlice};
 use napi::{Env, JsDeferred};
 use napi_derive::napi;
 use serde::Serialize;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// About a millisecond of `JSON.parse`.
 pub const SLICE: usize = 256 << 10;
+/// V8's longest string, less the frames that may be ahead in the slice.
+const FRAME: usize = (512 << 20) - 2 * SLICE;
+/// Room for nested input.
+pub const STACK: usize = 8 << 20;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 type Slice = Option<String>;
@@ -31,12 +36,14 @@ impl Job {
     pub fn new(call: String, bytes: Option<Uint8ArraySlice<'_>>) -> napi::Result<Self> {
         let (outbox, bytes) = (Arc::<Outbox>::default(), bytes.map(|bytes| bytes.to_vec()));
         let job = Self(Arc::clone(&outbox));
-        std::thread::Builder::new().name("agentscroll".into()).spawn(move || {
-            if let Err(failure) = guarded(|| calls::run(&call, bytes, &outbox)) {
-                outbox.send("error", &failure).ok();
-            }
-            outbox.update(|state| state.has_ended = true);
-        })?;
+        std::thread::Builder::new().name("agentscroll".into()).stack_size(STACK).spawn(
+            move || {
+                if let Err(failure) = guarded(|| calls::run(&call, bytes, &outbox)) {
+                    outbox.send("error", &failure).ok();
+                }
+                outbox.update(|state| state.has_ended = true);
+            },
+        )?;
         Ok(job)
     }
 
@@ -47,6 +54,12 @@ impl Job {
         let (pull, promise) = env.create_deferred()?;
         self.0.update(|state| state.pull = Some(pull));
         Ok(promise)
+    }
+
+    /// Has a watch look at every file.
+    #[napi]
+    pub fn refresh(&self) {
+        self.0.refreshes.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Makes the call end soon.
@@ -67,6 +80,7 @@ impl Drop for Job {
 #[derive(Default)]
 pub struct Outbox {
     pub cancel: Cancel,
+    pub refreshes: AtomicUsize,
     state: Mutex<State>,
     has_room: Condvar,
 }
@@ -109,6 +123,10 @@ impl Outbox {
         let mut frame = Vec::with_capacity(1024);
         frame.push(b',');
         json::write(&mut frame, &(tag, value))?;
+        if frame.len() > FRAME {
+            let message = "a message or record is over the limit of a string in Node, 512 MiB";
+            return Err(Failure::new(ErrorCode::LimitExceeded, message));
+        }
         let is_full = |state: &mut State| state.frames.len() >= SLICE;
         let state = self.has_room.wait_while(self.lock(), is_full);
         let mut state = state.unwrap_or_else(PoisonError::into_inner);

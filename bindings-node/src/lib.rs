@@ -3,10 +3,13 @@
 
 mod calls;
 mod failure;
+mod index;
 mod job;
 mod json;
 mod options;
 mod quick;
+mod redact;
 
 pub use job::Job;
 pub use quick::{RequestLog, quick};
+pub use redact::Redactor;

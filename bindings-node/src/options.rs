@@ -1,6 +1,6 @@
 //! The options of `lib/`. A misspelt one is refused: without its `home`, a history is the machine's.
 
-use agentscroll::{Cancel, Detail, History, Prices, Reader, Timestamp};
+use agentscroll::{Cancel, Detail, History, Limit, Limits, Prices, Reader, Timestamp};
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,11 +12,13 @@ pub struct ReadOptions {
     detail: Detail,
     companions: Option<bool>,
     threads: usize,
+    limits: LimitOptions,
 }
 
 impl ReadOptions {
     pub fn reader(self, cancel: &Cancel) -> Reader {
-        let reader = Reader::new().detail(self.detail).threads(self.threads);
+        let reader =
+            Reader::new().detail(self.detail).threads(self.threads).limits(self.limits.into());
         let reader = reader.companions(self.companions != Some(false)).cancel_on(cancel.clone());
         self.agent.into_iter().fold(reader, Reader::agent)
     }
@@ -35,6 +37,7 @@ pub struct HistoryOptions {
     detail: Option<Detail>,
     include_empty: bool,
     threads: usize,
+    limits: LimitOptions,
 }
 
 impl HistoryOptions {
@@ -45,7 +48,7 @@ impl HistoryOptions {
         let history = self.project.into_iter().fold(history, History::project);
         let history = self.detail.into_iter().fold(history, History::detail);
         let history = history.agents(self.agents).include_empty(self.include_empty);
-        history.threads(self.threads).cancel_on(cancel.clone())
+        history.threads(self.threads).limits(self.limits.into()).cancel_on(cancel.clone())
     }
 }
 
@@ -66,6 +69,32 @@ impl From<WatchOptions> for agentscroll::WatchOptions {
         let options = time(given.delay_ms).fold(options, Self::delay);
         let options = time(given.max_delay_ms).fold(options, Self::max_delay);
         time(given.poll_interval_ms).fold(options, Self::poll_interval)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct LimitOptions {
+    nesting: Option<u64>,
+    record_size: Option<u64>,
+    decompressed_size: Option<u64>,
+    array_index: Option<u64>,
+    archive_members: Option<u64>,
+}
+
+impl From<LimitOptions> for Limits {
+    fn from(given: LimitOptions) -> Self {
+        let values = [
+            (Limit::Nesting, given.nesting),
+            (Limit::RecordSize, given.record_size),
+            (Limit::DecompressedSize, given.decompressed_size),
+            (Limit::ArrayIndex, given.array_index),
+            (Limit::ArchiveMembers, given.archive_members),
+        ];
+        let set = |limits: Self, (limit, value): (Limit, Option<u64>)| {
+            value.map_or(limits, |value| limits.with(limit, value))
+        };
+        values.into_iter().fold(Self::new(), set)
     }
 }
 

@@ -1,13 +1,16 @@
-//! The calls that touch no file, and answer at once with one `[tag, value]` frame.
+//! The calls that read no file, and answer at once with one `[tag, value]` frame.
 
-use crate::failure::{Result, guarded};
-use crate::json;
-use agentscroll::Agent;
+use crate::failure::{Failure, Result, guarded};
+use crate::job::STACK;
+use crate::options::HistoryOptions;
+use crate::{index, json};
 use agentscroll::formats::agents_window::ChatUri;
 use agentscroll::formats::ccreq::{self, Entry, Format, OutputLine, Uri};
+use agentscroll::{Agent, Cancel, ErrorCode};
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::path::PathBuf;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +21,8 @@ enum Call {
     FindUris(String),
     OutputLine(String),
     ChatUri(ChatCall),
+    IndexPath(Option<PathBuf>, Box<HistoryOptions>),
+    Highlight(String, String, bool),
 }
 
 #[derive(Deserialize)]
@@ -59,6 +64,12 @@ pub fn quick(call: String) -> String {
             frame("item", Uri::find_all(&text).map(|it| it.utf16_range).collect::<Vec<_>>())
         }
         Call::OutputLine(line) => frame("item", OutputLine::parse(&line)),
+        Call::IndexPath(path, options) => {
+            frame("item", index::open(path, options.history(&Cancel::new()))?.path())
+        }
+        Call::Highlight(words, text, as_you_type) => {
+            frame("item", index::highlight(words, &text, as_you_type))
+        }
         Call::ChatUri(call) => {
             let uri = chat_uri(call)?;
             let parts = json!({
@@ -102,21 +113,31 @@ impl RequestLog {
     /// Answers a call.
     #[napi]
     pub fn quick(&mut self, call: String) -> String {
-        answer(|| match serde_json::from_str(&call)? {
+        let work = || match serde_json::from_str(&call)? {
             LogCall::Push(entry) => frame("item", self.0.push(*entry)),
             LogCall::Get(uri) => frame("item", self.0.get(&uri.parse()?)),
             LogCall::Render(uri) => frame("item", self.0.render(&uri.parse()?)?),
             LogCall::Entries => frame("item", self.0.iter().collect::<Vec<_>>()),
             LogCall::Size => frame("item", self.0.len()),
-        })
+        };
+        answer(|| on_own_stack(work))
     }
 }
 
-fn answer(work: impl FnOnce() -> Result<String>) -> String {
+/// A value may nest deeper than a worker's stack has room for.
+pub fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| Failure::new(ErrorCode::Io, error))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+pub fn answer(work: impl FnOnce() -> Result<String>) -> String {
     guarded(work).or_else(|failure| frame("error", failure)).unwrap_or_default()
 }
 
-fn frame(tag: &str, value: impl Serialize) -> Result<String> {
+pub fn frame(tag: &str, value: impl Serialize) -> Result<String> {
     let mut out = Vec::new();
     json::write(&mut out, &(tag, value))?;
     Ok(String::from_utf8(out).unwrap_or_default())

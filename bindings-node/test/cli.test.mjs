@@ -5,8 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { agents, History, read } from 'agentscroll';
-import { collect, home, loose, root } from './common.mjs';
+import { agents, History, Index, Redactor, read } from 'agentscroll';
+import { collect, home, loose, root, scratch } from './common.mjs';
 
 const command =
   process.env.AGENTSCROLL_CLI ??
@@ -76,6 +76,32 @@ test('the reports', async () => {
   );
   for (const by of ['day', 'model']) {
     assert.deepEqual(await history.usage({ by }), json('usage', '--by', by, '--home', home));
+  }
+});
+
+test('redacted sessions', async () => {
+  const flags = ['--redact', '--redact-pattern', 'place=kiln'];
+  const lines = output('export', '--home', home, ...flags)
+    .trim()
+    .split('\n');
+  const redactor = new Redactor({ patterns: { place: /kiln/ } });
+  for await (const given of history.sessions()) {
+    const { session } = await redactor.session(given);
+    assert.deepEqual(session, translated(JSON.parse(lines.shift())));
+  }
+  assert.deepEqual(lines, []);
+});
+
+test('searches', async (t) => {
+  const [index, since] = [new Index({ history, path: scratch(t) }), '2026-03-03T00:00:00Z'];
+  for (const [query, flags] of [
+    [{}, []],
+    [{ agents: ['codex'], role: 'user' }, ['--agent', 'codex', '--role', 'user']],
+    [{ since, limit: 2 }, ['--since', since, '--limit', '2']],
+  ]) {
+    const ours = await index.search('the', query);
+    assert.ok(ours.sessions.length > 0);
+    assert.deepEqual(ours, json('search', 'the', '--home', home, '--index', index.path, ...flags));
   }
 });
 

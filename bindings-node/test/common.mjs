@@ -46,3 +46,13 @@ export function request(text, answer = 'Yes.') {
 export function flat(sessionId, requests = [request(sessionId)]) {
   return JSON.stringify({ version: 3, sessionId, responderUsername: '', requests });
 }
+
+/** A transcript of Claude Code with these prompts. */
+export function log(texts, sessionId = 's1') {
+  const record = { type: 'user', sessionId, timestamp: '2026-03-01T09:00:00Z' };
+  const lines = texts.map((content, n) => {
+    const ids = { uuid: `u${n}`, parentUuid: n ? `u${n - 1}` : null };
+    return `${JSON.stringify({ ...record, ...ids, message: { role: 'user', content } })}\n`;
+  });
+  return lines.join('');
+}

@@ -6,7 +6,9 @@ import {
   ccreq,
   type copilotChat,
   History,
+  Index,
   type Part,
+  Redactor,
   read,
   records,
   stream,
@@ -49,6 +51,15 @@ for await (const { requests } of records<CopilotChatSession>('chat.json')) {
 export function toolOf(part: copilotChat.ResponsePart): string | null | undefined {
   return typeof part === 'object' && part.kind === 'toolInvocationSerialized' ? part.toolId : null;
 }
+
+await using updates = new History({ limits: { recordSize: 1 << 20 } }).watch();
+updates.refresh();
+
+for (const { hits } of (await new Index().search('kiln', { role: 'user' })).sessions) {
+  hits[0]?.timestamp satisfies Date | undefined;
+}
+
+(await new Redactor().session(session)).redactions.jwt satisfies number | undefined;
 
 try {
   const { entry } = await ccreq.Entry.parse('');

@@ -40,6 +40,20 @@ for (const poll of [false, true]) {
   });
 }
 
+test('a refresh finds what no event has told', async (t) => {
+  const path = join(scratch(t, { 'a.jsonl': start }), 'a.jsonl');
+  const updates = follow(path, { fromNow: true, poll: true, pollIntervalMs: 1e9 });
+  updates.refresh();
+  await until(updates, 'ready');
+  await until(updates, 'ready');
+  fs.appendFileSync(path, turn);
+  updates.refresh();
+  assert.equal((await until(updates, 'header')).header.counts.prompts, 2);
+  assert.equal((await updates.next()).value.type, 'ready');
+  await updates[Symbol.asyncDispose]();
+  assert.ok((await updates.next()).done);
+});
+
 test('a signal cancels before, during and while waiting', async () => {
   const signal = AbortSignal.abort('why');
   await assert.rejects(read(chat, { signal }), { ...cancelled, cause: 'why' });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import * as scroll from 'agentscroll';
-import { chat, collect, flat, home, request, scratch } from './common.mjs';
+import { chat, collect, flat, home, log, request, scratch } from './common.mjs';
 
 const { History, read, stream } = scroll;
 const codes = (diagnostics) => diagnostics.map((it) => it.code);
@@ -63,6 +63,10 @@ test('events have dates, and fold to the sessions', async () => {
   const messages = events.filter((it) => it.type === 'message').map((it) => it.message);
   assert.deepEqual(await collect(history.stream().messages()), messages);
   assert.deepEqual(messages[0], sessions[0].chats[0].messages[0]);
+  const [{ key }] = sessions;
+  const own = events.filter((it) => it.session === key);
+  assert.deepEqual(await collect(history.streamSession(key)), own);
+  assert.deepEqual((await collect(history.streamSession(key).messages()))[0], messages[0]);
 });
 
 test('references', async (t) => {
@@ -80,10 +84,22 @@ test('references', async (t) => {
   await assert.rejects(scroll.raw(refs[0]), { code: 'source_changed', path });
 });
 
+test('limits', async (t) => {
+  const path = join(scratch(t, { 's1.jsonl': log(['Cone 6?', 'x'.repeat(2000)]) }), 's1.jsonl');
+  const limits = { recordSize: 1000 };
+  const { sessions } = await new History({ paths: [path], limits }).list();
+  for (const { counts, diagnostics } of [await read(path, { limits }), ...sessions]) {
+    assert.deepEqual([counts.prompts, codes(diagnostics)], [1, ['limit_exceeded']]);
+  }
+  const most = { nesting: 9, decompressedSize: 9, arrayIndex: 9, archiveMembers: 9 };
+  assert.equal((await read(path, { limits: most })).counts.prompts, 2);
+  await assert.rejects(read(path, { limits: { depth: 1 } }), { code: 'invalid_argument' });
+});
+
 test('damage is reported', async () => {
-  const log = Buffer.from(`{"kind":0,"v":${flat('a')}}\n{"kind":1,"k":["x`);
+  const torn = Buffer.from(`{"kind":0,"v":${flat('a')}}\n{"kind":1,"k":["x`);
   const found = [];
-  const records = await collect(scroll.records(log, { onDiagnostic: (it) => found.push(it) }));
+  const records = await collect(scroll.records(torn, { onDiagnostic: (it) => found.push(it) }));
   assert.deepEqual([records.length, codes(found)], [1, ['torn_tail']]);
   const wrong = await scroll.validate(Buffer.from(flat('a', [{ modelId: 4 }])));
   assert.deepEqual([codes(wrong), wrong[0].field], [['bad_field'], 'requests[0].modelId']);
@@ -118,12 +134,18 @@ test('errors have codes', async (t) => {
     [() => scroll.raw('x'), 'invalid_argument'],
     [() => new History(home), 'invalid_argument'],
     [() => new History({ home, agent: 'codex' }).scan(), 'invalid_argument'],
+    [() => new History({ home }).list({ agents: ['codex'] }), 'invalid_argument'],
     [() => new History({ home, agents: ['none'] }).scan(), 'invalid_argument'],
     [() => new History({ home, since: new Date('never') }).scan(), 'invalid_argument'],
   ]) {
     const fits = (error) => error instanceof scroll.AgentscrollError && error.code === code;
     await assert.rejects(async () => call(), fits, `${call}`);
   }
+});
+
+test("a message names Node's own function", async () => {
+  const two = '{"session_id":"a","ts":1,"text":"?"}\n{"session_id":"b","ts":2,"text":"?"}';
+  await assert.rejects(read(Buffer.from(two)), /use `readAll`/);
 });
 
 test('progress ends at the total', async () => {

@@ -15,32 +15,29 @@ pub fn build_uri(id: Option<String>, format: &str) -> Result<String> {
     Ok(id.map_or(Ok(Uri::latest(format)), |id| Uri::new(id, format))?.to_string())
 }
 
-/// The id and the format.
+/// The id, the format and the text.
 #[pyfunction]
-pub fn parse_uri(text: &str) -> Result<(Option<String>, &'static str)> {
+pub fn parse_uri(text: &str) -> Result<(Option<String>, &'static str, String)> {
     let uri: Uri = text.parse()?;
-    Ok((uri.id().map(str::to_owned), uri.format().as_str()))
+    Ok((uri.id().map(str::to_owned), uri.format().as_str(), uri.to_string()))
 }
 
 /// The start and the end of each URI in a text, in characters.
 #[pyfunction]
 pub fn find_uris(text: &str) -> Vec<(usize, usize)> {
-    let (mut counted, mut characters) = (0, 0);
-    let mut index = |at: usize| {
-        characters += text[std::mem::replace(&mut counted, at)..at].chars().count();
-        characters
-    };
-    Uri::find_all(text).map(|link| (index(link.range.start), index(link.range.end))).collect()
+    crate::in_characters(text, Uri::find_all(text).map(|link| link.range))
 }
 
 #[pyfunction]
-pub fn parse_entry(py: Python<'_>, text: &str, format: &str) -> Result<Vec<u8>> {
-    py.detach(|| Ok(serde_json::to_vec(&Entry::parse(text, format.parse()?)?)?))
+pub fn parse_entry(text: String, format: String) -> Result<Job> {
+    Job::start(move |out| out.value(&Entry::parse(&text, format.parse()?)?))
 }
 
 #[pyfunction]
-pub fn render_entry(py: Python<'_>, entry: &str, format: &str) -> Result<String> {
-    py.detach(|| Ok(serde_json::from_str::<Entry>(entry)?.render(format.parse()?)?))
+pub fn render_entry(entry: String, format: String) -> Result<Job> {
+    Job::start(move |out| {
+        out.value(&serde_json::from_str::<Entry>(&entry)?.render(format.parse()?)?)
+    })
 }
 
 #[pyfunction]
@@ -60,11 +57,11 @@ pub fn entries(source: Source) -> Result<Job> {
     })
 }
 
-type Texts = BTreeMap<String, String>;
-
 #[pyfunction]
-pub fn replay(py: Python<'_>, entries: &str, texts: Texts) -> Result<Texts> {
-    py.detach(|| Ok(ccreq::replay(serde_json::from_str::<Vec<Entry>>(entries)?, texts)?))
+pub fn replay(entries: String, texts: BTreeMap<String, String>) -> Result<Job> {
+    Job::start(move |out| {
+        out.value(&ccreq::replay(serde_json::from_str::<Vec<Entry>>(&entries)?, texts)?)
+    })
 }
 
 /// The text of a URI, from the name of a constructor and its arguments.

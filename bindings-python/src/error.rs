@@ -13,8 +13,12 @@ pub struct Error {
 }
 
 impl Error {
+    pub fn new(code: ErrorCode, message: impl ToString) -> Self {
+        Self { code: code.as_str(), message: message.to_string(), path: None }
+    }
+
     pub fn invalid(message: impl ToString) -> Self {
-        Self { code: ErrorCode::InvalidArgument.as_str(), message: message.to_string(), path: None }
+        Self::new(ErrorCode::InvalidArgument, message)
     }
 
     pub fn internal(message: impl ToString) -> Self {

@@ -1,10 +1,11 @@
 //! Calls on one file, or on bytes.
 
 use crate::error::{Error, Result};
-use crate::job::Job;
-use agentscroll::{Agent, Reader, Ref};
+use crate::job::{Item, Job};
+use agentscroll::{Agent, Limits, Reader, Ref};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(FromPyObject)]
@@ -13,18 +14,34 @@ pub enum Source {
     Path(PathBuf),
 }
 
-/// Starts one of the calls of a `Reader`.
-#[pyfunction]
-pub fn file(
-    call: String,
-    source: Source,
+/// Values by the name of their limit.
+pub fn limits(values: BTreeMap<String, u64>) -> Result<Limits> {
+    let set = |limits: Limits, (name, value): (String, u64)| Ok(limits.with(name.parse()?, value));
+    values.into_iter().try_fold(Limits::new(), set)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ReadOptions {
     agent: Option<String>,
-    detail: &str,
+    detail: String,
     companions: bool,
     threads: usize,
-) -> Result<Job> {
-    let reader = Reader::new().detail(detail.parse()?).companions(companions).threads(threads);
-    let reader = agent.into_iter().fold(reader, Reader::agent);
+    limits: BTreeMap<String, u64>,
+}
+
+impl ReadOptions {
+    pub fn reader(self) -> Result<Reader> {
+        let reader = Reader::new().detail(self.detail.parse()?).companions(self.companions);
+        let reader = reader.threads(self.threads).limits(limits(self.limits)?);
+        Ok(self.agent.into_iter().fold(reader, Reader::agent))
+    }
+}
+
+/// Starts one of the calls of a `Reader`.
+#[pyfunction]
+pub fn file(call: String, source: Source, options: ReadOptions) -> Result<Job> {
+    let reader = options.reader()?;
     Job::start(move |out| {
         let reader = reader.cancel_on(out.cancel.clone());
         macro_rules! either {
@@ -55,19 +72,17 @@ pub fn file(
 
 /// The bytes behind a reference, from its file or from `content`.
 #[pyfunction]
-pub fn fetch(
-    py: Python<'_>,
-    reference: &str,
-    content: Option<&[u8]>,
-    decode: bool,
-) -> Result<Vec<u8>> {
+pub fn fetch(reference: &str, content: Option<PyBackedBytes>, decode: bool) -> Result<Job> {
     let reference: Ref = reference.parse()?;
-    Ok(py.detach(|| match (content, decode) {
-        (None, false) => agentscroll::raw(&reference),
-        (None, true) => agentscroll::attachment_bytes(&reference),
-        (Some(bytes), false) => agentscroll::raw_in(bytes, &reference),
-        (Some(bytes), true) => agentscroll::attachment_bytes_in(bytes, &reference),
-    })?)
+    Job::start(move |out| {
+        let bytes = match (content, decode) {
+            (None, false) => agentscroll::raw(&reference),
+            (None, true) => agentscroll::attachment_bytes(&reference),
+            (Some(bytes), false) => agentscroll::raw_in(&*bytes, &reference),
+            (Some(bytes), true) => agentscroll::attachment_bytes_in(&*bytes, &reference),
+        };
+        out.send(Item::Bytes("whole", bytes?))
+    })
 }
 
 /// The id and the name of each agent.

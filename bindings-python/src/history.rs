@@ -1,11 +1,14 @@
 //! Calls on a history.
 
 use crate::error::{Error, Result};
-use crate::file::Source;
+use crate::file::{Source, limits};
 use crate::job::{Item, Job};
+use crate::redact::Redactor;
 use crate::table::Table;
+use agentscroll::tables::Tables;
 use agentscroll::{Diagnostic, History, Prices};
 use pyo3::prelude::*;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(FromPyObject)]
@@ -14,12 +17,14 @@ pub struct Options {
     home: Option<PathBuf>,
     paths: Option<Vec<PathBuf>>,
     roots: Vec<PathBuf>,
+    editors: Vec<PathBuf>,
     agents: Vec<String>,
     since: Option<String>,
     project: Option<String>,
     detail: Option<String>,
     include_empty: bool,
     threads: usize,
+    limits: BTreeMap<String, u64>,
 }
 
 impl Options {
@@ -37,7 +42,8 @@ impl Options {
             history = history.detail(detail.parse()?);
         }
         history = self.project.into_iter().fold(history, History::project);
-        history = history.roots(self.roots).agents(self.agents);
+        history = history.roots(self.roots).editors(self.editors).agents(self.agents);
+        history = history.limits(limits(self.limits)?);
         Ok(history.include_empty(self.include_empty).threads(self.threads))
     }
 }
@@ -49,14 +55,16 @@ pub fn history(
     options: Options,
     argument: String,
     prices: Option<Source>,
+    redactor: Option<PyRef<'_, Redactor>>,
 ) -> Result<Job> {
+    let redactor = redactor.map(|it| it.0.clone());
     let history = options.history()?;
-    let prices = match prices {
-        Some(Source::Path(path)) => Prices::from_file(path)?,
-        Some(Source::Bytes(json)) => Prices::from_json(&*json)?,
-        None => Prices::new(),
-    };
     Job::start(move |out| {
+        let prices = match prices {
+            Some(Source::Path(path)) => Prices::from_file(path)?,
+            Some(Source::Bytes(json)) => Prices::from_json(&*json)?,
+            None => Prices::new(),
+        };
         let history = history.cancel_on(out.cancel.clone()).on_progress(out.on_progress());
         match &*call {
             "sources" => out.value(&history.sources()?),
@@ -71,11 +79,16 @@ pub fn history(
                 out.diagnostics(&listing.diagnostics)
             }
             "table" => {
-                let table = history.tables().prices(prices).read(argument.parse()?)?;
+                let tables = redactor.into_iter().fold(history.tables(), Tables::redact);
+                let table = tables.prices(prices).read(argument.parse()?)?;
                 out.diagnostics(&table.diagnostics)?;
-                out.send(Item::Table("table", Table(table)))
+                out.send(Item::Table("whole", Table(table)))
             }
             "stream" => out.values(out.opened(Ok(history.stream()))?),
+            "session_stream" => out.values(out.opened(Ok(history.stream_session(&argument)))?),
+            "session_messages" => {
+                out.values(out.opened(Ok(history.stream_session(&argument).messages()))?)
+            }
             // Once the search itself is known to work, an error concerns one source.
             "sessions" => {
                 out.opened(history.locations())?;

@@ -5,9 +5,24 @@ mod ccreq;
 mod error;
 mod file;
 mod history;
+mod index;
 mod job;
+mod redact;
 mod table;
 mod watch;
+
+/// Ranges of bytes, which are in order, as ranges of characters.
+fn in_characters(
+    text: &str,
+    ranges: impl IntoIterator<Item = std::ops::Range<usize>>,
+) -> Vec<(usize, usize)> {
+    let (mut counted, mut characters) = (0, 0);
+    let mut index = |at: usize| {
+        characters += text[std::mem::replace(&mut counted, at)..at].chars().count();
+        characters
+    };
+    ranges.into_iter().map(|range| (index(range.start), index(range.end))).collect()
+}
 
 #[pyo3::pymodule]
 mod _native {
@@ -19,7 +34,9 @@ mod _native {
         },
         file::{agents, fetch, file},
         history::history,
+        index::{highlight, index, index_path},
         job::Job,
+        redact::Redactor,
         table::Table,
         watch::{follow, watch},
     };
@@ -33,10 +50,12 @@ mod _native {
     fn _schemas() -> String {
         use agentscroll::formats::ccreq::{OutputLine, Parsed};
         use agentscroll::{Diagnosis, Event, Listing, Source, Update, UsageReport};
+        use agentscroll::{IndexStatus, IndexUpdate, Passage, SearchResults};
+        type Read = (Event, Listing, Source, Diagnosis, UsageReport, Update);
+        type Indexed = (SearchResults, Passage, IndexUpdate, IndexStatus);
         let generator =
             || schemars::generate::SchemaSettings::default().for_serialize().into_generator();
-        let model = generator()
-            .into_root_schema_for::<(Event, Listing, Source, Diagnosis, UsageReport, Update)>();
+        let model = generator().into_root_schema_for::<(Read, Indexed)>();
         let ccreq = generator().into_root_schema_for::<(Parsed, OutputLine)>();
         serde_json::json!({ "model": model, "ccreq": ccreq }).to_string()
     }

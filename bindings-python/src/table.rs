@@ -19,6 +19,10 @@ impl Table {
         self.0.schema.fields().iter().map(|field| field.name().as_str()).collect()
     }
 
+    fn redactions(&self) -> Vec<(&str, u64)> {
+        self.0.redactions.iter().collect()
+    }
+
     /// A new stream over the same buffers.
     fn stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
         let batches = self.0.batches.clone().into_iter().map(Ok);

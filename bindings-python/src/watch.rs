@@ -1,9 +1,10 @@
 //! Live updates.
 
 use crate::error::{Error, Result};
+use crate::file::ReadOptions;
 use crate::history::Options;
-use crate::job::Job;
-use agentscroll::{Reader, WatchOptions};
+use crate::job::{Job, Output};
+use agentscroll::{Watch, WatchOptions};
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -33,17 +34,10 @@ impl Pace {
 
 /// Starts to follow one file.
 #[pyfunction]
-pub fn follow(
-    path: PathBuf,
-    agent: Option<String>,
-    detail: &str,
-    companions: bool,
-    pace: Pace,
-) -> Result<Job> {
-    let reader = Reader::new().detail(detail.parse()?).companions(companions);
-    let (reader, options) = (agent.into_iter().fold(reader, Reader::agent), pace.options()?);
+pub fn follow(path: PathBuf, options: ReadOptions, pace: Pace) -> Result<Job> {
+    let (reader, options) = (options.reader()?, pace.options()?);
     Job::start(move |out| {
-        out.values(out.opened(reader.cancel_on(out.cancel.clone()).follow_with(path, options))?)
+        relay(out.opened(reader.cancel_on(out.cancel.clone()).follow_with(path, options))?, out)
     })
 }
 
@@ -52,6 +46,15 @@ pub fn follow(
 pub fn watch(options: Options, pace: Pace) -> Result<Job> {
     let (history, options) = (options.history()?, pace.options()?);
     Job::start(move |out| {
-        out.values(out.opened(history.cancel_on(out.cancel.clone()).watch_with(options))?)
+        relay(out.opened(history.cancel_on(out.cancel.clone()).watch_with(options))?, out)
     })
+}
+
+fn relay(mut watch: Watch, out: &Output) -> Result<()> {
+    loop {
+        (0..out.take_refreshes()).for_each(|_| watch.refresh());
+        if let Some(update) = watch.next_timeout(Duration::from_millis(25))? {
+            out.value(&update)?;
+        }
+    }
 }

@@ -99,3 +99,12 @@ def test_html_cuts_what_is_long():
     assert "How long should greenware dry?" in agentscroll.read(CHAT)._repr_html_()
     page = agentscroll.read(log("x" * 5000, *["y"] * 301))._repr_html_()
     assert "(1,000 more characters)" in page and "2 more messages" in page
+    parts = [{"type": "image", "source": {"type": "base64", "data": "iVA="}}] * 2005
+    page = agentscroll.read(log(parts, "y"))._repr_html_()
+    assert "5 more parts" in page and "1 more messages" in page
+
+
+def test_html_has_no_control_character_and_no_blank_line():
+    page = agentscroll.read(log("a\x1b[2J\u202e\r\n\n![](b)"))._repr_html_()
+    assert ">a\ufffd[2J\ufffd&#10;&#10;![](b)<" in page
+    assert "\n\n" not in page

@@ -65,6 +65,23 @@ def test_records_report_damage():
     assert [it.code for it in records.diagnostics] == ["bad_record"]
 
 
+def test_limits(tmp_path):
+    path, limits = tmp_path / "s1.jsonl", agentscroll.Limits(record_size=1000)
+    path.write_bytes(log("Cone 6?", "x" * 2000))
+    for it in (agentscroll.read(path, limits=limits), *History(paths=path, limits=limits).list()):
+        assert (it.counts.prompts, it.diagnostics[0].code) == (1, "limit_exceeded")
+    with pytest.raises(agentscroll.InvalidArgumentError) as caught:
+        agentscroll.read(path, limits={"depth": 1})
+    assert caught.value.message.endswith(": " + ", ".join(agentscroll.Limits.__annotations__))
+
+
+def test_one_session_streams(tmp_path):
+    (tmp_path / "s1.jsonl").write_bytes(log("a", "b"))
+    history = History(paths=tmp_path)
+    assert list(history.stream_session("s1"))[-1].header.counts.prompts == 2
+    assert [it.text for it in history.stream_session("s1").messages()] == ["a", "b"]
+
+
 def test_validate():
     [found] = agentscroll.validate(b'{"responderUsername": "", "requests": [{"modelId": 4}]}')
     assert (found.code, found.field) == ("bad_field", "requests[0].modelId")

@@ -36,6 +36,16 @@ def test_an_append_comes_as_an_update(tmp_path, poll, whole_home):
     assert list(updates) == []
 
 
+def test_a_refresh_finds_what_no_event_has_told(tmp_path):
+    path = tmp_path / "s1.jsonl"
+    path.write_bytes(log("Cone 6?"))
+    with agentscroll.follow(path, poll=True, poll_interval=1e6) as updates:
+        assert prompts_until(updates, "ready") == ["Cone 6?"]
+        path.write_bytes(log("Cone 6?", "Cone 10?"))
+        updates.refresh()
+        assert prompts_until(updates, "ready") == ["Cone 10?"]
+
+
 def test_another_thread_can_end_the_wait(tmp_path):
     updates = agentscroll.History(tmp_path).watch(from_now=True)
     assert next(updates).type == "ready"

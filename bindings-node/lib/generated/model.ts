@@ -120,7 +120,7 @@ export type DiagnosticCode = 'repaired_text' | 'nul_bytes' | 'unknown_record' | 
 
 export type EditOp = 'create' | 'update' | 'delete' | 'rename' | (string & {});
 
-export type ErrorCode = 'not_found' | 'permission_denied' | 'locked' | 'io' | 'unknown_format' | 'no_session' | 'many_sessions' | 'source_changed' | 'database' | 'feature_disabled' | 'invalid_argument' | 'invalid_uri' | 'request_not_found' | 'not_available' | 'render_failed' | 'bad_edit' | 'cancelled' | (string & {});
+export type ErrorCode = 'not_found' | 'permission_denied' | 'locked' | 'io' | 'unknown_format' | 'no_session' | 'many_sessions' | 'source_changed' | 'limit_exceeded' | 'database' | 'incompatible_index' | 'feature_disabled' | 'invalid_argument' | 'invalid_uri' | 'request_not_found' | 'not_available' | 'render_failed' | 'bad_edit' | 'cancelled' | (string & {});
 
 /**
  * One step of reading. `session` is a session's key, and `chat` a chat's id in it.
@@ -199,6 +199,14 @@ export interface Fork {
   messageId?: string;
 }
 
+/** A stretch of a snippet. */
+export interface Fragment {
+  /** Whether it matches the query. */
+  matched: boolean;
+  /** Never empty. */
+  text: string;
+}
+
 /** The state of a repository. */
 export interface Git {
   /** The branch. */
@@ -210,6 +218,90 @@ export interface Git {
 }
 
 export type GroupBy = 'day' | 'model' | 'project' | 'agent' | (string & {});
+
+/** A passage that matches. */
+export interface Hit {
+  /** The chat's id; absent for the title. */
+  chatId?: string;
+  /** The snippet, cut where a match begins or ends. */
+  fragments: Fragment[];
+  /** Where its text comes from. */
+  kind: PassageKind;
+  /** The message's id; absent for the title. */
+  messageId?: string;
+  /** The passage's position in its session; 0 for the title. */
+  position: number;
+  /** Who the message is from; absent for the title. */
+  role?: Role;
+  /** The text around the match, on one line and without control characters. */
+  snippet: string;
+  /** The message was rewound, retried or edited away. */
+  superseded: boolean;
+  /** When the message was written. */
+  timestamp?: Timestamp;
+}
+
+/** What an index holds of one history. */
+export interface IndexStatus {
+  /** The sessions that are kept out because they were forgotten. */
+  forgotten: number;
+  /** Those whose source is gone. */
+  missing: number;
+  /** The passages of all sessions. */
+  passages: number;
+  /** Its file. */
+  path: string;
+  /** The sessions, the missing ones among them. */
+  sessions: number;
+  /** The file's size in bytes; 0 before the first update. */
+  size: number;
+  /** When an update last found something to do. */
+  updatedAt?: Timestamp;
+  /** The version of its format. */
+  version: number;
+}
+
+/** What an update did. */
+export interface IndexUpdate {
+  /** The sessions that are new to the index. */
+  added: number;
+  /** Those whose text has changed. */
+  changed: number;
+  /** The warnings and errors of those files, and what could not be read at all. */
+  diagnostics: Diagnostic[];
+  /** The files that were read because they are new or have changed. */
+  filesRead: number;
+  /** All sessions that are missing now. */
+  missing: number;
+  /** All sessions in the index now, the missing ones among them. */
+  sessions: number;
+}
+
+/** What an index knows of a session. Its text is redacted. */
+export interface IndexedSession {
+  /** The agent's id. */
+  agent: string;
+  /** When it began. */
+  createdAt?: Timestamp;
+  /** The agent's id for the session. */
+  id: string;
+  /** `agent:id`. */
+  key: string;
+  /** Its source is gone, or one of them, and the index holds text that the agent no longer has. */
+  missing: boolean;
+  /** How many passages the index holds of it. */
+  passages: number;
+  /** The main file that it was read from. */
+  path?: string;
+  /** The repository where the store names one, else the working directory. */
+  project?: string;
+  /** How many prompts the person typed. */
+  prompts: number;
+  /** The stored title, else the first line of the first prompt. */
+  title?: string;
+  /** Its last activity. */
+  updatedAt?: Timestamp;
+}
 
 /** Any JSON value. */
 export type Json = unknown;
@@ -319,6 +411,28 @@ export type Part = {
   type: 'other';
 };
 
+/** A piece of a message, as an index holds it: redacted, and 16 KiB at most. */
+export interface Passage {
+  /** The chat's id. */
+  chatId?: string;
+  /** Where its text comes from. */
+  kind: PassageKind;
+  /** The message's id. */
+  messageId?: string;
+  /** Its position in the session, from 0. */
+  position: number;
+  /** Who the message is from. */
+  role?: Role;
+  /** The message was rewound, retried or edited away. */
+  superseded: boolean;
+  /** The text. */
+  text: string;
+  /** When the message was written. */
+  timestamp?: Timestamp;
+}
+
+export type PassageKind = 'text' | 'command' | 'path' | 'failure' | 'title' | (string & {});
+
 /** A place in a text file. */
 export interface Position {
   /** The column, from 1. */
@@ -356,6 +470,18 @@ export interface Scan {
   sessions: number;
   /** Each model call, once. */
   usage: Tokens;
+}
+
+/** The answer to a query. */
+export interface SearchResults {
+  /** The warnings and errors that the refresh met. */
+  diagnostics: Diagnostic[];
+  /** The best first, from the query's offset and up to its limit. */
+  sessions: SessionMatch[];
+  /** Another process is updating the index, which may lack the latest changes. */
+  stale: boolean;
+  /** How many sessions match in all. */
+  total: number;
 }
 
 /** One conversation, with its subagents. */
@@ -406,6 +532,16 @@ export interface Session {
   updatedAt?: Timestamp;
   /** The sum over all messages that are not inherited, subagents included. */
   usage?: Tokens;
+}
+
+/** A session that has every word of a query. */
+export interface SessionMatch {
+  /** Its best passages. */
+  hits: Hit[];
+  /** Higher is better. Scores compare only within one search. */
+  score: number;
+  /** The session. */
+  session: IndexedSession;
 }
 
 export type Severity = 'info' | 'warning' | 'error' | (string & {});

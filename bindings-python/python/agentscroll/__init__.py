@@ -15,6 +15,7 @@ from agentscroll._errors import (
     DamageWarning,
     Error,
     InvalidArgumentError,
+    LimitExceededError,
     ManySessionsError,
     NoSessionError,
     NotFoundError,
@@ -23,6 +24,7 @@ from agentscroll._errors import (
     UnknownFormatError,
 )
 from agentscroll._file import (
+    Limits,
     agents,
     attachment_bytes,
     follow,
@@ -35,7 +37,9 @@ from agentscroll._file import (
 )
 from agentscroll._generated import *  # noqa: F403
 from agentscroll._history import History
-from agentscroll._job import Progress, Reading, Stream
+from agentscroll._index import Index, highlight
+from agentscroll._job import Progress, Reading, Stream, Watch
+from agentscroll._redact import Redactor
 from agentscroll._tables import Table, Tables
 from agentscroll._tool_use import ToolUse
 
@@ -46,23 +50,29 @@ __all__ = [
     "DamageWarning",
     "Error",
     "History",
+    "Index",
     "InvalidArgumentError",
+    "LimitExceededError",
+    "Limits",
     "ManySessionsError",
     "NoSessionError",
     "NotFoundError",
     "PermissionDeniedError",
     "Progress",
     "Reading",
+    "Redactor",
     "SourceChangedError",
     "Stream",
     "Table",
     "Tables",
     "ToolUse",
     "UnknownFormatError",
+    "Watch",
     "agents",
     "attachment_bytes",
     "ccreq",
     "follow",
+    "highlight",
     "raw",
     "read",
     "read_all",

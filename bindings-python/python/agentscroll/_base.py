@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, ClassVar, TypeVar
@@ -19,6 +20,15 @@ def parse_json(text: bytes | str) -> Any:
     except ValueError:
         # Python refuses integers of thousands of digits.
         return json.loads(text, parse_int=lambda it: int(it) if len(it) < 640 else float(it))
+
+
+def to_text(text: str) -> str:
+    """With U+FFFD for each lone surrogate, as in a store. Every index stays the same."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def to_json(value: object) -> str:
+    return to_text(json.dumps(value, ensure_ascii=False, default=parse_json))
 
 
 def parse_time(text: str) -> datetime:
@@ -51,6 +61,10 @@ class Model:
         self._data, self._converted = data, {}
         return self
 
+    @classmethod
+    def _load(cls: type[M], text: bytes | str) -> M:
+        return cls._wrap(parse_json(text))
+
     def _get(self, key: str, convert: Callable[[Any], Any] | None = None) -> Any:
         value = self._data.get(key)
         if convert is None or value is None:
@@ -65,7 +79,7 @@ class Model:
     @classmethod
     def from_dict(cls: type[M], data: Mapping[str, Any]) -> M:
         """The inverse of `to_dict`, which also takes what the command prints as JSON."""
-        return cls._wrap(parse_json(json.dumps(dict(data))))
+        return cls._load(json.dumps(dict(data)))
 
     def to_dict(self) -> dict[str, Any]:
         """A copy as plain JSON values: times are strings, and what is unknown is left out."""
@@ -79,8 +93,9 @@ class Model:
     def __hash__(self) -> int:
         return hash(frozenset(it for it in self._data.items() if isinstance(it[1], str | int)))
 
+    # As text, since pickle recurses twice as deep as the value nests.
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._wrap, (self._data,)
+        return self._load, (to_json(self._data),)
 
     def _shown(self) -> dict[str, Any]:
         simple = {

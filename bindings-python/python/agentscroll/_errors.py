@@ -47,6 +47,10 @@ class SourceChangedError(Error):
     """The source no longer holds the bytes that were read from it."""
 
 
+class LimitExceededError(Error):
+    """The content is past one of the `Limits`."""
+
+
 class InvalidArgumentError(Error, ValueError):
     """An argument is wrong: an agent's id, a time, a reference, a URI."""
 
@@ -62,6 +66,7 @@ _CLASSES = {
     "no_session": NoSessionError,
     "many_sessions": ManySessionsError,
     "source_changed": SourceChangedError,
+    "limit_exceeded": LimitExceededError,
     "invalid_argument": InvalidArgumentError,
     "invalid_uri": InvalidArgumentError,
 }

@@ -2,13 +2,54 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, cast
 
 from agentscroll import _native
-from agentscroll._generated import Diagnostic, Session, Update
-from agentscroll._job import Input, Reading, Stream, StrPath, pace, results, to_input, to_path
+from agentscroll._generated import Diagnostic, Session
+from agentscroll._job import (
+    Bytes,
+    Input,
+    Reading,
+    Stream,
+    StrPath,
+    Watch,
+    one,
+    pace,
+    results,
+    to_input,
+    to_path,
+)
 
 Detail = Literal["summary", "text", "full"]
+
+
+class Limits(TypedDict, total=False):
+    """How large and how deep input may be. The defaults lie above what agents write.
+
+    Attributes:
+        nesting: How deep arrays and objects may nest in one record.
+        record_size: The most bytes that are held as one piece, such as a line.
+        decompressed_size: The most bytes that one compressed file or value may unpack to.
+        array_index: How far the indexes of a mutation log may reach past their arrays' ends.
+        archive_members: The most members that are read of one archive.
+    """
+
+    nesting: int
+    record_size: int
+    decompressed_size: int
+    array_index: int
+    archive_members: int
+
+
+def _options(
+    agent: str | None,
+    limits: Limits | None,
+    detail: Detail = "full",
+    companions: bool = False,
+    threads: int = 0,
+) -> dict[str, object]:
+    given = {"agent": agent, "detail": detail, "companions": companions, "threads": threads}
+    return {**given, "limits": dict(limits or {})}
 
 
 def read(
@@ -18,6 +59,7 @@ def read(
     detail: Detail = "full",
     companions: bool = True,
     threads: int = 0,
+    limits: Limits | None = None,
 ) -> Session:
     """The one session of a file, with its subagents. For a store of several, use `read_all`.
 
@@ -27,10 +69,11 @@ def read(
         detail: How much of each message is read.
         companions: Whether the other files of the session are read too.
         threads: How many decode. The default is one for each core, up to 8.
+        limits: How large and how deep the content may be.
     """
-    job = _native.file("read", to_input(source), agent, detail, companions, threads)
-    found: list[Session] = list(results(job, []))
-    return found[0]
+    options = _options(agent, limits, detail, companions, threads)
+    job = _native.file("read", to_input(source), options)
+    return cast(Session, one(job))
 
 
 def read_all(
@@ -40,9 +83,11 @@ def read_all(
     detail: Detail = "full",
     companions: bool = True,
     threads: int = 0,
+    limits: Limits | None = None,
 ) -> list[Session]:
     """Every session of a file, empty ones included. The arguments are those of `read`."""
-    job = _native.file("read_all", to_input(source), agent, detail, companions, threads)
+    options = _options(agent, limits, detail, companions, threads)
+    job = _native.file("read_all", to_input(source), options)
     return list(results(job, []))
 
 
@@ -53,10 +98,11 @@ def stream(
     detail: Detail = "full",
     companions: bool = True,
     threads: int = 0,
+    limits: Limits | None = None,
 ) -> Stream:
     """The events of a file of any size. The arguments are those of `read`."""
-    given = to_input(source)
-    return Stream(lambda call: _native.file(call, given, agent, detail, companions, threads))
+    given, options = to_input(source), _options(agent, limits, detail, companions, threads)
+    return Stream(lambda call: _native.file(call, given, options))
 
 
 def follow(
@@ -65,12 +111,13 @@ def follow(
     agent: str | None = None,
     detail: Detail = "full",
     companions: bool = True,
+    limits: Limits | None = None,
     from_now: bool = False,
     delay: float = 0.05,
     max_delay: float = 0.5,
     poll: bool = False,
     poll_interval: float = 1.0,
-) -> Reading[Update]:
+) -> Watch:
     """The sessions of a file as they are, and then each change, until it is closed.
 
     Args:
@@ -83,38 +130,47 @@ def follow(
     The other arguments are those of `read`.
     """
     timing = pace(from_now, delay, max_delay, poll, poll_interval)
-    return Reading(_native.follow(to_path(path), agent, detail, companions, timing), Update._wrap)
+    return Watch(_native.follow(to_path(path), _options(agent, limits, detail, companions), timing))
 
 
-def records(source: Input, *, agent: str | None = None) -> Reading[Any]:
+def records(
+    source: Input, *, agent: str | None = None, limits: Limits | None = None
+) -> Reading[Any]:
     """The vendor's own records of a file, one at a time, as plain JSON values.
 
     They are the lines of a log, the elements of an array, the rows of a database, or else the one
     document. A flat file of Copilot Chat gives its header and then each request. A format that is
     not JSON raises `UnknownFormatError`.
     """
-    job = _native.file("records", to_input(source), agent, "full", False, 0)
+    job = _native.file("records", to_input(source), _options(agent, limits))
     return Reading(job, lambda record: record)
 
 
-def validate(source: Input, *, agent: str | None = None) -> list[Diagnostic]:
+def validate(
+    source: Input, *, agent: str | None = None, limits: Limits | None = None
+) -> list[Diagnostic]:
     """Checks every field of a file against its format, and says which is wrong and where."""
-    [found] = results(_native.file("validate", to_input(source), agent, "full", False, 0), [])
+    found = one(_native.file("validate", to_input(source), _options(agent, limits)))
     return [Diagnostic._wrap(it) for it in found]
 
 
-def raw(ref: str, content: bytes | None = None) -> bytes:
+def raw(ref: str, content: Bytes | None = None) -> bytes:
     """The vendor's exact bytes behind one of `Message.refs`.
 
     Give `content` if the session was read from bytes. Raises `SourceChangedError` if the record is
     no longer at its place.
     """
-    return _native.fetch(ref, content, False)
+    return _fetch(ref, content, False)
 
 
-def attachment_bytes(ref: str, content: bytes | None = None) -> bytes:
+def attachment_bytes(ref: str, content: Bytes | None = None) -> bytes:
     """The decoded content behind `Attachment.ref`. See `raw`."""
-    return _native.fetch(ref, content, True)
+    return _fetch(ref, content, True)
+
+
+def _fetch(ref: str, content: Bytes | None, decode: bool) -> bytes:
+    given = content if content is None or isinstance(content, bytes) else bytes(memoryview(content))
+    return cast(bytes, one(_native.fetch(ref, given, decode)))
 
 
 def agents() -> dict[str, str]:

@@ -25,22 +25,30 @@ __all__ = [
     "Event",
     "FileEdit",
     "Fork",
+    "Fragment",
     "Git",
     "HeaderUpdate",
+    "Hit",
+    "IndexStatus",
+    "IndexUpdate",
+    "IndexedSession",
     "Listing",
     "Location",
     "Message",
     "MessageEvent",
     "OtherPart",
     "Part",
+    "Passage",
     "Position",
     "ReadyUpdate",
     "ReasoningPart",
     "RemovedUpdate",
     "ResetUpdate",
     "Scan",
+    "SearchResults",
     "Session",
     "SessionEndEvent",
+    "SessionMatch",
     "SessionStartEvent",
     "Source",
     "SourceFile",
@@ -677,7 +685,7 @@ class Diagnostic(_methods.Diagnostic):
     def error(self) -> str | None:
         """For a source that could not be read: why.
 
-        One of `not_found`, `permission_denied`, `locked`, `io`, `unknown_format`, `no_session`, `many_sessions`, `source_changed`, `database`, `feature_disabled`, `invalid_argument`, `invalid_uri`, `request_not_found`, `not_available`, `render_failed`, `bad_edit`, `cancelled`. More may be added.
+        One of `not_found`, `permission_denied`, `locked`, `io`, `unknown_format`, `no_session`, `many_sessions`, `source_changed`, `limit_exceeded`, `database`, `incompatible_index`, `feature_disabled`, `invalid_argument`, `invalid_uri`, `request_not_found`, `not_available`, `render_failed`, `bad_edit`, `cancelled`. More may be added.
         """
         return self._get("error")  # type: ignore[no-any-return]
 
@@ -729,6 +737,20 @@ class Fork(Model):
         return self._get("message_id")  # type: ignore[no-any-return]
 
 
+class Fragment(Model):
+    """A stretch of a snippet."""
+
+    @property
+    def matched(self) -> bool:
+        """Whether it matches the query."""
+        return self._get("matched")  # type: ignore[no-any-return]
+
+    @property
+    def text(self) -> str:
+        """Never empty."""
+        return self._get("text")  # type: ignore[no-any-return]
+
+
 class Git(Model):
     """The state of a repository."""
 
@@ -746,6 +768,198 @@ class Git(Model):
     def remote(self) -> str | None:
         """The remote's address."""
         return self._get("remote")  # type: ignore[no-any-return]
+
+
+class Hit(_methods.Hit):
+    """A passage that matches."""
+
+    @property
+    def chat_id(self) -> str | None:
+        """The chat's id; None for the title."""
+        return self._get("chat_id")  # type: ignore[no-any-return]
+
+    @property
+    def fragments(self) -> list[Fragment]:
+        """The snippet, cut where a match begins or ends."""
+        return self._get("fragments", Fragment._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def kind(self) -> str:
+        """Where its text comes from.
+
+        One of `text`, `command`, `path`, `failure`, `title`. More may be added.
+        """
+        return self._get("kind")  # type: ignore[no-any-return]
+
+    @property
+    def message_id(self) -> str | None:
+        """The message's id; None for the title."""
+        return self._get("message_id")  # type: ignore[no-any-return]
+
+    @property
+    def position(self) -> int:
+        """The passage's position in its session; 0 for the title."""
+        return self._get("position")  # type: ignore[no-any-return]
+
+    @property
+    def role(self) -> str | None:
+        """Who the message is from; None for the title.
+
+        One of `user`, `assistant`, `tool`, `system`. More may be added.
+        """
+        return self._get("role")  # type: ignore[no-any-return]
+
+    @property
+    def snippet(self) -> str:
+        """The text around the match, on one line and without control characters."""
+        return self._get("snippet")  # type: ignore[no-any-return]
+
+    @property
+    def superseded(self) -> bool:
+        """The message was rewound, retried or edited away."""
+        return self._get("superseded")  # type: ignore[no-any-return]
+
+    @property
+    def timestamp(self) -> datetime | None:
+        """When the message was written."""
+        return self._get("timestamp", parse_time)  # type: ignore[no-any-return]
+
+
+class IndexStatus(Model):
+    """What an index holds of one history."""
+
+    @property
+    def forgotten(self) -> int:
+        """The sessions that are kept out because they were forgotten."""
+        return self._get("forgotten")  # type: ignore[no-any-return]
+
+    @property
+    def missing(self) -> int:
+        """Those whose source is gone."""
+        return self._get("missing")  # type: ignore[no-any-return]
+
+    @property
+    def passages(self) -> int:
+        """The passages of all sessions."""
+        return self._get("passages")  # type: ignore[no-any-return]
+
+    @property
+    def path(self) -> str:
+        """Its file."""
+        return self._get("path")  # type: ignore[no-any-return]
+
+    @property
+    def sessions(self) -> int:
+        """The sessions, the missing ones among them."""
+        return self._get("sessions")  # type: ignore[no-any-return]
+
+    @property
+    def size(self) -> int:
+        """The file's size in bytes; 0 before the first update."""
+        return self._get("size")  # type: ignore[no-any-return]
+
+    @property
+    def updated_at(self) -> datetime | None:
+        """When an update last found something to do."""
+        return self._get("updated_at", parse_time)  # type: ignore[no-any-return]
+
+    @property
+    def version(self) -> int:
+        """The version of its format."""
+        return self._get("version")  # type: ignore[no-any-return]
+
+
+class IndexUpdate(Model):
+    """What an update did."""
+
+    @property
+    def added(self) -> int:
+        """The sessions that are new to the index."""
+        return self._get("added")  # type: ignore[no-any-return]
+
+    @property
+    def changed(self) -> int:
+        """Those whose text has changed."""
+        return self._get("changed")  # type: ignore[no-any-return]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The warnings and errors of those files, and what could not be read at all."""
+        return self._get("diagnostics", Diagnostic._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def files_read(self) -> int:
+        """The files that were read because they are new or have changed."""
+        return self._get("files_read")  # type: ignore[no-any-return]
+
+    @property
+    def missing(self) -> int:
+        """All sessions that are missing now."""
+        return self._get("missing")  # type: ignore[no-any-return]
+
+    @property
+    def sessions(self) -> int:
+        """All sessions in the index now, the missing ones among them."""
+        return self._get("sessions")  # type: ignore[no-any-return]
+
+
+class IndexedSession(Model):
+    """What an index knows of a session. Its text is redacted."""
+
+    @property
+    def agent(self) -> str:
+        """The agent's id."""
+        return self._get("agent")  # type: ignore[no-any-return]
+
+    @property
+    def created_at(self) -> datetime | None:
+        """When it began."""
+        return self._get("created_at", parse_time)  # type: ignore[no-any-return]
+
+    @property
+    def id(self) -> str:
+        """The agent's id for the session."""
+        return self._get("id")  # type: ignore[no-any-return]
+
+    @property
+    def key(self) -> str:
+        """`agent:id`."""
+        return self._get("key")  # type: ignore[no-any-return]
+
+    @property
+    def missing(self) -> bool:
+        """Its source is gone, or one of them, and the index holds text that the agent no longer has."""
+        return self._get("missing")  # type: ignore[no-any-return]
+
+    @property
+    def passages(self) -> int:
+        """How many passages the index holds of it."""
+        return self._get("passages")  # type: ignore[no-any-return]
+
+    @property
+    def path(self) -> str | None:
+        """The main file that it was read from."""
+        return self._get("path")  # type: ignore[no-any-return]
+
+    @property
+    def project(self) -> str | None:
+        """The repository where the store names one, else the working directory."""
+        return self._get("project")  # type: ignore[no-any-return]
+
+    @property
+    def prompts(self) -> int:
+        """How many prompts the person typed."""
+        return self._get("prompts")  # type: ignore[no-any-return]
+
+    @property
+    def title(self) -> str | None:
+        """The stored title, else the first line of the first prompt."""
+        return self._get("title")  # type: ignore[no-any-return]
+
+    @property
+    def updated_at(self) -> datetime | None:
+        """Its last activity."""
+        return self._get("updated_at", parse_time)  # type: ignore[no-any-return]
 
 
 class Listing(Model):
@@ -895,6 +1109,56 @@ class Message(_methods.Message):
         return self._get("usage", Usage._wrap)  # type: ignore[no-any-return]
 
 
+class Passage(Model):
+    """A piece of a message, as an index holds it: redacted, and 16 KiB at most."""
+
+    @property
+    def chat_id(self) -> str | None:
+        """The chat's id."""
+        return self._get("chat_id")  # type: ignore[no-any-return]
+
+    @property
+    def kind(self) -> str:
+        """Where its text comes from.
+
+        One of `text`, `command`, `path`, `failure`, `title`. More may be added.
+        """
+        return self._get("kind")  # type: ignore[no-any-return]
+
+    @property
+    def message_id(self) -> str | None:
+        """The message's id."""
+        return self._get("message_id")  # type: ignore[no-any-return]
+
+    @property
+    def position(self) -> int:
+        """Its position in the session, from 0."""
+        return self._get("position")  # type: ignore[no-any-return]
+
+    @property
+    def role(self) -> str | None:
+        """Who the message is from.
+
+        One of `user`, `assistant`, `tool`, `system`. More may be added.
+        """
+        return self._get("role")  # type: ignore[no-any-return]
+
+    @property
+    def superseded(self) -> bool:
+        """The message was rewound, retried or edited away."""
+        return self._get("superseded")  # type: ignore[no-any-return]
+
+    @property
+    def text(self) -> str:
+        """The text."""
+        return self._get("text")  # type: ignore[no-any-return]
+
+    @property
+    def timestamp(self) -> datetime | None:
+        """When the message was written."""
+        return self._get("timestamp", parse_time)  # type: ignore[no-any-return]
+
+
 class Position(Model):
     """A place in a text file."""
 
@@ -966,6 +1230,30 @@ class Scan(_methods.Scan):
     def usage(self) -> Tokens:
         """Each model call, once."""
         return self._get("usage", Tokens._wrap)  # type: ignore[no-any-return]
+
+
+class SearchResults(_methods.SearchResults):
+    """The answer to a query."""
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The warnings and errors that the refresh met."""
+        return self._get("diagnostics", Diagnostic._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def sessions(self) -> list[SessionMatch]:
+        """The best first, from the query's offset and up to its limit."""
+        return self._get("sessions", SessionMatch._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def stale(self) -> bool:
+        """Another process is updating the index, which may lack the latest changes."""
+        return self._get("stale")  # type: ignore[no-any-return]
+
+    @property
+    def total(self) -> int:
+        """How many sessions match in all."""
+        return self._get("total")  # type: ignore[no-any-return]
 
 
 class Session(_methods.Session):
@@ -1088,6 +1376,25 @@ class Session(_methods.Session):
     def usage(self) -> Tokens | None:
         """The sum over all messages that are not inherited, subagents included."""
         return self._get("usage", Tokens._wrap)  # type: ignore[no-any-return]
+
+
+class SessionMatch(_methods.SessionMatch):
+    """A session that has every word of a query."""
+
+    @property
+    def hits(self) -> list[Hit]:
+        """Its best passages."""
+        return self._get("hits", Hit._wrap)  # type: ignore[no-any-return]
+
+    @property
+    def score(self) -> float:
+        """Higher is better. Scores compare only within one search."""
+        return self._get("score")  # type: ignore[no-any-return]
+
+    @property
+    def session(self) -> IndexedSession:
+        """The session."""
+        return self._get("session", IndexedSession._wrap)  # type: ignore[no-any-return]
 
 
 class Source(_methods.Source):

@@ -10,8 +10,9 @@ from datetime import date, datetime, time, timedelta, timezone
 from typing import Any, Literal
 
 from agentscroll import _native
+from agentscroll._base import to_text
 from agentscroll._errors import error
-from agentscroll._file import Detail
+from agentscroll._file import Detail, Limits
 from agentscroll._generated import (
     Diagnosis,
     Diagnostic,
@@ -19,13 +20,24 @@ from agentscroll._generated import (
     Scan,
     Session,
     Source,
-    Update,
     UsageReport,
 )
-from agentscroll._job import OnProgress, Reading, Stream, StrPath, pace, results, to_path
+from agentscroll._job import (
+    OnProgress,
+    Reading,
+    Stream,
+    StrPath,
+    Watch,
+    one,
+    pace,
+    results,
+    to_path,
+)
+from agentscroll._redact import Redactor
 from agentscroll._tables import Table, Tables
 
 Prices = StrPath | Mapping[str, Any]
+When = datetime | date | timedelta | str
 
 
 class History:
@@ -39,12 +51,14 @@ class History:
         roots: Further folders to search, such as a portable editor's.
         agents: Keep to the agents with these ids.
         since: Keep sessions updated at or after this time, and undated ones. It may be a datetime
-            or a date (local unless it has a zone), either in ISO format, or an age.
+            or a date (local unless it has a zone), either in ISO format, or an age as a timedelta.
         paths: In place of a home: only these files, and the history under these folders.
+        editors: The `User` folders of further editors of the VS Code family.
         project: Keep sessions whose project is this folder or lies under it.
         detail: How much of each message is read. By default, as much as each call needs.
         include_empty: Also give sessions that have no message.
         threads: How many decode. The default is one for each core, up to 8.
+        limits: How large and how deep the content may be.
         progress: True for a tqdm bar, or a function that takes a `Progress`. Each call that reads
             takes this too.
     """
@@ -54,13 +68,15 @@ class History:
         home: StrPath | None = None,
         roots: StrPath | Iterable[StrPath] | None = None,
         agents: str | Iterable[str] | None = None,
-        since: datetime | date | timedelta | str | None = None,
+        since: When | None = None,
         *,
         paths: StrPath | Iterable[StrPath] | None = None,
+        editors: StrPath | Iterable[StrPath] | None = None,
         project: StrPath | None = None,
         detail: Detail | None = None,
         include_empty: bool = False,
         threads: int = 0,
+        limits: Limits | None = None,
         progress: OnProgress = False,
     ) -> None:
         self._progress = progress
@@ -68,12 +84,14 @@ class History:
             "home": None if home is None else to_path(home),
             "paths": None if paths is None else _paths(paths),
             "roots": _paths(roots or []),
-            "agents": [agents] if isinstance(agents, str) else [*(agents or [])],
-            "since": None if since is None else _instant(since),
-            "project": None if project is None else to_path(project),
+            "editors": _paths(editors or []),
+            "agents": to_ids(agents),
+            "since": None if since is None else to_instant(since),
+            "project": None if project is None else to_text(to_path(project)),
             "detail": detail,
             "include_empty": include_empty,
             "threads": threads,
+            "limits": dict(limits or {}),
         }
 
     def sources(self) -> builtins.list[Source]:
@@ -101,6 +119,10 @@ class History:
         """The events of all sessions, in the order of `sessions` and in bounded memory."""
         return Stream(self._start, self._or_own(progress))
 
+    def stream_session(self, key: str, *, progress: OnProgress | None = None) -> Stream:
+        """The events of the session that `get` would give, in bounded memory."""
+        return Stream(lambda call: self._start(f"session_{call}", key), self._or_own(progress))
+
     def watch(
         self,
         *,
@@ -109,10 +131,10 @@ class History:
         max_delay: float = 0.5,
         poll: bool = False,
         poll_interval: float = 1.0,
-    ) -> Reading[Update]:
+    ) -> Watch:
         """All sessions as they are, and then each change, until it is closed. See `follow`."""
         timing = pace(from_now, delay, max_delay, poll, poll_interval)
-        return Reading(_native.watch(self._options, timing), Update._wrap)
+        return Watch(_native.watch(self._options, timing))
 
     def scan(self, *, progress: OnProgress | None = None) -> Scan:
         """Totals, overall and for each agent."""
@@ -132,29 +154,44 @@ class History:
         """Tokens and costs, summed by group. Days are local. For `prices`, see `tables`."""
         return UsageReport._wrap(self._one("usage", progress, by, prices))
 
-    def tables(self, *, prices: Prices | None = None, progress: OnProgress | None = None) -> Tables:
+    def tables(
+        self,
+        *,
+        prices: Prices | None = None,
+        redact: Redactor | bool = False,
+        progress: OnProgress | None = None,
+    ) -> Tables:
         """The history as five tables. Each is read when it is first touched.
 
         `prices` is a file or a mapping in LiteLLM's layout, and overrides the built-in prices.
+        `redact` removes secrets from every column; True stands for `Redactor()`.
         """
+        redactor = Redactor() if redact is True else redact or None
 
         def read(name: str) -> Table:
             diagnostics: list[Diagnostic] = []
-            job = self._start("table", name, prices)
+            job = self._start("table", name, prices, redactor)
             [table] = results(job, diagnostics, self._or_own(progress))
             return Table(name, table, diagnostics)
 
         return Tables(read)
 
-    def _start(self, call: str, argument: str = "", prices: Prices | None = None) -> _native.Job:
+    def _start(
+        self,
+        call: str,
+        argument: str = "",
+        prices: Prices | None = None,
+        redactor: Redactor | None = None,
+    ) -> _native.Job:
         if isinstance(prices, Mapping):
-            return _native.history(call, self._options, argument, json.dumps({**prices}).encode())
-        file = None if prices is None else to_path(prices)
-        return _native.history(call, self._options, argument, file)
+            table: str | bytes | None = json.dumps({**prices}).encode()
+        else:
+            table = None if prices is None else to_path(prices)
+        rules = redactor._native if redactor else None
+        return _native.history(call, self._options, to_text(argument), table, rules)
 
     def _one(self, call: str, progress: OnProgress | None, *arguments: Any) -> Any:
-        [value] = results(self._start(call, *arguments), [], self._or_own(progress))
-        return value
+        return one(self._start(call, *arguments), self._or_own(progress))
 
     def _or_own(self, progress: OnProgress | None) -> OnProgress:
         return self._progress if progress is None else progress
@@ -168,13 +205,18 @@ def _paths(paths: StrPath | Iterable[StrPath]) -> list[str]:
     return [to_path(it) for it in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _instant(since: date | timedelta | str) -> str:
-    if isinstance(since, str):
-        try:
-            since = datetime.fromisoformat(since.replace("Z", "+00:00"))
-        except ValueError:
-            raise error("invalid_argument", "`since` is no date or time in ISO format") from None
-    if isinstance(since, timedelta):
-        since = datetime.now(timezone.utc) - abs(since)
-    moment = since if isinstance(since, datetime) else datetime.combine(since, time())
-    return moment.astimezone(timezone.utc).isoformat()
+def to_ids(agents: str | Iterable[str] | None) -> list[str]:
+    return [agents] if isinstance(agents, str) else [*(agents or [])]
+
+
+def to_instant(when: When) -> str:
+    try:
+        if isinstance(when, str):
+            when = datetime.fromisoformat(when.replace("Z", "+00:00"))
+        if isinstance(when, timedelta):
+            when = datetime.now(timezone.utc) - abs(when)
+        moment = when if isinstance(when, datetime) else datetime.combine(when, time())
+        return moment.astimezone(timezone.utc).isoformat()
+    except (ValueError, OverflowError, OSError):
+        message = "expected a date or time of the years 1 to 9999, or its ISO format"
+        raise error("invalid_argument", message) from None

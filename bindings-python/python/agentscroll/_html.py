@@ -1,17 +1,23 @@
-"""A session as HTML for notebooks. Every text of a store passes through `_text`."""
+"""Sessions and search results as HTML. Every text of a store passes through `_text`."""
 
 from __future__ import annotations
 
 import html
 import json
+import re
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from agentscroll._generated import Chat, Message, Session, ToolResult
+    from agentscroll._generated import Chat, Message, SearchResults, Session, ToolResult
 
 MAX_TEXT = 4000
 MAX_FOLDED = 2000
 MAX_MESSAGES = 300
+MAX_PARTS = 2000
+MAX_CHATS = 100
+
+# Control characters, those that turn the direction of writing, and lone surrogates.
+_UNSEEN = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 # Translucent colours suit light and dark themes alike.
 _STYLE = """<style>
@@ -28,31 +34,62 @@ _STYLE = """<style>
 </style>"""
 
 
+class _Budget:
+    """How much more the page may show."""
+
+    messages, parts = MAX_MESSAGES, MAX_PARTS
+
+
 def session(session: Session) -> str:
     results = {call.id: call.result for call in session.tool_calls}
     day = f"{session.created_at:%Y-%m-%d %H:%M} UTC" if session.created_at else None
     prompts = f"{session.counts.prompts} prompt{'s' * (session.counts.prompts != 1)}"
     out = [f"<b>{_text(session.title or session.key, 200)}</b>"]
     out.append(_note(session.agent, session.project, day, prompts))
-    budget = MAX_MESSAGES
-    for index, chat in enumerate(session.chats):
+    budget = _Budget()
+    for index, chat in enumerate(session.chats[:MAX_CHATS]):
         body = _chat(chat, results, budget)
-        budget = max(budget - len(chat.messages), 0)
         label = _text(f"{chat.kind}: {chat.title or chat.agent_name or chat.id}", 200)
         out.append(f"<details><summary>{label}</summary>{body}</details>" if index else body)
+    out.append(_more(len(session.chats) - MAX_CHATS, "chats"))
+    return _page(out)
+
+
+def results(results: SearchResults) -> str:
+    out = []
+    for match in results.sessions[:MAX_CHATS]:
+        found = match.session
+        day = f"{found.updated_at:%Y-%m-%d}" if found.updated_at else None
+        body = f"<b>{_text(found.title or found.key, 200)}</b>"
+        body += _note(found.key, found.project, day, "missing" if found.missing else None)
+        for hit in match.hits[:10]:
+            pieces = ((_text(it.text, MAX_FOLDED), it.matched) for it in hit.fragments)
+            said = "".join(f"<mark>{text}</mark>" if is_hit else text for text, is_hit in pieces)
+            body += f'<div class="said">{said}</div>'
+        out.append(f'<div class="turn">{body}</div>')
+    return _page([*out, _note(f"{len(out):,} of {results.total:,} sessions")])
+
+
+def _page(out: list[str]) -> str:
     # MathJax would take dollar signs for formulas.
     classes = "agentscroll tex2jax_ignore mathjax_ignore"
     return f'{_STYLE}<div class="{classes}">{"".join(out)}</div>'
 
 
-def _chat(chat: Chat, results: dict[str, ToolResult | None], budget: int) -> str:
-    out = "".join(_message(message, results) for message in chat.messages[:budget])
-    left = len(chat.messages) - budget
-    return out + _note(f"… {left:,} more messages") if left > 0 else out
+def _chat(chat: Chat, results: dict[str, ToolResult | None], budget: _Budget) -> str:
+    out = []
+    for message in chat.messages:
+        if min(budget.messages, budget.parts) <= 0:
+            break
+        out.append(_message(message, results, budget.parts))
+        budget.messages -= 1
+        budget.parts -= len(message.parts)
+    return "".join(out) + _more(len(chat.messages) - len(out), "messages")
 
 
-def _message(message: Message, results: dict[str, ToolResult | None]) -> str:
-    body = "".join(_part(part._data, results) for part in message.parts)
+def _message(message: Message, results: dict[str, ToolResult | None], most: int) -> str:
+    body = "".join(_part(part._data, results) for part in message.parts[:most])
+    body += _more(len(message.parts) - most, "parts")
     if message.error:
         body += f'<div class="said failed">{_text(message.error, MAX_FOLDED)}</div>'
     if not body:
@@ -88,9 +125,23 @@ def _call(call: dict[str, Any], result: ToolResult | None) -> str:
     values = given.values() if isinstance(given, dict) else [given]
     gist = next((value for value in values if isinstance(value, str)), "")
     status = result.status if result and result.status != "ok" else None
-    shown = given if isinstance(given, str) else json.dumps(given, indent=2, ensure_ascii=False)
+    shown = given if isinstance(given, str) else _indented(given)
     label = f"{call['name']}{f' ({status})' if status else ''}{f': {gist}' if gist else ''}"
     return _fold(label, shown, result.text if result else None, failed=status is not None)
+
+
+def _indented(value: Any) -> str:
+    """Only as much as is shown, since the encoder recurses as deep as the value nests."""
+    text = ""
+    for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(value):
+        text += piece
+        if len(text) > MAX_FOLDED:
+            return text[: MAX_FOLDED - 1] + "…"
+    return text
+
+
+def _more(count: int, what: str) -> str:
+    return _note(f"… {count:,} more {what}") if count > 0 else ""
 
 
 def _fold(label: str, *texts: str | None, failed: bool = False) -> str:
@@ -108,4 +159,6 @@ def _note(*facts: str | None) -> str:
 
 def _text(text: str, limit: int) -> str:
     rest = f"… ({len(text) - limit:,} more characters)" if len(text) > limit else ""
-    return html.escape(text[:limit]) + rest
+    shown = html.escape(_UNSEEN.sub("\ufffd", text[:limit].replace("\r\n", "\n")))
+    # Where the page is exported to Markdown, a blank line would end the HTML.
+    return shown.replace("\n", "&#10;") + rest

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from agentscroll import _native
 from agentscroll._base import parse_json
 from agentscroll._errors import DamageWarning
-from agentscroll._generated import Diagnostic, Event, Message, Session
+from agentscroll._generated import Diagnostic, Event, Message, Session, Update
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Reading[Any]")
 
 StrPath = str | os.PathLike[str]
-Input = StrPath | bytes | bytearray | memoryview
+Bytes = bytes | bytearray | memoryview
+Input = StrPath | Bytes
 
 
 class Progress(NamedTuple):
@@ -38,7 +41,7 @@ def to_path(path: StrPath) -> str:
 
 
 def to_input(source: Input) -> str | bytes:
-    return bytes(source) if isinstance(source, bytes | bytearray | memoryview) else to_path(source)
+    return bytes(source) if isinstance(source, Bytes) else to_path(source)
 
 
 def pace(
@@ -64,8 +67,8 @@ def results(
                 case "value":
                     yield parse_json(content)
                 case "session":
-                    yield _session(*content)
-                case "table":
+                    yield Session._join(*content)
+                case "whole":
                     yield content
                 case "diagnostics":
                     found = [Diagnostic._wrap(it) for it in parse_json(content)]
@@ -75,21 +78,22 @@ def results(
                     return
 
 
-def _session(header: bytes, messages: list[bytes]) -> Session:
-    data = parse_json(header)
-    for chat, unparsed in zip(data["chats"], messages, strict=True):
-        chat["messages"] = unparsed
-    return Session._wrap(data)
+def one(job: _native.Job, progress: OnProgress = False) -> Any:
+    [value] = results(job, [], progress)
+    return value
 
 
 def _bar(stack: ExitStack) -> Callable[[Progress], object]:
     from tqdm.auto import tqdm
 
-    bar = stack.enter_context(tqdm(desc="agentscroll", unit="B", unit_scale=True))
+    # It appears once there is something to show.
+    @cache
+    def bar() -> Any:
+        return stack.enter_context(tqdm(desc="agentscroll", unit="B", unit_scale=True))
 
     def show(progress: Progress) -> None:
-        bar.total = progress.bytes_total
-        bar.update(progress.bytes_done - bar.n)
+        bar().total = progress.bytes_total
+        bar().update(progress.bytes_done - bar().n)
 
     return show
 
@@ -99,7 +103,7 @@ def _warn(problems: list[Diagnostic]) -> None:
         return
     # The warning names the caller's line, however deep in the package this is.
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == "agentscroll":
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("agentscroll."):
         level, frame = level + 1, frame.f_back
     more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
     warnings.warn(f"{problems[0]}{more}", DamageWarning, stacklevel=level)
@@ -124,17 +128,30 @@ class Reading(Iterator[T]):
         return self._convert(next(self._results))
 
     def close(self) -> None:
-        """Stops reading, and lets go of the files. Any thread may call it."""
+        """Stops reading, and waits until files and threads are freed. Any thread may call it."""
         self._job.close()
         # A thread that is waiting for an item ends the generator itself.
         with suppress(ValueError):
             self._results.close()
+        while self._job.is_running():
+            time.sleep(0.001)
 
     def __enter__(self: R) -> R:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class Watch(Reading[Update]):
+    """Updates as they come. Waiting for the next ends only when it is closed."""
+
+    def __init__(self, job: _native.Job) -> None:
+        super().__init__(job, Update._wrap)
+
+    def refresh(self) -> None:
+        """Looks at every file now. One more `ReadyUpdate` follows what was found."""
+        self._job.refresh()
 
 
 class Stream(Reading[Event]):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from agentscroll import _html
-from agentscroll._base import Model
+from agentscroll._base import Model, parse_json, to_json
 
 if TYPE_CHECKING:
     from agentscroll import _generated as model
@@ -26,6 +26,24 @@ class Session(Model):
         from agentscroll._tool_use import join
 
         return join(cast("model.Session", self).chats)
+
+    @classmethod
+    def _join(cls, header: bytes, messages: list[bytes]) -> Any:
+        """From the JSON of the header, and that of each chat's messages, which stays unparsed."""
+        data = parse_json(header)
+        for chat, unparsed in zip(data["chats"], messages, strict=True):
+            chat["messages"] = unparsed
+        return cls._wrap(data)
+
+    def _split(self) -> tuple[bytes, list[bytes]]:
+        chats = self._data["chats"]
+        header = {**self._data, "chats": [{**chat, "messages": []} for chat in chats]}
+        pieces = (header, *(chat["messages"] for chat in chats))
+        first, *rest = (it if isinstance(it, bytes) else to_json(it).encode() for it in pieces)
+        return first, rest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._join, self._split()
 
     def _repr_html_(self) -> str:
         return _html.session(cast("model.Session", self))
@@ -54,6 +72,22 @@ class Event(Model):
 class Scan(Model):
     def _shown(self) -> dict[str, Any]:
         return {key: self._data[key] for key in ("files", "sessions", "prompts", "messages")}
+
+
+class SearchResults(Model):
+    def _repr_html_(self) -> str:
+        return _html.results(cast("model.SearchResults", self))
+
+
+class SessionMatch(Model):
+    def _shown(self) -> dict[str, Any]:
+        session = self._data["session"]
+        return {key: session[key] for key in ("key", "title") if key in session}
+
+
+class Hit(Model):
+    def _shown(self) -> dict[str, Any]:
+        return {key: self._data[key] for key in ("position", "kind", "snippet")}
 
 
 class Source(Model):

@@ -28,6 +28,11 @@ class Table:
         """The names of the columns, which depend on no data."""
         return self._table.columns()
 
+    @property
+    def redactions(self) -> dict[str, int]:
+        """How many secrets of each kind `redact` removed from all that was read for it."""
+        return dict(self._table.redactions())
+
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` over the same memory."""
         import pyarrow

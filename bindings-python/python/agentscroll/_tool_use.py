@@ -33,7 +33,9 @@ class ToolUse(ToolCall):
 
 def join(chats: list[Chat]) -> list[ToolUse]:
     parts = [(chat, it, part) for chat in chats for it in chat.messages for part in it.parts]
-    results = {it.call_id: {"result": it._data} for *_, it in parts if isinstance(it, ToolResult)}
+    # The first result of a call counts, as in the table.
+    answers = [it for *_, it in reversed(parts) if isinstance(it, ToolResult)]
+    results = {it.call_id: {"result": it._data} for it in answers}
     return [
         ToolUse._wrap(
             {**it._data, **results.get(it.id, {}), "message": message._data, "chat_id": chat.id}

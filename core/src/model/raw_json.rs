@@ -1,4 +1,4 @@
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -8,8 +8,8 @@ use std::fmt;
 /// A JSON value kept as compact, valid text, so that only those who look into it pay for parsing.
 ///
 /// ```
-/// let input: agentscroll::RawJson = serde_json::from_str(r#"{"command": "ls"}"#)?;
-/// assert_eq!(input.as_str(), r#"{"command":"ls"}"#);
+/// let input: agentscroll::RawJson = serde_json::from_str(r#"{"command": "ls", "args": [1, null]}"#)?;
+/// assert_eq!(input.as_str(), r#"{"command":"ls","args":[1,null]}"#);
 /// assert_eq!(input.parse::<serde_json::Value>()?["command"], "ls");
 /// # Ok::<(), serde_json::Error>(())
 /// ```
@@ -83,7 +83,47 @@ impl Serialize for RawJson {
 impl<'de> Deserialize<'de> for RawJson {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         // `RawValue` cannot be read inside a tagged enum, which `Part` is.
-        Ok(Self(Value::deserialize(input)?.to_string().into()))
+        input.deserialize_any(Writer)
+    }
+}
+
+/// Writes what it visits. Unlike a `Value`, it keeps the order of the keys.
+struct Writer;
+
+macro_rules! scalars {
+    ($($visit:ident: $type:ty),+) => {$(
+        fn $visit<E>(self, value: $type) -> Result<RawJson, E> {
+            Ok(RawJson::from_valid(Value::from(value).to_string()))
+        }
+    )+};
+}
+
+impl<'de> Visitor<'de> for Writer {
+    type Value = RawJson;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<RawJson, E> {
+        Ok(RawJson::null())
+    }
+
+    fn visit_none<E>(self) -> Result<RawJson, E> {
+        Ok(RawJson::null())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<RawJson, A::Error> {
+        let items = std::iter::from_fn(|| items.next_element::<RawJson>().transpose());
+        let texts = items.map(|item| item.map(|it| it.0)).collect::<Result<Vec<_>, _>>()?;
+        Ok(RawJson::from_valid(format!("[{}]", texts.join(","))))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<RawJson, A::Error> {
+        let members = std::iter::from_fn(|| members.next_entry::<String, _>().transpose());
+        Ok(RawJson::object(members.collect::<Result<Vec<_>, _>>()?))
     }
 }
 

@@ -39,6 +39,11 @@ impl Prices {
 
     /// [`from_json`](Self::from_json) for a file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        // Opening a FIFO would block.
+        if path.as_ref().metadata().is_ok_and(|it| !it.is_file()) {
+            let error = Error::new(ErrorCode::InvalidArgument, "prices need a regular file");
+            return Err(error.at(path.as_ref()));
+        }
         let json = std::fs::read(&path).map_err(|error| Error::io(&error));
         json.and_then(Self::from_json).map_err(|error| error.at(path.as_ref()))
     }

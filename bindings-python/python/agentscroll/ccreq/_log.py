@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agentscroll import _native
+from agentscroll._base import to_json, to_text
 from agentscroll._errors import error
-from agentscroll._job import Input, Reading, to_input
+from agentscroll._job import Input, Reading, one, to_input
 from agentscroll.ccreq._generated import Entry, Parsed
 from agentscroll.ccreq._methods import Format
 
@@ -21,9 +21,10 @@ class Uri:
 
     id: str | None
     format: Format = "markdown"
+    _text: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        _native.build_uri(self.id, self.format)
+        vars(self)["_text"] = _native.build_uri(self.id, self.format)
 
     @classmethod
     def latest(cls, format: Format = "markdown") -> Uri:
@@ -35,16 +36,17 @@ class Uri:
         """Reads a URI as the editor does, which passes over anything around it."""
         # Not through `__init__`: the editor reads some ids that cannot be written.
         uri = object.__new__(cls)
-        vars(uri).update(zip(("id", "format"), _native.parse_uri(text), strict=True))
+        parts = _native.parse_uri(to_text(text))
+        vars(uri).update(zip(("id", "format", "_text"), parts, strict=True))
         return uri
 
     @classmethod
     def find_all(cls, text: str) -> list[Link]:
         """The URIs in a text, as the editor underlines them."""
-        return [Link(cls.parse(text[a:b]), a, b) for a, b in _native.find_uris(text)]
+        return [Link(cls.parse(text[a:b]), a, b) for a, b in _native.find_uris(to_text(text))]
 
     def __str__(self) -> str:
-        return _native.build_uri(self.id, self.format)
+        return self._text
 
 
 class Link(NamedTuple):
@@ -107,7 +109,8 @@ def replay(entries: Iterable[Entry], texts: Mapping[str, str] | None = None) -> 
 
     A path without a text starts empty. An edit that does not fit fails with the code `bad_edit`.
     """
-    return _native.replay(json.dumps([it._data for it in entries]), dict(texts or {}))
+    given = {path: to_text(text) for path, text in (texts or {}).items()}
+    return dict(one(_native.replay(to_json([it._data for it in entries]), given)))
 
 
 def _uri(uri: Uri | str) -> Uri:

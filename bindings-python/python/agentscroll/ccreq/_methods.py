@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Literal
 
 from agentscroll import _native
-from agentscroll._base import Model, parse_json
+from agentscroll._base import Model, parse_json, to_json, to_text
+from agentscroll._job import one
 
 if TYPE_CHECKING:
     from agentscroll.ccreq import _generated as model
@@ -20,7 +20,7 @@ class Entry(Model):
         """Reads the text of one document."""
         from agentscroll.ccreq._generated import Parsed
 
-        return Parsed._wrap(parse_json(_native.parse_entry(text, format)))
+        return Parsed._wrap(one(_native.parse_entry(to_text(text), format)))
 
     @property
     def id(self) -> str:
@@ -29,7 +29,7 @@ class Entry(Model):
 
     def render(self, format: Format = "markdown") -> str:
         """Writes one of its documents."""
-        return _native.render_entry(json.dumps(self._data), format)
+        return str(one(_native.render_entry(to_json(self._data), format)))
 
 
 class Message(Model):
@@ -45,5 +45,5 @@ class OutputLine(Model):
         """Reads a line of the output channel; None if it names no entry."""
         from agentscroll.ccreq._generated import OutputLine
 
-        data = parse_json(_native.parse_output_line(line))
+        data = parse_json(_native.parse_output_line(to_text(line)))
         return None if data is None else OutputLine._wrap(data)
