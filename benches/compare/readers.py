@@ -25,6 +25,11 @@ def tokscale_totals(output):
     return {"output": json.loads(output)["totalOutput"]}
 
 
+def franken_totals(output):
+    """Its messages are records, so their number is not comparable."""
+    return {"sessions": json.loads(output)["sessions"]}
+
+
 def agentscroll(cli, *arguments, counts=totals):
     return Command([cli, *arguments], counts)
 
@@ -84,5 +89,7 @@ class Store:
                 {"TOKSCALE_PRICING_CACHE_ONLY": "1"},
                 links=links,
             )
-            commands["franken"] = Command([peers / "bin/franken", self.agent], links=links)
+            commands["franken"] = Command(
+                [peers / "bin/franken", self.agent], franken_totals, links=links
+            )
         return commands

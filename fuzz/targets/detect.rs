@@ -8,7 +8,7 @@ use libfuzzer_sys::{Corpus, fuzz_target};
 use serde::de::IgnoredAny;
 
 fn check(bytes: &[u8]) {
-    rules::check_reads(Reader::new(), 1 + bytes.len() % 200, |it| it.read_all_bytes(bytes));
+    rules::check_reads(Reader::new(), bytes.len(), |it| it.read_all_bytes(bytes));
     drop(agentscroll::validate_bytes(bytes));
     for record in agentscroll::records_bytes(bytes).into_iter().flatten().flatten() {
         record.parse::<IgnoredAny>().expect("a record is not strict JSON");

@@ -68,7 +68,7 @@ fn check(input: &[u8]) {
     };
     let reader = Reader::new().agent(agent);
     drop(reader.validate_bytes(&*bytes));
-    rules::check_reads(reader, 1 + input.len() % 200, |it| it.read_all_bytes(&*bytes));
+    rules::check_reads(reader, input.len(), |it| it.read_all_bytes(&*bytes));
 }
 
 fuzz_target!(|input: &[u8]| -> Corpus { run(input, check) });

@@ -13,6 +13,8 @@ fn check(log: &[u8]) {
     let (mut entries, mut state) = (entries.map_while(Result::ok).collect::<Vec<_>>(), Value::Null);
     let fitting = entries.iter().map_while(|entry| replay::apply(&mut state, entry)).count();
     entries.truncate(fitting);
+    // The entry that did not fit may have been applied in part.
+    entries.iter().for_each(|entry| replay::apply(&mut state, entry).unwrap_or_default());
     if entries.first().is_some_and(|entry| entry["kind"] == 0) {
         for order in [["kind", "k", "v", "i"], ["v", "i", "kind", "k"]] {
             let mut reader = SessionReader::from_bytes(replay::write(&entries, order)).unwrap();
@@ -24,7 +26,7 @@ fn check(log: &[u8]) {
         }
     }
     let reader = Reader::new().agent("copilot-chat");
-    rules::check_reads(reader, 1 + log.len() % 200, |it| it.read_all_bytes(log));
+    rules::check_reads(reader, log.len(), |it| it.read_all_bytes(log));
 }
 
 fuzz_target!(|log: &[u8]| -> Corpus { run(log, check) });

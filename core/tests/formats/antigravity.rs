@@ -225,3 +225,15 @@ mod database {
         );
     }
 }
+
+#[test]
+fn a_summary_finds_a_subagent_whatever_its_tool_is_called() {
+    let home = Home::new();
+    let [parent, _] = [A, B].map(|id| {
+        let name = format!("{ROOT}/conversations/{id}.db");
+        let sql = std::fs::read_to_string(fixture(&format!("home/{name}.sql"))).unwrap();
+        home.database(&name, &sql.replace("invoke_subagent", "hire"))
+    });
+    let reader = agentscroll::Reader::new().detail(agentscroll::Detail::Summary);
+    assert_eq!(reader.read(parent).unwrap().chats.len(), 2);
+}

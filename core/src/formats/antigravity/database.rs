@@ -131,8 +131,9 @@ impl Stored {
         let code = row.integer("step_type").unwrap_or_default();
         let brief: Option<proto::Metadata> = load(row, "metadata", out);
         let call = brief.as_ref().and_then(|it| it.call.as_ref());
-        let is_plain_result =
-            call.is_some_and(|it| tools::category(&it.name) != ToolCategory::Agent);
+        let is_plain_result = code != INVOKE_SUBAGENT
+            && kind(code, true) == Kind::Result
+            && call.is_some_and(|it| tools::category(&it.name) != ToolCategory::Agent);
         let is_bulk = is_plain_result || (brief.is_some() && kind(code, false) == Kind::Injected);
         let (mut body, mut reference) = (None, None);
         if out.wants(Detail::Full) || !is_bulk {
@@ -178,7 +179,7 @@ impl Stored {
                 message.first_token_ms = took(&metadata.first_seen);
             }
             Kind::Result | Kind::Error => {
-                step.children = children(&body);
+                step.children = if is_bulk { Vec::new() } else { children(&body) };
                 step.outcome = outcome(body, if kind == Kind::Error { 7 } else { status }, error);
                 step.outcome.duration_ms = took(&metadata.completed);
                 step.asked = match call {

@@ -3,24 +3,32 @@
 use agentscroll::{ChatKind, Detail, Message, Part, Reader, Result, Role, Session, Tokens};
 use std::collections::HashSet;
 
-/// Reads one source in several ways, which must agree and keep the rules of the model.
-pub fn check_reads(reader: Reader, buffer: usize, read: impl Fn(Reader) -> Result<Vec<Session>>) {
+/// Reads one source in several ways, which must agree and keep the rules of the model. `pace` picks
+/// a small buffer and a number of threads.
+pub fn check_reads(reader: Reader, pace: usize, read: impl Fn(Reader) -> Result<Vec<Session>>) {
     let reader = reader.threads(1);
-    let (full, paced) = (read(reader.clone()), read(reader.clone().buffer_size(buffer)));
+    let threads = if pace.is_multiple_of(3) { 3 } else { 1 };
+    let paced = read(reader.clone().buffer_size(1 + pace % 256).threads(threads));
+    let full = read(reader.clone());
     let format = full.iter().flatten().next().map_or("no format", |it| &it.format);
     let [one, other] = [&full, &paced].map(|it| it.as_ref().map_err(|error| error.code()));
-    assert_eq!(one, other, "{format}: the size of the buffer matters");
+    assert_eq!(one, other, "{format}: the buffer or the threads matter");
     let Ok(full) = &full else { return };
     full.iter().for_each(check_session);
     let summary = read(reader.detail(Detail::Summary)).expect("a summary fails alone");
     assert_eq!(summaries(&summary), summaries(full), "{format}: the summary differs");
 }
 
-/// What every detail level gives. A summary does not see damage in what it skips.
+/// What every detail level gives. A summary does not see damage in what it skips, nor that the
+/// calls it skips have used an id before.
 fn summaries(sessions: &[Session]) -> Vec<Session> {
     let mut sessions = sessions.to_vec();
     for session in &mut sessions {
         (session.detail, session.diagnostics) = (Detail::Summary, Vec::new());
+        let parents = session.chats.iter_mut().filter_map(|chat| chat.parent.as_mut());
+        for id in parents.filter_map(|parent| parent.tool_call_id.as_mut()) {
+            id.truncate(id.find('~').unwrap_or(id.len()));
+        }
         for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
             (message.parts, message.refs) = (Vec::new(), Vec::new());
         }

@@ -80,7 +80,7 @@ impl Scratch {
         date_back(&replaced.0);
 
         let reader = Reader::new().agent(agent);
-        rules::check_reads(reader.clone(), 61 + content.len() % 200, |it| it.read_all(source));
+        rules::check_reads(reader.clone(), content.len(), |it| it.read_all(source));
         // These take longer, so only some inputs get them. The Agents window is no source.
         if fixture.name.contains("Code/agentSessionData") || fixture.name.contains("agent-host") {
             check_history(&History::at(root.join("home")).agents(["copilot-cli"]));
