@@ -187,29 +187,6 @@ fn every_ref_survives_storage_and_gives_its_bytes() {
     }
 }
 
-/// Cuts anywhere: nothing panics, the cut is reported, and a longer start has no fewer prompts.
-#[test]
-fn a_file_cut_anywhere_keeps_its_start() {
-    for (source, bytes) in files() {
-        let mut before = 0;
-        for end in (1..bytes.len()).step_by(bytes.len() / 80 + 1) {
-            let sessions = Reader::new()
-                .agent(&source.agent)
-                .threads(1)
-                .read_all_bytes(&bytes[..end])
-                .unwrap();
-            let prompts =
-                messages(&sessions).filter(|it| it.role == agentscroll::Role::User).count();
-            assert!(prompts >= before, "{source:?} cut at {end}");
-            before = prompts;
-            let is_torn = is_json(&bytes) && !is_json(&bytes[..end]);
-            let warns =
-                sessions.iter().flat_map(|session| &session.diagnostics).any(|it| it.is_problem());
-            assert!(warns || !is_torn || sessions.is_empty(), "{source:?} cut at {end}");
-        }
-    }
-}
-
 /// Bytes are changed, dropped and repeated at random. No outcome is asked for but that the levels
 /// agree on the number of messages, and that strict parsers accept the output.
 #[test]

@@ -8,18 +8,34 @@ use std::io::{self, ErrorKind, Read};
 const HEADER: usize = 12;
 const MAX_FRAME: u32 = 8 << 20;
 
+/// The line that stands for a damaged frame. It is no JSON, so readers report it in its place.
+pub(super) const LOST: &[u8] = b"?";
+
+/// Where the next zstd frame begins.
+pub(super) fn next_magic(input: &Input, mut from: u64) -> io::Result<Option<u64>> {
+    let mut buffer = [0; 4 << 10];
+    loop {
+        let count = input.read_at(from, &mut buffer).map_err(io::Error::other)?;
+        match memchr::memmem::find(&buffer[..count], &ZSTD_MAGIC) {
+            None if count == buffer.len() => from += (count - ZSTD_MAGIC.len()) as u64,
+            found => return Ok(found.map(|at| from + at as u64)),
+        }
+    }
+}
+
 pub(super) fn is_framed(head: &[u8; 16]) -> bool {
     head[..4].iter().all(u8::is_ascii_alphanumeric) && head[HEADER..] == ZSTD_MAGIC
 }
 
 pub(crate) struct Frames {
     input: Input,
-    tag: Option<[u8; 4]>,
     /// Where the frames met so far begin, and the one after them: in the lines, and in the file.
     starts: Vec<(u64, u64)>,
     /// The line that was decoded last, and its offset.
     line: (u64, Vec<u8>),
     offset: u64,
+    /// The last header that a search found. None goes back behind it.
+    searched: u64,
     #[cfg(feature = "zstd")]
     decoder: zstd::bulk::Decompressor<'static>,
 }
@@ -28,10 +44,10 @@ impl Frames {
     pub(crate) fn new(input: &Input) -> Self {
         Self {
             input: input.clone(),
-            tag: None,
             starts: vec![(0, 0)],
             line: (0, Vec::new()),
             offset: 0,
+            searched: 0,
             #[cfg(feature = "zstd")]
             decoder: Default::default(),
         }
@@ -43,40 +59,64 @@ impl Frames {
         self
     }
 
-    /// Decodes the frame that holds `offset`. False at the end.
+    /// Decodes the frame that holds `offset`. False at the end. A damaged one is as long a line
+    /// whether it is decoded or passed over, so that offsets hold.
     fn load(&mut self) -> io::Result<bool> {
         loop {
             let next = self.starts.partition_point(|start| start.0 <= self.offset);
-            let (start, at) = self.starts[next - 1];
-            let mut header = [0; HEADER];
-            match self.input.read_at(at, &mut header).map_err(io::Error::other)? {
-                0 => return Ok(false),
-                HEADER => {}
-                _ => return Err(ErrorKind::UnexpectedEof.into()),
+            let ((start, at), mut head) = (self.starts[next - 1], [0; 16]);
+            let count = self.input.read_at(at, &mut head).map_err(io::Error::other)?;
+            if count == 0 {
+                return Ok(false);
             }
-            let [tag, lengths @ ..] = [0, 1, 2].map(|word| header.as_chunks().0[word]);
-            let [stored, decoded] = lengths.map(u32::from_be_bytes);
-            let is_sound = [stored, decoded].iter().all(|length| (1..=MAX_FRAME).contains(length));
-            if !is_sound || *self.tag.get_or_insert(tag) != tag {
-                return Err(io::Error::new(ErrorKind::InvalidData, "a frame's header is damaged"));
-            }
-            let (body, end) = (at + HEADER as u64, start + u64::from(decoded) + 1);
+            let [stored, decoded] = [1, 2].map(|word| u32::from_be_bytes(head.as_chunks().0[word]));
+            let body = at + HEADER as u64;
+            let is_sound = is_framed(&head)
+                && [stored, decoded].iter().all(|length| (1..=MAX_FRAME).contains(length))
+                && body + u64::from(stored) <= self.input.size;
+            let (length, after) = if is_sound {
+                (decoded as usize, body + u64::from(stored))
+            } else {
+                (LOST.len(), self.after_damage(next - 1, count < head.len() || is_framed(&head))?)
+            };
+            let end = start + length as u64 + 1;
             if next == self.starts.len() {
-                self.starts.push((end, body + u64::from(stored)));
+                self.starts.push((end, after));
             }
             if self.offset >= end {
                 continue;
             }
-            let mut frame = vec![0; stored as usize];
-            if self.input.read_at(body, &mut frame).map_err(io::Error::other)? < frame.len() {
-                return Err(ErrorKind::UnexpectedEof.into());
-            }
-            let mut line = vec![b'\n'; decoded as usize + 1];
-            if self.decode(&frame, &mut line[..decoded as usize])? != decoded as usize {
-                return Err(io::Error::new(ErrorKind::InvalidData, "a frame has the wrong length"));
+            let mut frame = vec![0; if is_sound { stored as usize } else { 0 }];
+            self.input.read_at(body, &mut frame).map_err(io::Error::other)?;
+            let mut line = vec![b'\n'; length + 1];
+            if self.decode(&frame, &mut line[..length]).ok() != Some(length) {
+                line[..length].fill(LOST[0]);
             }
             self.line = (start, line);
             return Ok(true);
+        }
+    }
+
+    /// The header that follows a damaged one. The frame before may have been torn, and then that
+    /// header lies inside it.
+    fn after_damage(&mut self, number: usize, may_be_cut: bool) -> io::Result<u64> {
+        if let Some((_, known)) = self.starts.get(number + 1) {
+            return Ok(*known);
+        }
+        let (at, header) = (self.starts[number].1, HEADER as u64);
+        let before = number.checked_sub(1).map_or(0, |it| self.starts[it].1);
+        let from = before.min(at).max(self.searched);
+        let mut found = next_magic(&self.input, from + header + 1)?;
+        if found == Some(at + header) {
+            found = next_magic(&self.input, at + header + 1)?;
+        }
+        match found {
+            Some(magic) => {
+                self.searched = magic - header;
+                Ok(self.searched)
+            }
+            None if may_be_cut => Err(ErrorKind::UnexpectedEof.into()),
+            None => Ok(self.input.size),
         }
     }
 

@@ -72,15 +72,36 @@ impl Input {
             framed: false,
             furthest: Arc::default(),
         };
-        let mut magic = [0; 16];
-        input.read_at(0, &mut magic)?;
+        let mut head = [0; 64];
+        let count = input.read_at(0, &mut head)?;
+        let (magic, head) = (head.as_chunks().0[0], &head[..count]);
         input.framed = framed::is_framed(&magic);
         input.compressed = input.framed || magic.starts_with(&ZSTD_MAGIC);
-        match magic {
+        match head {
+            _ if input.compressed => Ok(input),
+            _ if input.has_later_frame(head)? => {
+                let framed = input.path().is_some_and(|path| has_extension(path, "frames"));
+                Ok(Self { compressed: true, framed, ..input })
+            }
             [0xff, 0xfe, ..] => input.transcoded(u16::from_le_bytes),
             [0xfe, 0xff, ..] => input.transcoded(u16::from_be_bytes),
+            _ if input.origin.row.is_none() && has_bare_returns(head) => {
+                let mut bytes = input.read_all()?;
+                bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+                Ok(input.holding(bytes))
+            }
             _ => Ok(input),
         }
+    }
+
+    /// Whether this is a compressed file whose first frame is damaged.
+    fn has_later_frame(&self, head: &[u8]) -> Result<bool> {
+        let is_named = |path| ["zst", "zstd", "frames"].iter().any(|it| has_extension(path, it));
+        if head.starts_with(b"{\"") || !self.path().is_some_and(is_named) {
+            return Ok(false);
+        }
+        let found = framed::next_magic(&self.without_progress(), 0);
+        Ok(found.map_err(|error| self.error(&error))?.is_some())
     }
 
     /// No agent writes UTF-16, but PowerShell does when a user redirects a file through it.
@@ -178,7 +199,7 @@ impl Input {
             return Ok(Box::new(frames));
         }
         #[cfg(feature = "zstd")]
-        return zstd::Decoder::new(Cursor { input: self.clone(), offset: 0 })
+        return super::unzstd::Unzstd::new(self)
             .and_then(|mut decoder| {
                 io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
                 Ok(Box::new(decoder) as Box<dyn Read + Send>)
@@ -199,7 +220,14 @@ impl Input {
         let read = |most: u64, expected: u64| -> Result<Vec<u8>> {
             let mut bytes = Vec::with_capacity(expected as usize);
             let outcome = self.reader(0)?.take(most).read_to_end(&mut bytes);
-            outcome.map(|_| bytes).map_err(|error| self.error(&error))
+            match outcome {
+                // What came before a cut stands. It ends inside a record, as a cut file does.
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof && !bytes.is_empty() => {
+                    bytes.extend(bytes.ends_with(b"\n").then_some(b'{'));
+                    Ok(bytes)
+                }
+                _ => outcome.map(|_| bytes).map_err(|error| self.error(&error)),
+            }
         };
         let mut size = self.size;
         if self.compressed {
@@ -238,6 +266,17 @@ impl Input {
             _ => Ok(self.clone()),
         }
     }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// Whether this is text whose lines end in CR alone. To JSON they are blanks anyway.
+fn has_bare_returns(head: &[u8]) -> bool {
+    !matches!(head.trim_ascii_start(), [] | [b'{' | b'[', ..])
+        && head.trim_ascii_end().contains(&b'\r')
+        && head.iter().all(|byte| *byte >= b' ' || b"\r\t".contains(byte))
 }
 
 fn read_file_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {

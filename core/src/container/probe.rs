@@ -1,8 +1,8 @@
 //! A look at the start of a source, from which formats recognise their own.
 
-use super::json::{BOM, Document, Json, Outline, Shape};
+use super::json::{BOM, Document, Json, Outline, Shape, Walker};
 use super::{Backoff, Control, Entry, Input, Lines};
-use crate::model::{Origin, Result, Span};
+use crate::model::{ErrorCode, Origin, Result, Span};
 use std::io::Read;
 use std::sync::Arc;
 
@@ -10,7 +10,20 @@ use std::sync::Arc;
 const HEAD: u64 = 256 << 10;
 
 impl Input {
-    /// The first key of the object that the content starts with. Far cheaper than a [`Probe`].
+    /// Whether the content is a document and not a log, by the first key in it that only one of them
+    /// has. It is far cheaper than a [`Probe`] if the content begins with such a key.
+    pub(crate) fn is_document(&self, log: &[&str], document: &[&str]) -> Result<Option<bool>> {
+        let tells = |key: &str| {
+            (document.contains(&key) || log.contains(&key)).then(|| document.contains(&key))
+        };
+        if let Some(answer) = self.first_key()?.as_deref().and_then(tells) {
+            return Ok(Some(answer));
+        }
+        let first = |json: Json<'_>| json.children().find_map(|member| tells(&member.key()));
+        Probe::search(self, |probe| probe.records().next().and_then(first))
+    }
+
+    /// The first key of the object that the content starts with.
     pub(crate) fn first_key(&self) -> Result<Option<String>> {
         let mut head = Vec::new();
         self.reader(0)?.take(256).read_to_end(&mut head).ok();
@@ -71,8 +84,43 @@ impl Probe {
         Ok(Self { head, records })
     }
 
-    /// A look at the end instead, for a log whose start is damaged.
-    pub(crate) fn of_end(input: &Input) -> Result<Option<Self>> {
+    /// The first answer that `find` has for the start, or else for a wider look.
+    pub(crate) fn search<T>(
+        input: &Input,
+        mut find: impl FnMut(&Self) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let input = input.without_progress();
+        let probe = match Self::new(&input) {
+            // Compressed data that is cut, which the real read reports.
+            Err(error) if error.code() == ErrorCode::Io && input.is_compressed() => {
+                return Ok(None);
+            }
+            outcome => outcome?,
+        };
+        match find(&probe) {
+            None => Ok(probe.wider(&input)?.and_then(|wider| find(&wider))),
+            found => Ok(found),
+        }
+    }
+
+    /// A look at what the start does not show: the end of a log, or all members of a document.
+    pub(crate) fn wider(&self, input: &Input) -> Result<Option<Self>> {
+        let is_log = memchr::memmem::find(self.start(), b"\n{").is_some();
+        let may_be_json = matches!(self.start(), [b'{' | b'[' | b'"', ..]);
+        let sample = || Input::bytes(self.head.clone(), Origin::default(), &input.control);
+        let whole = if input.is_compressed() { sample()? } else { input.clone() };
+        let mut records = Vec::new();
+        if may_be_json && !is_log {
+            records.extend(overview(&whole.without_progress())?);
+        }
+        let Some(end) = Self::of_end(input)? else {
+            return Ok(Some(Self { head: Vec::new(), records }));
+        };
+        records.extend(end.records);
+        Ok(Some(Self { head: end.head, records }))
+    }
+
+    fn of_end(input: &Input) -> Result<Option<Self>> {
         if input.size <= HEAD || input.is_compressed() {
             return Ok(None);
         }
@@ -90,26 +138,50 @@ impl Probe {
         self.records.iter().map(Document::root)
     }
 
-    /// The first bytes, decompressed and without a byte order mark.
+    /// The first bytes, decompressed and without a byte order mark or blank lines.
     pub(crate) fn start(&self) -> &[u8] {
-        self.head.strip_prefix(BOM).unwrap_or(&self.head)
+        self.head.strip_prefix(BOM).unwrap_or(&self.head).trim_ascii_start()
     }
 
     pub(crate) fn is_sqlite(&self) -> bool {
         self.head.starts_with(b"SQLite format 3\0")
     }
+}
 
-    /// What the content seems to be, for when it is no history.
-    pub(crate) fn describe(&self) -> &'static str {
-        let text = self.start().trim_ascii_start();
-        match text {
-            [] => "empty",
-            _ if self.is_sqlite() => "an SQLite database",
-            [b'{' | b'[', ..] => "JSON of another kind",
-            [b'<', ..] => "XML or HTML",
-            [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => "an archive; unpack it first",
-            _ if text.contains(&0) => "binary data",
-            _ => "plain text",
-        }
+/// The first value, mended if need be, and with only the start of what is long in it.
+fn overview(input: &Input) -> Result<Option<Document>> {
+    let whole = Span { start: 0, end: input.size };
+    let mut walker = Walker::new(input, whole);
+    walker.gap(drop)?;
+    let first = walker.skip().ok().filter(|_| matches!(walker.gap(drop), Ok(None | Some(b'{'))));
+    let load = |mut outline| -> Result<_> {
+        abridge(&mut outline, input, HEAD * 4, 4)?;
+        Ok(Document::assemble(input, &outline).ok())
+    };
+    match first.map(|span| load(Outline::Stored(span))).transpose()?.flatten() {
+        None => load(Outline::mend(input, whole, &[])?.0),
+        sound => Ok(sound),
     }
+}
+
+fn abridge(outline: &mut Outline, input: &Input, room: u64, depth: u8) -> Result<()> {
+    if outline.size() <= room {
+        return Ok(());
+    }
+    let children: Vec<_> = match outline.open(input)? {
+        Outline::Object(members) if depth > 0 => {
+            members.truncate(256);
+            members.iter_mut().map(|(_, value)| value).collect()
+        }
+        Outline::Array(elements) if depth > 0 => {
+            elements.truncate(4);
+            elements.iter_mut().collect()
+        }
+        other => {
+            *other = Outline::Null;
+            return Ok(());
+        }
+    };
+    let share = room / children.len().max(1) as u64;
+    children.into_iter().try_for_each(|child| abridge(child, input, share, depth - 1))
 }

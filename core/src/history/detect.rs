@@ -13,8 +13,12 @@ pub(super) fn detect(
     hint: Option<&'static Agent>,
     cx: &Context,
 ) -> Result<(Owner, Place)> {
-    if let Some(path) = place.path().filter(|path| sqlite::is_named_like_one(path)) {
-        return database(path, hint, cx);
+    if let Some(path) = place.path().filter(|it| sqlite::is_named_like_one(it) && it.is_file()) {
+        match database(path, hint, cx) {
+            // SQLite takes an empty file for a database.
+            Err(error) if error.message().contains("not a database") || is_empty(path) => {}
+            outcome => return outcome,
+        }
     }
     let input = cx.open(&place)?;
     let probe = match Probe::new(&input) {
@@ -35,7 +39,7 @@ pub(super) fn detect(
     }
     let mut found = owner(&probe, hint, input.path());
     if found.is_none() {
-        found = Probe::of_end(&input)?.and_then(|end| owner(&end, hint, input.path()));
+        found = probe.wider(&input)?.and_then(|wider| owner(&wider, hint, input.path()));
     }
     // In its own folder, a family also comes before one that it resembles.
     let at_home = |owner: &Owner| {
@@ -53,6 +57,10 @@ pub(super) fn detect(
     Ok((found.ok_or_else(|| unknown(probe.describe()).at(input.path()))?, place))
 }
 
+fn is_empty(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.len() == 0)
+}
+
 fn candidates(hint: Option<&'static Agent>) -> impl Iterator<Item = Owner> + Clone {
     Owner::all().filter(move |owner| hint.is_none_or(|hint| hint.id() == owner.agent.id()))
 }
@@ -63,9 +71,16 @@ fn owner(probe: &Probe, hint: Option<&'static Agent>, path: Option<&Path>) -> Op
         drop_resembled(&mut owners);
         (!owners.is_empty()).then_some(owners)
     };
-    let owners = claiming(&|family| family.recognises_start(probe.start())).or_else(|| {
-        probe.records().find_map(|record| claiming(&|family| family.recognises(record)))
-    })?;
+    let by_record = || {
+        let first = probe.records().find_map(|record| claiming(&|it| it.recognises(record)))?;
+        // A family that has copied another's first record shows itself in a later one.
+        let is_copy = |family: &dyn Family| {
+            first.iter().any(|owner| family.resembles().contains(&owner.family().name()))
+                && probe.records().any(|record| family.recognises(record))
+        };
+        claiming(&is_copy).or(Some(first))
+    };
+    let owners = claiming(&|family| family.recognises_start(probe.start())).or_else(by_record)?;
     likeliest(owners.into_iter(), path, Some(probe))
 }
 

@@ -295,16 +295,11 @@ mod frames {
     fn only_whole_batches_count() {
         let (first, second) = (batch(&[prompt(1, "a")], ""), batch(&[prompt(2, "b")], ""));
         let huge = [&b"RX4F"[..], &[0xff; 8], &second[12..]].concat();
-        for (rest, prompts, code) in [
-            (
-                [batch(&[prompt(2, "x")], "!"), second.clone()].concat(),
-                2,
-                DiagnosticCode::BadRecord,
-            ),
-            (huge, 1, DiagnosticCode::UnreadableSource),
-        ] {
-            let session = read([&first[..], &rest].concat());
-            assert_eq!((session.counts.prompts, codes(&session)), (prompts, vec![code]));
+        // Of a batch without its first frame, that and the two others are reported.
+        for (damaged, faults) in [(batch(&[prompt(2, "x")], "!"), 1), (huge, 3)] {
+            let session = read([&first[..], &damaged, &second].concat());
+            let expected = vec![DiagnosticCode::BadRecord; faults];
+            assert_eq!((session.counts.prompts, codes(&session)), (2, expected));
         }
         let bytes = [&first[..], &second].concat();
         for end in (1..bytes.len()).filter(|end| *end != first.len()) {

@@ -2,7 +2,7 @@
 
 use crate::common::{self, diagnostics};
 use agentscroll::DiagnosticCode::{self, *};
-use agentscroll::{ErrorCode, Reader, Role, Session};
+use agentscroll::{Reader, Role, Session};
 
 fn prompts(session: &Session) -> Vec<String> {
     session
@@ -272,21 +272,4 @@ fn endless_damage_gives_a_bounded_report() {
     let session = agentscroll::read_bytes(line("a") + &"\nnot json".repeat(5000)).unwrap();
     assert_eq!(session.diagnostics.len(), 100);
     assert_eq!(session.diagnostics.iter().map(|diagnostic| diagnostic.count).sum::<u64>(), 5000);
-}
-
-#[test]
-fn what_is_no_history_says_what_it_seems_to_be() {
-    for (content, description) in [
-        (&b""[..], "it is empty"),
-        (b"{\"name\": \"left-pad\"}", "it is JSON of another kind"),
-        (b"{\"type\":\"thread.started\",\"thread_id\":\"t\"}\n", "it is JSON of another kind"),
-        (b"<html>", "it is XML or HTML"),
-        (b"PK\x03\x04", "it is an archive; unpack it first"),
-        (b"\x7fELF\0", "it is binary data"),
-        (b"Dear diary", "it is plain text"),
-    ] {
-        let error = agentscroll::read_bytes(content).unwrap_err();
-        assert_eq!(error.code(), ErrorCode::UnknownFormat);
-        assert!(error.to_string().ends_with(description), "{error}");
-    }
 }

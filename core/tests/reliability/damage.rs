@@ -1,5 +1,6 @@
 //! A cut or a corrupt record costs no other record, and is reported with its place.
 
+use crate::trial::exceptions::{ALIKE, LINKS, UNPLACED};
 use crate::trial::json::{self, spliced};
 use crate::trial::{Exception, Failures, Form, Outcome, Trial, each_piece, stores};
 use std::collections::HashMap;
@@ -19,16 +20,22 @@ fn reported(trial: &Trial<'_>, outcome: &Outcome, place: Range<usize>) -> Result
         let is_near = it.offset.is_some_and(|at| (start..=end).contains(&(at as usize)));
         it.is_problem()
             && match piece.form {
-                Form::Lines | Form::Encoded => {
-                    is_near && it.line == Some(piece.line_at(place.start))
+                // An index that many sessions share has its place in the message.
+                _ if !piece.is_source
+                    && ["byte ", "line "].iter().any(|unit| it.message.starts_with(unit)) =>
+                {
+                    true
                 }
-                _ if piece.is_cell() => it.offset.is_some() || it.message.starts_with("row `"),
+                Form::Lines | Form::Encoded => {
+                    is_near && it.line.is_none_or(|line| line == piece.line_at(place.start))
+                }
+                _ if piece.is_cell() => it.offset.is_some() || it.message.contains('`'),
                 _ => is_near,
             }
     })
 }
 
-const CUT: &[Exception] = &[];
+const CUT: &[Exception] = &[LINKS, UNPLACED];
 
 #[test]
 fn a_cut_costs_only_what_lies_behind_it() {
@@ -41,7 +48,7 @@ fn a_cut_costs_only_what_lies_behind_it() {
         for end in trial.draw((1..len).step_by(step)) {
             let torn = records.iter().find(|it| it.start < end && end < it.end);
             let (whole, outcome) = (torn.map_or(end, |it| it.start), trial.read(&bytes[..end]));
-            let lost = piece.text(whole..bytes.len());
+            let lost = piece.text(piece.around(whole..end).start..bytes.len());
             trial.note("cut", end, outcome.keeps(trial.clean, &lost));
             // Too little is left to tell the format, and by the above none of it was said.
             if trial.is_alone() && outcome.error.is_some() {
@@ -80,7 +87,11 @@ fn corruptions(record: &[u8], random: &mut fastrand::Rng) -> Vec<(&'static str, 
 
 /// False for a change that leaves a valid file, which only says something else.
 fn is_damage(trial: &Trial<'_>, bytes: &[u8], record: Range<usize>) -> bool {
-    let is_json = |bytes| json::is_valid(String::from_utf8_lossy(bytes).as_bytes());
+    // A bad escape is repaired, and costs one character.
+    let is_json = |bytes| {
+        let text = String::from_utf8_lossy(bytes).replace("\\\\", "?");
+        json::is_valid(text.replace("\\\"", "?").replace('\\', "?").as_bytes())
+    };
     match trial.piece.form {
         Form::Lines => !is_json(&bytes[record]),
         Form::Document => !is_json(bytes),
@@ -88,7 +99,16 @@ fn is_damage(trial: &Trial<'_>, bytes: &[u8], record: Range<usize>) -> bool {
     }
 }
 
-const CORRUPT: &[Exception] = &[];
+const CORRUPT: &[Exception] = &[
+    LINKS,
+    UNPLACED,
+    ALIKE,
+    ("The whole file is one record.", &[".copilotmd*: corrupt", ".copilotmd*: detection"]),
+    (
+        "What is sound in the damaged line is kept too.",
+        &["hatSessions/*: against", ".gemini/tmp/kiln/*: against"],
+    ),
+];
 
 #[test]
 fn a_corrupt_record_costs_no_other() {
@@ -99,7 +119,7 @@ fn a_corrupt_record_costs_no_other() {
         chosen.extend(records.first());
         for record in chosen {
             let which = if record == &records[0] { "first record" } else { "record" };
-            let lost = piece.text(record.clone());
+            let lost = piece.text(piece.around(record.clone()));
             let blank = spliced(&piece.bytes, record.clone(), " ".repeat(record.len()));
             let lacking =
                 (piece.form == Form::Lines && records.len() > 1).then(|| trial.read(&blank));
@@ -117,7 +137,13 @@ fn a_corrupt_record_costs_no_other() {
                 if trial.is_alone() && outcome.error.is_some() {
                     continue;
                 }
-                if let Some(lacking) = &lacking {
+                // What is left of the record may tell whose the file is, which the others cannot.
+                let agents =
+                    |it: &Outcome| it.headers.iter().map(|it| it.agent.clone()).collect::<Vec<_>>();
+                if let Some(lacking) = lacking
+                    .as_ref()
+                    .filter(|it| !trial.is_alone() || agents(it) == agents(&outcome))
+                {
                     trial.note("against the other lines", &case, outcome.equals(lacking));
                 }
                 if piece.is_json() || how == "zeroed" {

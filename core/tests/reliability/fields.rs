@@ -1,10 +1,12 @@
 //! Vendors add fields and kinds, and change types. The rest of the record survives.
 
+use crate::trial::exceptions::{ALIKE, LINKS};
 use crate::trial::json::{self, NEW, Node, spliced};
 use crate::trial::{Exception, Trial, each_piece};
 
 /// The members that say what kind of thing their object is.
-const TAGS: [&str; 3] = ["type", "kind", "role"];
+const TAGS: [&str; 8] =
+    ["type", "kind", "role", "say", "ask", "sessionUpdate", "payload_type", "$case"];
 
 fn key<'a>(trial: &Trial<'a>, node: &Node) -> &'a str {
     str::from_utf8(&trial.piece.bytes[node.key.clone()]).unwrap().trim_matches('"')
@@ -18,12 +20,20 @@ fn each_json(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>, &[Node]
     });
 }
 
-const FIELD: &[Exception] = &[];
+const FIELD: &[Exception] = &[(
+    "Its keys are data: paths, or a tool's arguments.",
+    &[
+        "new field in `changes`",
+        "antigravity*new field in `args`",
+        "threads.db*new field in `input`",
+    ],
+)];
 
 #[test]
 fn an_unknown_field_changes_nothing() {
     each_json(FIELD, |trial, roots| {
         let bytes = &trial.piece.bytes;
+        let clean = trial.clean.clone().without_origins();
         let inner = roots.iter().flat_map(Node::descendants).map(|(_, node)| node);
         let is_object = |node: &&Node| bytes[node.span.start] == b'{' && !node.children.is_empty();
         let mut objects = trial.draw(roots.iter().skip(1).chain(inner).filter(is_object));
@@ -34,14 +44,15 @@ fn an_unknown_field_changes_nothing() {
             let places =
                 [(first, format!("\"{NEW}\":{value},")), (last, format!(",\"{NEW}\":{value}"))];
             for (at, member) in trial.draw(places) {
-                let verdict = trial.read(&spliced(bytes, at..at, member)).equals(trial.clean);
+                let verdict =
+                    trial.read(&spliced(bytes, at..at, member)).without_origins().equals(&clean);
                 trial.note(&format!("new field in `{}`", key(trial, object)), at, verdict);
             }
         }
     });
 }
 
-const KIND: &[Exception] = &[];
+const KIND: &[Exception] = &[LINKS, ALIKE];
 
 #[test]
 fn an_unknown_kind_costs_only_itself() {
@@ -60,7 +71,7 @@ fn an_unknown_kind_costs_only_itself() {
     });
 }
 
-const TYPE: &[Exception] = &[];
+const TYPE: &[Exception] = &[LINKS, ALIKE];
 
 #[test]
 fn a_field_of_another_type_costs_only_itself() {

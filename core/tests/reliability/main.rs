@@ -3,9 +3,11 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod compressed;
 mod crashes;
 mod damage;
 mod fields;
 mod mutation;
+mod strangers;
 mod trial;
 mod variation;

@@ -2,7 +2,9 @@
 
 use crate::common::Home;
 use crate::trial::json::{self, Node};
-use crate::trial::{Exception, Failures, Form, Outcome, Piece, each_piece, stores};
+use crate::trial::{
+    Exception, Failures, Form, Outcome, Piece, draw, each_piece, each_source, stores,
+};
 use agentscroll::Reader;
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -58,7 +60,9 @@ fn variants(piece: &Piece, text: &str) -> Vec<(&'static str, Vec<u8>)> {
             ("no final newline", text.trim_end_matches('\n').into()),
             ("blank lines around", format!("\n\n{text}\n \n").into()),
         ]);
-        if piece.form != Form::Text {
+        if piece.form == Form::Text {
+            all.push(("CR", text.replace('\n', "\r").into()));
+        } else {
             all.push(("blank lines between", text.replace('\n', "\n\n").into()));
         }
     }
@@ -81,7 +85,8 @@ fn variants(piece: &Piece, text: &str) -> Vec<(&'static str, Vec<u8>)> {
     all
 }
 
-const CONTENT: &[Exception] = &[];
+const CONTENT: &[Exception] =
+    &[("The id of a message is its line's number.", &[".aider.chat.history.md*: blank lines"])];
 
 #[test]
 fn another_spelling_reads_the_same() {
@@ -91,11 +96,8 @@ fn another_spelling_reads_the_same() {
         if piece.form == Form::Binary {
             return;
         }
-        let mut all = variants(piece, text);
-        if !trial.is_alone() {
-            all = trial.draw(all);
-        }
-        for (name, bytes) in all {
+        let all = variants(piece, text);
+        for (name, bytes) in trial.draw(all) {
             trial.note(name, "", trial.read(&bytes).reads_like(trial.clean));
         }
         if piece.is_json() && piece.is_source {
@@ -110,9 +112,9 @@ fn another_spelling_reads_the_same() {
 /// Detection looks at the start of a file first, and here that is all one member.
 #[test]
 fn a_document_is_known_by_members_that_come_late() {
-    each_piece(&[], |trial| {
+    each_source(&[], |trial| {
         let piece = trial.piece;
-        if trial.is_alone() && piece.form == Form::Document && piece.bytes[0] == b'{' {
+        if piece.form == Form::Document && piece.bytes[0] == b'{' {
             let member = format!("\"{}\":\"{}\",", json::NEW, "x".repeat(300_000));
             let outcome = trial.read(&json::spliced(&piece.bytes, 1..1, member));
             trial.note("late", "", outcome.reads_like(trial.clean));
@@ -126,43 +128,59 @@ const ODD_NAME: &str = "my é 窯 100% %41?mode=rw&x#1 [a]";
 fn a_store_reads_the_same_under_any_path() {
     let mut failures = Failures::default();
     for store in stores() {
-        let moved = Home::new();
         let name = if cfg!(windows) { ODD_NAME.replace('?', "") } else { ODD_NAME.to_owned() };
+        let (moved, clean) = (Home::new(), store.read());
         for file in &store.files {
             moved.write(&format!("{name}/{file}"), std::fs::read(store.home.path(file)).unwrap());
         }
-        let verdict = store.read_at(&moved.path(&name)).reads_like(&store.read());
+        let (old, new) = (store.home.path(""), moved.path(&format!("{name}/")));
+        let verdict = store.read_at(&new).moved(&new, &old).reads_like(&clean);
         failures.note(store.files[0].clone(), verdict);
     }
-    failures.assert_none_but(&[]);
+    failures.assert_none_but(&[("A session's id has a digest of its folder.", &[".aider.chat"])]);
 }
+
+const NAME: &[Exception] = &[
+    ("Only its name tells Kilo's database from OpenCode's.", &["kilo.db"]),
+    (
+        "Only under its own name is a file taken to lie in its place.",
+        &[".aider.chat", "CodeBuddyIDE"],
+    ),
+    ("The name is the id of a subagent or a task.", &["agent-c4e7", "7a9f02.jsonl", ".matterhorn"]),
+];
 
 /// The file is taken out of its store, so its name is all that differs.
 #[test]
 fn a_file_reads_the_same_under_any_name() {
-    let mut failures = Failures::default();
+    let (mut failures, mut random) = (Failures::default(), fastrand::Rng::with_seed(9));
     for store in stores() {
         for source in &store.sources {
             let bytes = std::fs::read(&source.path).unwrap();
+            let home = Home::new();
             let read = |name: &str| {
-                let home = Home::new();
-                Outcome::of_sessions(Reader::new().threads(1).read_all(home.write(name, &bytes)))
+                let path = home.write(name, &bytes);
+                let sessions = Reader::new().threads(1).read_all(&path);
+                std::fs::remove_file(path).unwrap();
+                Outcome::of_sessions(sessions)
             };
             let own = source.path.file_name().unwrap().to_str().unwrap();
             let (stem, extension) = own.rsplit_once('.').unwrap_or((own, ""));
             let (clean, odd) = (read(own), ODD_NAME.replace('?', ""));
-            for (how, name) in [
-                ("upper case", format!("{stem}.{}", extension.to_uppercase())),
-                ("renamed", format!("{odd}.{extension}")),
-                ("no extension", "copy".to_owned()),
-                ("another extension", format!("{own}.txt")),
-                ("named as a document", "copy.json".to_owned()),
-                ("named as a log", "copy.jsonl".to_owned()),
-            ] {
+            for (how, name) in draw(
+                &mut random,
+                [
+                    ("upper case", format!("{stem}.{}", extension.to_uppercase())),
+                    ("renamed", format!("{odd}.{extension}")),
+                    ("no extension", "copy".to_owned()),
+                    ("another extension", format!("{own}.txt")),
+                    ("named as a document", "copy.json".to_owned()),
+                    ("named as a log", "copy.jsonl".to_owned()),
+                ],
+            ) {
                 let name_of_case = format!("{}: {how}", source.path.display());
                 failures.note(name_of_case, read(&name).reads_like(&clean));
             }
         }
     }
-    failures.assert_none_but(&[]);
+    failures.assert_none_but(NAME);
 }

@@ -147,7 +147,14 @@ fn configure(sqlite: rusqlite::Connection) -> rusqlite::Result<rusqlite::Connect
     sqlite.busy_timeout(Duration::from_millis(250))?;
     sqlite.execute_batch("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")?;
     // SQLite opens a file only when it has to read it.
-    sqlite.query_row("SELECT count(*) FROM sqlite_master", [], |_| Ok(()))?;
+    let read = || sqlite.query_row("SELECT count(*) FROM sqlite_master", [], |_| Ok(()));
+    match read() {
+        // With this it accepts a file that is shorter than its header says. It still writes nothing.
+        Err(error) if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseCorrupt) => {
+            sqlite.execute_batch("PRAGMA writable_schema = ON").and_then(|()| read())?;
+        }
+        outcome => outcome?,
+    }
     Ok(sqlite)
 }
 

@@ -3,8 +3,8 @@ use super::schema::{
     self, Block, Body, Image, LedgerEvent, Output, Run, SummaryBlock, Thread, Trace,
 };
 use super::{EVENTS, MESSAGES, TRACES, id_of, layout};
-use crate::container::hash;
 use crate::container::json::{Json, List};
+use crate::container::{hash, hash_json};
 use crate::formats::anthropic::{self, map::push_parts};
 use crate::formats::support::{ChatNo, Listed, MAIN, Sink, media, paths};
 use crate::model::{
@@ -178,7 +178,7 @@ impl Mapper<'_> {
 
     /// Without a time, two threads that merely begin alike would pass for copies.
     fn origin(&mut self, body: Body<'_>, time: Option<Timestamp>) -> Option<String> {
-        let content = body.content().map_or(0, |content| hash(content.json().raw()));
+        let content = body.content().map_or(0, |content| hash_json(content.json()));
         let millis = time.map_or(0, |time| time.as_millis() as u64);
         self.digest = hash([self.digest, content, millis].map(u64::to_le_bytes).as_flattened());
         self.is_dated |= time.is_some();

@@ -71,6 +71,7 @@ impl Index {
                 _ => {}
             }
         }
+        cx.note_damage(records.take_diagnostics());
         Ok(())
     }
 

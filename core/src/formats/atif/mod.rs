@@ -42,7 +42,9 @@ impl Family for Atif {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        is_trajectory(json)
+        let first = json.get(STEPS).and_then(|steps| steps.children().next());
+        let is_step = |it: Json<'_>| ["step_id", "source", "message"].iter().all(|key| it.has(key));
+        is_trajectory(json) || json.has("agent") && first.is_some_and(is_step)
     }
 
     fn writer(&self, json: Json<'_>) -> Option<&'static str> {

@@ -116,8 +116,7 @@ impl Entries {
 
     pub(super) fn new(input: &Input) -> Result<Self> {
         let input = input.unpacked()?;
-        let form =
-            form(&Probe::new(&input.without_progress())?).map_err(|it| it.at(input.path()))?;
+        let form = form(&input.without_progress()).map_err(|it| it.at(input.path()))?;
         let mut export =
             if form == Form::Export { Export::open(&input)? } else { Export::default() };
         let mut diagnostics = Diagnostics::default();
@@ -327,13 +326,17 @@ pub(super) fn fails(bytes: &[u8]) -> Result<()> {
     text.map_or(Ok(()), check_for_failure)
 }
 
-fn form(probe: &Probe) -> Result<Form> {
-    let start = probe.start().trim_ascii_start();
+fn form(input: &Input) -> Result<Form> {
+    let probe = Probe::new(input)?;
+    let start = probe.start();
     fails(start)?;
     if start.starts_with(GZIP) {
         return Ok(Form::Archive);
     }
-    if !start.starts_with(b"{") && !start.is_empty() && !start.contains(&0) {
+    if !start.starts_with(b"{")
+        && !start.is_empty()
+        && (!start.contains(&0) || markdown::starts(start))
+    {
         return Ok(Form::Markdown);
     }
     let of_json = |json: Json<'_>| match () {
@@ -341,7 +344,7 @@ fn form(probe: &Probe) -> Result<Form> {
         () if is_entry(json) || (json.has("kind") && json.has("id")) => Some(Form::Json),
         () => Body::from(json).dialect().map(|_| Form::Body),
     };
-    probe.records().find_map(of_json).ok_or_else(|| {
+    Probe::search(input, |probe| probe.records().find_map(of_json))?.ok_or_else(|| {
         let message = format!("this is nothing from the request log: it is {}", probe.describe());
         Error::new(ErrorCode::UnknownFormat, message)
     })

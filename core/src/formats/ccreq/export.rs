@@ -4,7 +4,7 @@ use super::Prompt;
 use super::json::{read, schema};
 use crate::container::Input;
 use crate::container::json::{Document, Fault, Json, Outline, Step, Stop, Text, Walker};
-use crate::model::{Diagnostic, Result, Span, Timestamp};
+use crate::model::{Diagnostic, DiagnosticCode, Result, Span, Timestamp};
 
 #[derive(Default)]
 pub(super) struct Export {
@@ -55,7 +55,49 @@ impl Export {
             Err(Stop::Damage(fault)) => this.damaged(fault, &walker),
             Err(Stop::Failed(error)) => return Err(error),
         }
-        Ok(this)
+        if this.diagnostics.iter().all(|it| it.code == DiagnosticCode::BadField) {
+            return Ok(this);
+        }
+        // The walk stops at damage outside the entries.
+        let whole = Span { start: 0, end: input.size };
+        let (outline, diagnostics) = Outline::mend(input, whole, &["prompts"])?;
+        let mut mended = Self { diagnostics, ..Self::default() };
+        mended.outlined(input, outline, true)?;
+        Ok(if mended.entries.len() > this.entries.len() { mended } else { this })
+    }
+
+    /// `prompt`, for what is left of a damaged document.
+    fn outlined(&mut self, input: &Input, outline: Outline, is_root: bool) -> Result<()> {
+        let Outline::Object(all) = outline else { return Ok(()) };
+        let (number, mut members) = (self.prompts.len(), Vec::new());
+        self.prompts.push(Prompt::default());
+        for (key, value) in all {
+            match (&*key, value) {
+                ("logs", Outline::Array(logs)) => {
+                    self.entries.extend(logs.iter().filter_map(|it| {
+                        if let Outline::Stored(span) = it { Some((*span, number)) } else { None }
+                    }))
+                }
+                ("prompts", Outline::Array(prompts)) if is_root => {
+                    prompts.into_iter().try_for_each(|it| self.outlined(input, it, false))?;
+                }
+                ("mcpServers", _) => {}
+                (_, value) => members.push((key, value)),
+            }
+        }
+        if let Ok(head) = Document::assemble(input, &Outline::Object(members)) {
+            self.describe(number, &head);
+        }
+        Ok(())
+    }
+
+    fn describe(&mut self, prompt: usize, head: &Document) {
+        let export = schema::Export::from(head.root());
+        self.prompts[prompt] = read::prompt(export.one());
+        self.exported_at = export.exported_at();
+        // Arrays are left out of the head, so these two only report other values.
+        let _ = (export.prompts(), export.one().logs());
+        self.diagnostics.extend(head.take_notes());
     }
 
     fn damaged(&mut self, fault: Fault, walker: &Walker<'_>) {
@@ -75,14 +117,7 @@ impl Export {
             _ => walker.skip().map(|span| members.push((key.into(), Outline::Stored(span)))),
         });
         match Document::assemble(walker.input, &Outline::Object(members)) {
-            Ok(head) => {
-                let export = schema::Export::from(head.root());
-                self.prompts[number] = read::prompt(export.one());
-                self.exported_at = export.exported_at();
-                // Arrays were walked above, so these two only report other values.
-                let _ = (export.prompts(), export.one().logs());
-                self.diagnostics.extend(head.take_notes());
-            }
+            Ok(head) => self.describe(number, &head),
             Err(Stop::Damage(fault)) => self.damaged(fault, walker),
             Err(failure) => return Err(failure),
         }

@@ -28,8 +28,8 @@ fn is_roo(cx: &Context) -> bool {
     cx.agent != "cline"
 }
 
-fn mentions(json: Json<'_>, marks: &[&str]) -> bool {
-    marks.iter().any(|mark| memmem::find(json.raw(), mark.as_bytes()).is_some())
+fn mentions(json: Json<'_>, marks: &[impl AsRef<[u8]>]) -> bool {
+    marks.iter().any(|mark| memmem::find(json.raw(), mark.as_ref()).is_some())
 }
 
 fn is_row(json: Json<'_>) -> bool {
@@ -58,8 +58,10 @@ impl Family for ClineTasks {
 
     fn recognises(&self, json: Json<'_>) -> bool {
         let is_request = |json: Json<'_>| {
-            let marks = ["\"<task>", "\"<user_message>", "\"<environment_details>"];
-            json.has("role") && json.get("content").is_some_and(|it| mentions(it, &marks))
+            let tags = ["task", "user_message", "environment_details"];
+            let marks = tags.map(|it| [format!("\"<{it}>"), format!("\"\\u003c{it}\\u003e")]);
+            let marks = marks.as_flattened();
+            json.has("role") && json.get("content").is_some_and(|it| mentions(it, marks))
         };
         if json.is_array() {
             return json.children().take(3).any(|it| is_row(it) || is_request(it));

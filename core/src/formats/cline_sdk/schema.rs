@@ -171,6 +171,7 @@ tagged! {
 native!(Manifest, known: |it| ["session_id", "workspace_root", "enable_tools"].iter().all(|key| it.json().has(key)));
 native!(Transcript, known: |it| {
     let has = |key| it.json().has(key);
-    has("version") && has("updated_at") && (has("source_message_count") || has("agent") && has("sessionId"))
+    let marks = ["version", "updated_at", "agent", "sessionId"].into_iter().filter(|key| has(*key)).count();
+    marks == 4 || marks == 3 && has("messages") && has("agent") || has("version") && has("updated_at") && has("source_message_count")
 });
 native!(Message, known: |message| message.json().has("role"));

@@ -31,8 +31,8 @@ pub(super) struct Known {
 /// The subagent whose transcript this is.
 pub(super) fn agent_of(place: &Place, cx: &Context) -> Option<String> {
     // A session may be one long line, which is not worth decoding for this.
-    let key = cx.open(place).ok()?.without_progress().first_key().ok()??;
-    matches!(&*key, "kind" | "agent_id").then_some(())?;
+    let (log, session) = (["kind", "agent_id"], ["schema_version", "metadata", "messages"]);
+    (cx.open(place).ok()?.is_document(&log, &session).ok()? != Some(true)).then_some(())?;
     cx.peek::<TranscriptRecord, _>(place, |record| match record {
         TranscriptRecord::Header(header) => header.agent_id().map(Into::into),
         _ => None,

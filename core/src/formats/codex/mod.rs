@@ -24,7 +24,8 @@ const HISTORY: &str = "codex-history";
 const TRAE: &str = "trae";
 
 fn is_document(input: &Input) -> Result<bool> {
-    Ok(matches!(input.first_key()?.as_deref(), Some("session" | "items")))
+    const LOG: [&str; 6] = ["timestamp", "type", "id", "record_type", "session_id", "ordinal"];
+    Ok(input.is_document(&LOG, &["session", "items"])? == Some(true))
 }
 
 impl Family for Codex {

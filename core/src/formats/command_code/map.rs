@@ -62,7 +62,10 @@ impl Walk {
         let in_tree = id.is_some() && !matches!(record, Record::Flat(_));
         match id {
             Some(id) if in_tree => {
-                let parent = self.tree.enter(&id, entry.parent_id().as_deref());
+                // A parent that cannot be read stands for the line before.
+                let is_root = entry.json().get("parentId").is_none_or(|it| it.is_null());
+                let named = entry.parent_id();
+                let parent = self.tree.enter(&id, named.as_deref().or((!is_root).then_some("")));
                 message.parent_id = parent.map(|parent| out.id_of(parent).to_owned());
                 message.id = id.into();
             }

@@ -7,7 +7,7 @@ pub use schema::*;
 
 use super::Records;
 use super::support::{Context, Family, Place, Store, fallback_id, file_name, is_uuid, stem};
-use crate::container::json::{Checker, Decode, Document, Json};
+use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
 use std::path::PathBuf;
 
@@ -36,14 +36,8 @@ impl Family for CommandCode {
     }
 
     /// The header alone is the same as pi's, so the lines after it decide.
-    fn recognises_start(&self, head: &[u8]) -> bool {
-        let lines = head.split(|byte| *byte == b'\n').take(8);
-        let mut lines = lines.filter_map(|line| Document::parse(line.to_vec()).ok());
-        head.starts_with(b"{")
-            && lines
-                .next()
-                .is_some_and(|it| matches!(Record::decode(it.root()), Some(Record::Header(_))))
-            && lines.any(|line| is_own_entry(line.root()))
+    fn resembles(&self) -> &'static [&'static str] {
+        &["pi"]
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {

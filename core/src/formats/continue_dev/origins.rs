@@ -2,8 +2,8 @@
 
 use super::ITEMS;
 use super::schema::{Body, Item, Message};
-use crate::container::hash;
 use crate::container::json::List;
+use crate::container::{hash, hash_json};
 use crate::formats::support::{Listed, Loader};
 use crate::model::Result;
 
@@ -23,7 +23,7 @@ pub(super) fn digests(listed: &Listed) -> Result<Vec<u64>> {
         if body.id().is_some() {
             break;
         }
-        digest = hash([digest, hash(message.json().raw())].map(u64::to_le_bytes).as_flattened());
+        digest = hash([digest, hash_json(message.json())].map(u64::to_le_bytes).as_flattened());
         if matches!(message, Message::Assistant(_)) {
             replied += body.json().get("content").map_or(0, |content| content.raw().len());
             if List::each(body.tool_calls()).any(|call| call.id().is_some()) {

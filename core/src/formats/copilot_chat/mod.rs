@@ -47,7 +47,7 @@ impl Container {
             Some("version" | "requests" | "requesterUsername" | "responderUsername") => Self::Flat,
             _ => {
                 let is_lines = input.path().is_some_and(|path| file_name(path).ends_with(".jsonl"));
-                let by_content = Probe::new(input)?.records().find_map(Self::of_record);
+                let by_content = Probe::search(input, |it| it.records().find_map(Self::of_record))?;
                 by_content.unwrap_or(if is_lines { Self::Log } else { Self::Flat })
             }
         })

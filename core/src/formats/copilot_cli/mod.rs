@@ -24,8 +24,9 @@ const DOCUMENT: &str = "copilot-cli-document";
 const WRAPPERS: &[&str] = &["current_datetime", "reminder", "system_reminder", "attachments"];
 
 fn is_document(input: &Input) -> Result<bool> {
-    let key = input.first_key()?;
-    Ok(matches!(key.as_deref(), Some("sessionId" | "startTime" | "chatMessages" | "timeline")))
+    const LOG: [&str; 5] = ["type", "data", "id", "parentId", "timestamp"];
+    let key = input.is_document(&LOG, &["sessionId", "startTime", "chatMessages", "timeline"])?;
+    Ok(key == Some(true))
 }
 
 /// The session's own folder, which the flat generation lacks.
@@ -45,7 +46,9 @@ impl Family for CopilotCli {
     fn recognises(&self, json: Json<'_>) -> bool {
         let has = |key: &str| json.get("data").is_some_and(|data| data.has(key));
         match Record::decode(json) {
-            None | Some(Record::Unknown(_)) => json.has("sessionId") && json.has("chatMessages"),
+            None | Some(Record::Unknown(_)) => {
+                json.has("chatMessages") && (json.has("sessionId") || json.has("timeline"))
+            }
             Some(Record::Start(_)) => has("sessionId") && !has("vscodeVersion"),
             // Copilot Chat's transcripts have these kinds too, with fewer members.
             Some(

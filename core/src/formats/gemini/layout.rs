@@ -35,6 +35,8 @@ pub(super) struct Head {
     pub has_task: bool,
     seeming: Shape,
     is_indented: bool,
+    /// No record of a log ends in it.
+    is_cut: bool,
 }
 
 impl Head {
@@ -44,6 +46,7 @@ impl Head {
         bytes.truncate(len);
         let holds = |text: &str| memmem::find(&bytes, text.as_bytes()).is_some();
         let (is_indented, has_ids) = (holds("\n  \"messages\""), holds("\"messageId\":"));
+        let is_cut = len == 2048 && !holds("\n{");
         let has_task = prompt::TASKS.iter().any(|task| holds(task));
         let sample = Input::bytes(bytes, Origin::default(), &Arc::default())?;
         let listed = Listed::open(&sample, &["messages", "history"])?;
@@ -65,6 +68,7 @@ impl Head {
             has_task,
             seeming,
             is_indented,
+            is_cut,
         })
     }
 
@@ -78,7 +82,13 @@ impl Head {
 
     /// The header of a log may hold messages too, and then only what follows tells it apart.
     pub(super) fn shape(&self, input: &Input) -> Result<Shape> {
-        if self.seeming != Shape::Document || self.is_indented {
+        // The messages of a document may come after more than the head holds.
+        if self.seeming == Shape::Log && self.is_cut {
+            let told = input.is_document(&["$set"], &["messages"])?;
+            if told != Some(true) {
+                return Ok(Shape::Log);
+            }
+        } else if self.seeming != Shape::Document || self.is_indented {
             return Ok(self.seeming);
         }
         let input = input.without_progress();

@@ -48,6 +48,9 @@ impl Family for Gemini {
                 || ["sessionId", "messageId", "message"].iter().all(|key| first.has(key));
         }
         (json.has("sessionId") && json.has("projectHash"))
+            || json
+                .get("messages")
+                .is_some_and(|all| all.children().any(|it| is_reply(it, "gemini")))
             || json.has("$rewindTo")
             || json.get("$set").is_some_and(|set| set.has("lastUpdated"))
             || is_reply(json, "gemini")

@@ -211,11 +211,22 @@ impl Slot {
 
 fn kind(message: Message<'_>) -> Kind {
     let text = Parts::prose(message.content()).next().map_or(&[][..], |text| text.undecoded());
+    // Some tools escape angle brackets.
+    let starts = |tag: &[u8]| {
+        [&b"<"[..], br"\u003c"]
+            .iter()
+            .any(|it| text.strip_prefix(*it).is_some_and(|it| it.starts_with(tag)))
+    };
+    let has_snapshot = || {
+        ["<state_snapshot>", r"\u003cstate_snapshot"]
+            .iter()
+            .any(|it| memmem::find(text, it.as_bytes()).is_some())
+    };
     match message.kind().as_deref() {
         Some("gemini" | "qwen") => Kind::Reply,
         Some("user") if Parts::responses(message.content()).next().is_some() => Kind::Results,
-        Some("user") if text.starts_with(b"<session_context>") => Kind::Aside,
-        Some("user") if memmem::find(text, b"<state_snapshot>").is_some() => Kind::Snapshot,
+        Some("user") if starts(b"session_context") => Kind::Aside,
+        Some("user") if has_snapshot() => Kind::Snapshot,
         Some("user") => Kind::Prompt,
         _ => Kind::Aside,
     }

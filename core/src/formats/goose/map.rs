@@ -3,8 +3,8 @@
 use super::blocks::{self, Tools};
 use super::schema::{Block, Metadata, Session};
 use super::usage::Account;
-use crate::container::hash;
 use crate::container::json::{Json, List, Str};
+use crate::container::{hash, hash_json};
 use crate::formats::support::{ChatNo, Sink};
 use crate::model::{ChatParent, Message, Part, Ref, Result, Role, Timestamp};
 
@@ -98,7 +98,7 @@ impl Mapper {
         let mut message = Message::new(role, id.clone().unwrap_or(stored.position), time);
         // A copied session keeps ids and times. Some providers' ids repeat by themselves.
         message.origin_key = id.as_ref().zip(time).zip(content).map(|((id, time), content)| {
-            format!("{id}@{}#{:x}", time.as_millis(), hash(content.json().raw()))
+            format!("{id}@{}#{:x}", time.as_millis(), hash_json(content.json()))
         });
         (message.native_id, message.refs) = (id, Vec::from_iter(stored.reference));
         self.paid(metadata, &mut message);

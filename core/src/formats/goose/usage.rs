@@ -2,7 +2,7 @@
 
 use super::schema::{CallUsage, Counts, LedgerRow, ModelConfig, Session};
 use crate::container::json::Document;
-use crate::model::{Cost, Message, Role, Timestamp, Tokens, Usage, UsageScope};
+use crate::model::{Cost, DiagnosticCode, Message, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::collections::{HashMap, VecDeque};
 
 /// The usage of one row of `sessions`. Until it is given out, `input` includes the cache.
@@ -21,8 +21,11 @@ pub(super) struct Account {
 
 impl Account {
     pub(super) fn open(&mut self, session: Session<'_>) {
-        let config =
-            session.model_config_json().and_then(|it| Document::parse(it.as_bytes().into()).ok());
+        let config = session.model_config_json().map(|it| Document::parse(it.as_bytes().into()));
+        if let Some(Err(_)) = config {
+            session.json().note(DiagnosticCode::BadField, "`model_config_json` is not valid JSON");
+        }
+        let config = config.and_then(Result::ok);
         self.model = config.and_then(|it| Some(ModelConfig::from(it.root()).model_name()?.into()));
         self.provider = session.provider_name().map(Into::into);
         self.last_call = Tokens { partial: true, ..tokens(counts(session.context()), None) };

@@ -15,9 +15,9 @@ pub use schema::*;
 
 use super::Records;
 use super::support::{Context, Family, Listed, MAIN, Place, Sink, Store, fallback_id, stem};
+use crate::container::Input;
 use crate::container::json::{Checker, Json};
 use crate::container::sqlite::{Database, Table};
-use crate::container::{Input, Probe};
 use crate::model::Result;
 use database::{MESSAGES, SESSIONS, USAGE};
 use entry::Entry;
@@ -42,6 +42,9 @@ impl Family for Hermes {
     fn recognises(&self, json: Json<'_>) -> bool {
         json.get("role").and_then(Json::raw_str) == Some(b"session_meta")
             || json.has("session_id") && json.has("session_start") && json.has("platform")
+            || ["base_url", "last_updated", "system_prompt", "message_count"]
+                .iter()
+                .all(|key| json.has(key))
     }
 
     fn may_own(&self, json: Json<'_>) -> bool {
@@ -128,10 +131,8 @@ fn id_of(file: &Path) -> &str {
 }
 
 fn is_snapshot(input: &Input) -> bool {
-    let fits =
-        |json: Json<'_>| !json.has("role") && (json.has("session_id") || json.has("messages"));
-    Probe::new(&input.without_progress())
-        .is_ok_and(|probe| probe.records().next().is_some_and(fits))
+    let told = input.is_document(&["role"], &["session_id", "messages"]);
+    told.is_ok_and(|told| told == Some(true))
 }
 
 fn record(mapper: &mut Mapper, out: &mut Sink<'_>, record: Record<'_>, number: u64) -> Result<()> {

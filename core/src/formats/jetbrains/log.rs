@@ -13,11 +13,13 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 const HEADER: &[u8] = b"AUI_EVENTS_V1";
 
 pub(super) fn starts(head: &[u8]) -> bool {
-    let first = trimmed(head.split(|byte| *byte == b'\n').next().unwrap_or_default());
+    let mut lines = head.split(|byte| *byte == b'\n').take(3).map(trimmed);
     let known = |it: Document| {
         Record::decode(it.root()).is_some_and(|it| !matches!(it, Record::Unknown(_)))
     };
-    first == HEADER || (first.starts_with(b"ey") && decode(first, Limits::new()).is_ok_and(known))
+    lines.any(|it| {
+        it == HEADER || it.starts_with(b"ey") && decode(it, Limits::new()).is_ok_and(known)
+    })
 }
 
 fn decode(line: &[u8], limits: Limits) -> Result<Document, Fault> {

@@ -32,11 +32,10 @@ impl Family for JetBrains {
 
     fn recognises_start(&self, head: &[u8]) -> bool {
         let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
-        if xml::starts(head) {
-            has("<component name=\"ChatSessionStateTemp\"")
-        } else {
-            log::starts(head)
-        }
+        // A log in Markdown may quote this.
+        let is_workspace =
+            has("<component name=\"ChatSessionStateTemp\"") && !head.starts_with(b"#");
+        is_workspace || xml::starts(head) && has("<SerializedChat>") || log::starts(head)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

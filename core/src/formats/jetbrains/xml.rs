@@ -20,9 +20,11 @@ pub(super) fn starts(head: &[u8]) -> bool {
 
 /// Whether a file is XML, by its name or its start.
 pub(super) fn holds(input: &Input) -> Result<bool> {
-    let mut head = [0; 64];
+    let mut head = [0; 1024];
     input.read_at(0, &mut head)?;
-    Ok(starts(&head) || input.path().and_then(|it| it.extension()).is_some_and(|it| it == "xml"))
+    Ok(starts(&head)
+        || memchr::memmem::find(&head, b"<component ").is_some()
+        || input.path().and_then(|it| it.extension()).is_some_and(|it| it == "xml"))
 }
 
 pub(super) enum Tag<'a> {
@@ -98,6 +100,13 @@ pub(super) fn tags<'a>(
                 Ok(Event::Start(tag)) => visit(Tag::Open(tag), &mut at)?,
                 Ok(Event::Empty(tag)) => visit(Tag::Empty(tag), &mut at)?,
                 Ok(Event::End(tag)) => visit(Tag::Close(tag.name().0), &mut at)?,
+                // What is left of a tag, or was written over one, unless that has been reported.
+                Ok(Event::Text(text))
+                    if (start > base || base <= 3)
+                        && text.contains(['>', '\0', char::from(SUBSTITUTE)]) =>
+                {
+                    at.report(DiagnosticCode::BadRecord, "a tag is not valid XML");
+                }
                 Ok(Event::Eof) => return Ok(at),
                 Ok(_) => {}
                 Err(Error::Io(error)) => return Err(input.error(&error)),

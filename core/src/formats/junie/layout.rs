@@ -4,8 +4,8 @@
 //! `events/<artifact path>-events.jsonl`.
 
 use super::{PluginEvent, Record, Task};
-use crate::container::Input;
 use crate::container::json::{Decode, Json};
+use crate::container::{Input, Probe};
 use crate::formats::support::{Context, Listed, Place, file_name, stem};
 use crate::model::Result;
 use std::collections::{BTreeMap, HashMap};
@@ -44,7 +44,12 @@ impl Kind {
 
     pub(super) fn of(place: &Place, cx: &Context) -> Self {
         let told = cx.peek::<Record, _>(place, |record| Self::of_record(record.json()));
-        told.or_else(|| Self::of_name(place.path()?)).unwrap_or(Self::Session)
+        // A document may be damaged, or too long to pass for a line.
+        let searched = || {
+            let told = |probe: &Probe| probe.records().find_map(Self::of_record);
+            Probe::search(&cx.open(place).ok()?, told).ok()?
+        };
+        told.or_else(|| Self::of_name(place.path()?)).or_else(searched).unwrap_or(Self::Session)
     }
 }
 

@@ -46,7 +46,8 @@ fn format_of(json: Json<'_>) -> Option<&'static str> {
     {
         Some(WORKSPACE)
     } else {
-        (json.has("executionId") && (json.has("chat") || json.has("actionId"))).then_some(CHAT)
+        let marks = ["executionId", "actionId", "chat"].into_iter().filter(|key| json.has(key));
+        (marks.count() > 1).then_some(CHAT)
     }
 }
 
@@ -59,14 +60,15 @@ fn format_at(place: &Place, cx: &Context) -> Result<&'static str> {
         Some("sessions") if path.parent().is_some_and(|it| it.ends_with("cli")) => return Ok(LOG),
         _ => {}
     }
-    let probe = Probe::new(&cx.open(place)?)?;
+    let input = cx.open(place)?;
     let by_shape = |json: Json<'_>| match () {
         () if json.has("conversation_id") => Some(CLASSIC),
         () if json.has("history") => Some(WORKSPACE),
         () => (json.has("role") || json.has("payload")).then_some(SESSION),
     };
-    let told = probe.records().find_map(format_of);
-    Ok(told.or_else(|| probe.records().find_map(by_shape)).unwrap_or(LOG))
+    let told = Probe::search(&input, |probe| probe.records().find_map(format_of))?;
+    let guessed = || Probe::search(&input, |probe| probe.records().find_map(by_shape));
+    Ok(told.map_or_else(guessed, |told| Ok(Some(told)))?.unwrap_or(LOG))
 }
 
 impl Family for Kiro {

@@ -21,19 +21,26 @@ pub(crate) struct OpenClaw;
 const DATABASE: &str = "openclaw-database";
 const TRANSCRIPT: &str = "openclaw-transcript";
 
-/// What pi never writes. With their bare quotes, these cannot stand inside a string.
-const MARKS: [&str; 10] = [
-    r#""customType":"model-snapshot""#,
-    r#""customType":"openclaw"#,
-    r#""provider":"openclaw""#,
-    r#""__openclaw":"#,
-    r#"{"type":"leaf","#,
-    r#"{"type":"reset","#,
-    r#""appendMode":"side""#,
-    r#""text":"Sender (untrusted metadata):"#,
-    r#""text":"Conversation info (untrusted metadata):"#,
-    r#""text":"[[reply_to"#,
-];
+/// Whether an entry has what pi never writes.
+fn is_own(json: Json<'_>) -> bool {
+    const OPENINGS: [&str; 3] =
+        ["Sender (untrusted metadata):", "Conversation info (untrusted metadata):", "[[reply_to"];
+    let starts = |json: Json<'_>, key, start: &str| {
+        json.get(key).and_then(Json::raw_str).is_some_and(|it| it.starts_with(start.as_bytes()))
+    };
+    let is_marked = |message: Json<'_>| {
+        let mut blocks = message.get("content").into_iter().flat_map(Json::children);
+        message.has("__openclaw")
+            || starts(message, "provider", "openclaw")
+            || blocks.any(|block| OPENINGS.iter().any(|opening| starts(block, "text", opening)))
+    };
+    json.has("id")
+        && json.has("type")
+        && (matches!(json.get("type").and_then(Json::raw_str), Some(b"leaf" | b"reset"))
+            || ["model-snapshot", "openclaw"].iter().any(|it| starts(json, "customType", it))
+            || starts(json, "appendMode", "side")
+            || json.get("message").is_some_and(is_marked))
+}
 
 impl Family for OpenClaw {
     fn name(&self) -> &'static str {
@@ -45,11 +52,8 @@ impl Family for OpenClaw {
     }
 
     /// The first record is pi's, so it takes a later one to tell.
-    fn recognises_start(&self, head: &[u8]) -> bool {
-        let has = |mark: &&str| memchr::memmem::find(head, mark.as_bytes()).is_some();
-        let starts = |start: &&str| head.starts_with(start.as_bytes());
-        [r#"{"type":"session","#, r#"{"type":"message","id":"#].iter().any(starts)
-            && MARKS.iter().any(has)
+    fn recognises(&self, record: Json<'_>) -> bool {
+        is_own(record)
     }
 
     fn may_own(&self, record: Json<'_>) -> bool {

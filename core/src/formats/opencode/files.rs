@@ -1,13 +1,13 @@
 //! Reads a tree, an export, or one file on its own.
 
 use super::layout::{Node, Tree};
-use super::map::{Head, KINDS, Link, Spawns, Transcript, families};
+use super::map::{Draft, Head, KINDS, Link, Spawns, Transcript, families};
 use super::{
     EXPORT, Export, Exported, MessageInfo, PROJECT_TREE, Part, Project, SessionInfo, TREE,
 };
 use crate::container::json::{List, Str};
 use crate::formats::support::{Listed, Place, Sink, Store, fallback_id, stem};
-use crate::model::Result;
+use crate::model::{Result, Role};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -57,10 +57,10 @@ fn describe(head: &mut Head, file: &Path, tree: Tree<'_>, out: &mut Sink<'_>) ->
 fn messages(mut transcript: Transcript<'_>, tree: Tree<'_>, out: &mut Sink<'_>) -> Result<()> {
     let mut drafts = Vec::new();
     for file in tree.messages(&transcript.head.id, out.cx) {
-        if let Some(info) = out.document::<MessageInfo>(&file)? {
-            drafts.extend(transcript.draft(stem(&file), info.get(), out));
-            out.report(info.get().json().take_notes());
-        }
+        let info = out.document::<MessageInfo>(&file)?;
+        let draft = info.as_ref().map(|info| transcript.draft(stem(&file), info.get(), out));
+        drafts.push(draft.unwrap_or_else(|| Draft::bare(Role::System, stem(&file))));
+        out.report(info.iter().flat_map(|info| info.get().json().take_notes()));
     }
     drafts.sort_by_key(|draft| draft.message.timestamp);
     for mut draft in drafts {
@@ -91,7 +91,7 @@ fn document(listed: &Listed, store: &mut Store<'_>) -> Result<()> {
             (Head::new(Link { id, parent, created: None }), Spawns::default());
         info.into_iter().for_each(|info| head.add_info(info, out.cx.agent));
         let mut transcript = Transcript::start(head, &mut spawns, out)?;
-        if let Some(draft) = message.and_then(|it| transcript.draft(&it.id()?, it, out)) {
+        if let Some(draft) = message.and_then(|it| Some(transcript.draft(&it.id()?, it, out))) {
             transcript.emit(draft, out)?;
         }
         let mut has_entries = false;
@@ -108,11 +108,10 @@ fn document(listed: &Listed, store: &mut Store<'_>) -> Result<()> {
                 }
                 Exported::WithParts(it) => {
                     let info = it.info().unwrap_or(it.json().into());
-                    transcript.draft(&id(info.id()), info, out).map(|mut draft| {
-                        let parts = List::each(it.info().and(it.parts()));
-                        parts.for_each(|part| transcript.add_record(&mut draft, part, out));
-                        draft
-                    })
+                    let mut draft = transcript.draft(&id(info.id()), info, out);
+                    let parts = List::each(it.info().and(it.parts()));
+                    parts.for_each(|part| transcript.add_record(&mut draft, part, out));
+                    Some(draft)
                 }
             };
             draft.map_or(Ok(()), |draft| transcript.emit(draft, out))

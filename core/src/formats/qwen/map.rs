@@ -116,7 +116,7 @@ impl Transcript {
         let subtype = line.subtype().unwrap_or_default();
         let id = line.uuid().map_or_else(|| format!("line-{number}"), Cow::into_owned);
         // An unknown parent stands for the line before. Only a prompt or a rewind starts afresh.
-        let is_root = line.json().has("parentUuid")
+        let is_root = line.json().get("parentUuid").is_some_and(|it| it.is_null())
             && (subtype == "rewind" || matches!(record, Record::User(_)));
         let parent = line.parent_uuid().map(Cow::into_owned).or((!is_root).then(String::new));
         let is_beside = BESIDE.iter().any(|start| subtype.starts_with(start));

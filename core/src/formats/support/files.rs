@@ -3,7 +3,8 @@
 
 use super::Context;
 use crate::container::Input;
-use crate::model::{Error, Result};
+use crate::container::json::{Document, Native, Owned};
+use crate::model::{Diagnostic, Error, ErrorCode, Result};
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
@@ -56,6 +57,26 @@ impl Context {
     /// The whole of an `optional` file.
     pub(crate) fn content(&self, path: &Path) -> Option<Vec<u8>> {
         self.noting(self.optional(path)?.read_all())
+    }
+
+    /// What is sound in an `optional` file of JSON.
+    pub(crate) fn json<T: Native>(&self, path: &Path) -> Option<Owned<T>> {
+        Owned::checked(self.document(path)?).ok()
+    }
+
+    pub(crate) fn document(&self, path: &Path) -> Option<Document> {
+        let (document, damage) = self.noting(Document::mended(&self.optional(path)?))?;
+        self.note_damage(damage);
+        document
+    }
+
+    /// For a file that many sessions share.
+    pub(crate) fn note_damage(&self, damage: Vec<Diagnostic>) {
+        let error = |it: Diagnostic| {
+            let message = Diagnostic { path: None, ..it.clone() }.to_string();
+            Error::new(ErrorCode::UnknownFormat, message).at(it.path.as_deref())
+        };
+        self.skipped.lock().extend(damage.into_iter().find(Diagnostic::is_problem).map(error));
     }
 
     /// Whether a regular file is there. A pipe, a device or a loop of links is noted.

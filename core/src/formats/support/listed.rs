@@ -28,30 +28,36 @@ impl Listed {
         let lists = ways.iter().map(|way| (*way, Vec::new())).collect();
         let mut this =
             Self { input: input.clone(), head: Document::default(), lists, damage: Vec::new() };
-        let mut walker = Walker::new(input, span);
-        let mut outline = Outline::Null;
-        walker.gap(drop)?;
-        match this.walk(&mut walker, "", &mut outline) {
-            Ok(()) if walker.gap(drop)?.is_some() => this.damaged(Fault::Syntax, walker.offset()),
-            Ok(()) => {}
-            Err(Stop::Damage(fault)) => this.damaged(fault, walker.offset()),
-            Err(Stop::Failed(error)) => return Err(error),
-        }
-        this.head = match Document::assemble(input, &outline) {
-            Ok(head) => head,
-            Err(Stop::Failed(error)) => return Err(error),
-            Err(Stop::Damage(fault)) => {
-                this.damaged(fault, span.start);
-                let sound = outline.sound(input, &Shape::Any(3))?.unwrap_or_default();
-                let head = Document::assemble(input, &sound);
-                head.or_else(|_| Document::assemble(input, &Outline::Null)).unwrap_or_default()
-            }
+        let (fault, offset) = match this.as_sound(&mut Walker::new(input, span)) {
+            Ok(()) => return Ok(this),
+            Err((Stop::Failed(error), _)) => return Err(error),
+            Err((Stop::Damage(fault), offset)) => (fault, offset),
         };
+        let mut outline;
+        (outline, this.damage) = Outline::mend(input, span, &[])?;
+        for (way, spans) in &mut this.lists {
+            *spans = take_list(&mut outline, way);
+        }
+        let sound = outline.sound(input, &Shape::Any(3))?.unwrap_or_default();
+        let head = Document::assemble(input, &sound);
+        this.head = head.or_else(|_| Document::assemble(input, &Outline::Null)).unwrap_or_default();
+        if this.damage.is_empty() {
+            this.damage.push(fault.diagnostic(true).at(input.path(), Some(offset)));
+        }
         Ok(this)
     }
 
-    fn damaged(&mut self, fault: Fault, offset: u64) {
-        self.damage.push(fault.diagnostic(true).at(self.input.path(), Some(offset)));
+    /// The quick way, which stops at any damage and says how far it came.
+    fn as_sound(&mut self, walker: &mut Walker<'_>) -> Result<(), (Stop, u64)> {
+        let (start, mut outline) = (walker.offset(), Outline::Null);
+        let mut walk = || {
+            walker.gap(drop)?;
+            self.walk(walker, "", &mut outline)?;
+            walker.gap(drop)?.map_or(Ok(()), |_| Err(Stop::Damage(Fault::Syntax)))
+        };
+        walk().map_err(|stop| (stop, walker.offset()))?;
+        self.head = Document::assemble(&self.input, &outline).map_err(|stop| (stop, start))?;
+        Ok(())
     }
 
     fn walk(&mut self, walker: &mut Walker<'_>, way: &str, out: &mut Outline) -> Step<()> {
@@ -61,7 +67,14 @@ impl Listed {
         match (walker.peek()?, self.lists.iter().position(|(list, _)| *list == way)) {
             (b'[', Some(list)) => {
                 *out = Outline::Array(Vec::new());
-                self.list(walker, list)
+                let spans = &mut self.lists[list].1;
+                let all = walker.elements(|walker| walker.skip().map(|span| spans.push(span)))?;
+                // NUL bytes pass for blanks, so a crash may have made it look empty.
+                if spans.is_empty() && self.input.backwards(all).any(|byte| byte == 0) {
+                    walker.seek(all.start + 1);
+                    return Err(Stop::Damage(Fault::Syntax));
+                }
+                Ok(())
             }
             (b'{', _) if self.lists.iter().any(leads_on) => {
                 let mut members = Vec::new();
@@ -77,49 +90,6 @@ impl Listed {
             }
             _ => walker.skip().map(|span| *out = Outline::Stored(span)),
         }
-    }
-
-    fn list(&mut self, walker: &mut Walker<'_>, list: usize) -> Step<()> {
-        walker.require(b'[')?;
-        while !walker.take(b']')? {
-            let start = walker.offset();
-            match self.element(walker, list) {
-                Ok(()) => {}
-                Err(Stop::Damage(fault)) => {
-                    let (seam, stopped) = (self.seam_before(start)?, walker.offset());
-                    walker.seek(start + 1);
-                    if seam.is_empty() || !walker.find(&seam)? {
-                        walker.seek(stopped);
-                        return Err(Stop::Damage(fault));
-                    }
-                    self.lists[list].1.pop_if(|span| span.start == start);
-                    self.damaged(Fault::Syntax, start);
-                }
-                Err(failure) => return Err(failure),
-            }
-        }
-        Ok(())
-    }
-
-    /// Passes over an element and its comma.
-    fn element(&mut self, walker: &mut Walker<'_>, list: usize) -> Step<()> {
-        self.lists[list].1.push(walker.skip()?);
-        match walker.peek()? {
-            b']' => {}
-            // A lost comma between two objects need not cost the rest.
-            b'{' => self.damaged(Fault::Syntax, walker.offset()),
-            _ => walker.require(b',')?,
-        }
-        Ok(())
-    }
-
-    /// In an indented document, the line break and indentation before the object at `start`, with
-    /// its brace. No inner object has the same, so it finds the next element after damage.
-    fn seam_before(&self, start: u64) -> Result<Vec<u8>> {
-        let mut before = Vec::new();
-        self.input.append(Span { start: start.saturating_sub(32), end: start + 1 }, &mut before)?;
-        let seam = before.split_off(memchr::memrchr(b'\n', &before).unwrap_or(before.len()));
-        Ok(if seam.trim_ascii_start() == b"{" { seam } else { Vec::new() })
     }
 
     /// The document, with its long arrays empty. `T::from` sees it as a record.
@@ -163,6 +133,22 @@ impl Listed {
             }
         }
         Ok(())
+    }
+}
+
+/// Empties the array that `way` leads to, and gives its elements.
+fn take_list(outline: &mut Outline, way: &str) -> Vec<Span> {
+    let (key, rest) = way.split_once('.').unwrap_or((way, ""));
+    match outline {
+        Outline::Array(elements) if way.is_empty() => {
+            let span = |it| if let Outline::Stored(span) = it { Some(span) } else { None };
+            elements.drain(..).filter_map(span).collect()
+        }
+        Outline::Object(members) if !way.is_empty() => {
+            let named = members.iter_mut().filter(|(name, _)| **name == *key);
+            named.flat_map(|(_, value)| take_list(value, rest)).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -232,40 +218,5 @@ impl Sink<'_> {
         let outcome = json.expect("a record").map(|record| map(self, record)).transpose();
         self.report(json.take_notes());
         outcome
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn damage_costs_one_element_of_an_indented_list() {
-        let sound = "{\n \"m\": [\n  {\n   \"n\": \"a\"\n  },\n  {\n   \"n\": \"b\"\n  },\n  {\n   \"n\": \"c\"\n  }\n ],\n \"t\": 1\n}";
-        for (text, names, has_end, faults) in [
-            (sound.to_owned(), "abc", true, 0),
-            (sound.replace("b\"", "b"), "ac", true, 1),
-            (sound.replace("},", "}"), "abc", true, 2),
-            (sound[..sound.find('c').unwrap()].to_owned(), "ab", false, 1),
-        ] {
-            let input = Input::bytes(text.into(), Default::default(), &Default::default()).unwrap();
-            let (listed, mut loader) = (Listed::open(&input, &["m"]).unwrap(), Loader::new(&input));
-            let name = |span: &Span| {
-                loader
-                    .load(*span)
-                    .unwrap()
-                    .unwrap()
-                    .get("n")
-                    .unwrap()
-                    .as_str()
-                    .unwrap()
-                    .into_owned()
-            };
-            let found: String = listed.spans("m").iter().map(name).collect();
-            assert_eq!(
-                (&*found, listed.head().has("t"), listed.diagnostics().len()),
-                (names, has_end, faults)
-            );
-        }
     }
 }

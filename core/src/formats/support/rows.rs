@@ -3,7 +3,7 @@
 use super::{Context, Sink, Store};
 use crate::container::json::{Checker, Document, Native};
 use crate::container::sqlite::{Cell, Database, Row, Table};
-use crate::model::{Diagnostic, ErrorCode, Result, SourceFile};
+use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result, SourceFile};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -44,6 +44,11 @@ impl Sink<'_> {
         let path = database.path().to_owned();
         if self.header.sources.iter().all(|source| source.path != path) {
             let size = path.metadata().map_or(0, |metadata| metadata.len());
+            // SQLite fills a page that is cut with zeros, and says nothing.
+            if size % 512 != 0 {
+                let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
+                self.report([cut.at(Some(&path), Some(size))]);
+            }
             self.header.sources.push(SourceFile { path, size });
         }
     }

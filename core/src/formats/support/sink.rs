@@ -99,19 +99,20 @@ impl<'a> Sink<'a> {
         Ok(None)
     }
 
-    /// A small JSON file beside the session, if it is there and sound.
+    /// A small JSON file beside the session, if it is there, and as far as it is sound.
     pub(crate) fn document<T: Native>(&mut self, path: &Path) -> Result<Option<Owned<T>>> {
         self.consumer.bookmarks().into_iter().for_each(|bookmarks| bookmarks.note(path));
         let input = self.cx.companion(path);
         let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
-        let Some(bytes) = self.tolerate(input.read_all())? else { return Ok(None) };
-        let problem = match Document::parse_at(bytes, &input, 0).map(Owned::checked) {
-            Ok(Ok(document)) => return Ok(Some(document)),
-            Ok(Err(error)) => Diagnostic::new(DiagnosticCode::BadRecord, error.message()),
-            Err(fault) => fault.diagnostic(true),
+        let Some((document, damage)) = self.tolerate(Document::mended(&input))? else {
+            return Ok(None);
         };
-        self.report([problem.at(Some(path), Some(0))]);
-        Ok(None)
+        self.report(damage);
+        let report = |error: crate::model::Error| {
+            let problem = Diagnostic::new(DiagnosticCode::BadRecord, error.message());
+            self.report([problem.at(Some(path), Some(0))]);
+        };
+        Ok(document.map(Owned::checked).and_then(|checked| checked.map_err(report).ok()))
     }
 
     /// Gives each record of a log and its number, from 1, to `map`, and reports what is wrong with

@@ -1,6 +1,6 @@
 use super::{Guideline, PlanItem, ROW, Session, TaskContent, Workspace};
 use crate::container::json::{Json, List, Text};
-use crate::container::{Input, hash};
+use crate::container::{Input, hash_json};
 use crate::formats::support::{MAIN, Sink, Store, paths, tools};
 use crate::model::{Detail, Message, Part, RawJson, Result, Role, ToolResult};
 
@@ -8,7 +8,7 @@ pub(super) fn session(json: Json<'_>, input: &Input, store: &mut Store<'_>) -> R
     let Some(session) = json.expect::<Session<'_>>("a session") else {
         return store.report(json.take_notes());
     };
-    let id = session.session_id().unwrap_or_else(|| format!("{:016x}", hash(json.raw())).into());
+    let id = session.session_id().unwrap_or_else(|| format!("{:016x}", hash_json(json)).into());
     store.session(ROW, &id, |out| {
         out.source(input);
         out.derive_edits();

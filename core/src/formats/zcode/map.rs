@@ -58,7 +58,8 @@ impl<'a> Chat<'a> {
     ) -> Result<()> {
         let begun =
             out.cell::<MessageInfo, _>(&mut row, "data", |out, it| Ok(self.begin(id, it, out)))?;
-        let Some((mut draft, purpose)) = begun.flatten() else { return Ok(()) };
+        let bare = || (Draft::bare(Role::System, id), Purpose::Said);
+        let (mut draft, purpose) = begun.unwrap_or_else(bare);
         for part in in_order(parts, out)? {
             out.decoded::<native::Part, _>(part.root(), |out, part| {
                 self.add(&mut draft, part, out);
@@ -87,13 +88,8 @@ impl<'a> Chat<'a> {
         self.transcript.emit(draft, out)
     }
 
-    fn begin(
-        &self,
-        id: &str,
-        info: MessageInfo<'_>,
-        out: &mut Sink<'_>,
-    ) -> Option<(Draft, Purpose)> {
-        let mut draft = self.transcript.draft(id, info.opencode(), out)?;
+    fn begin(&self, id: &str, info: MessageInfo<'_>, out: &mut Sink<'_>) -> (Draft, Purpose) {
+        let mut draft = self.transcript.draft(id, info.opencode(), out);
         draft.message.model = info.model_id().map(Into::into).or(draft.message.model);
         draft.provider = info.provider_id().map(Into::into).or(draft.provider);
 
@@ -122,7 +118,7 @@ impl<'a> Chat<'a> {
             (None, _) if !is_hidden => Purpose::Said,
             _ => Purpose::Injected(kind.or_else(|| info.source()).map(Into::into)),
         };
-        Some((draft, purpose))
+        (draft, purpose)
     }
 
     fn add(&self, draft: &mut Draft, part: native::Part<'_>, out: &Sink<'_>) {

@@ -23,11 +23,9 @@ const LOG: &str = "zcode-log";
 
 fn is_task(input: &Input) -> Result<bool> {
     let is_named = input.path().is_some_and(|path| file_name(path).ends_with(".json"));
-    Ok(match input.first_key()?.as_deref() {
-        Some("meta" | "messages") => true,
-        Some("role" | "content" | "timestamp" | "sessionId") => false,
-        _ => is_named,
-    })
+    let told =
+        input.is_document(&["role", "content", "timestamp", "sessionId"], &["meta", "messages"]);
+    Ok(told?.unwrap_or(is_named))
 }
 
 impl Family for Zcode {

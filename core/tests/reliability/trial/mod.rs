@@ -6,6 +6,7 @@
 //! | `AGENTSCROLL_HOME` | a home folder to try in place of the fixtures; it is copied first |
 //! | `AGENTSCROLL_PIECE` | only pieces whose name has this in it |
 
+pub mod exceptions;
 pub mod json;
 mod outcome;
 mod piece;
@@ -17,8 +18,12 @@ pub use store::{Store, stores};
 
 use std::collections::BTreeMap;
 
-/// A part of the names of the failures that are expected, and why they are.
-pub type Exception = (&'static str, &'static str);
+/// Why some failures are expected, and patterns for their names, in which `*` is any text.
+pub type Exception = (&'static str, &'static [&'static str]);
+
+fn matches(name: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(name, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
 
 /// The failures of one property, by piece and kind of case.
 #[derive(Default)]
@@ -32,16 +37,20 @@ impl Failures {
     }
 
     pub fn assert_none_but(self, exceptions: &[Exception]) {
-        let is_excepted = |name: &str| exceptions.iter().any(|(part, _)| name.contains(part));
+        let patterns = || exceptions.iter().flat_map(|(_, patterns)| *patterns);
+        let is_excepted = |name: &str| patterns().any(|pattern| matches(name, pattern));
         let failures = self.0.iter().filter(|(name, _)| !is_excepted(name));
         let lines: Vec<_> = failures
             .map(|(name, all)| format!("{name} ({} times): {:.300}", all.len(), all[0]))
             .collect();
         assert!(lines.is_empty(), "\n{}", lines.join("\n"));
         if tries() == usize::MAX && variable("HOME").or(variable("PIECE")).is_none() {
-            for (part, _) in exceptions {
-                assert!(self.0.keys().any(|name| name.contains(part)), "`{part}` no longer fails");
-            }
+            let is_idle = |it: &&&str| !self.0.keys().any(|name| matches(name, it));
+            assert_eq!(
+                patterns().filter(is_idle).collect::<Vec<_>>(),
+                [&""; 0],
+                "these no longer fail"
+            );
         }
     }
 }
@@ -95,6 +104,18 @@ impl Trial<'_> {
     }
 }
 
+/// The property for sources alone.
+pub fn each_source(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>)) {
+    let (mut failures, mut seeds) = (Failures::default(), fastrand::Rng::with_seed(9));
+    for store in stores() {
+        for piece in store.pieces().iter().filter(|it| it.is_source) {
+            let (clean, random) = (&Outcome::of_bytes(&piece.bytes), seeds.fork());
+            property(&mut Trial { piece, clean, store: None, random, failures: &mut failures });
+        }
+    }
+    failures.assert_none_but(exceptions);
+}
+
 pub fn each_piece(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>)) {
     let (mut failures, mut seeds) = (Failures::default(), fastrand::Rng::with_seed(9));
     let wanted = variable("PIECE").unwrap_or_default();
@@ -104,13 +125,15 @@ pub fn each_piece(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>)) {
         let clean = store.read();
         for piece in &pieces {
             let alone = piece.is_source.then(|| Outcome::of_bytes(&piece.bytes));
-            let ways =
-                [(Some(&store), &clean)].into_iter().chain(alone.iter().map(|it| (None, it)));
+            // A store takes ten times as long to read, so by default only some pieces are tried in it.
+            let in_store = (variable("TRIES").is_some() || seeds.u8(..6) == 0)
+                .then_some((Some(&store), &clean));
+            let ways = in_store.into_iter().chain(alone.iter().map(|it| (None, it)));
             for (store, clean) in ways {
                 let (random, failures) = (seeds.fork(), &mut failures);
                 property(&mut Trial { piece, clean, store, random, failures });
             }
-            piece.put(&piece.bytes);
+            in_store.inspect(|_| piece.put(&piece.bytes));
         }
     }
     failures.assert_none_but(exceptions);

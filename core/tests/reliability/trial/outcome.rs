@@ -4,7 +4,7 @@ use agentscroll::{Diagnostic, Error, Event, Message, Part, Reader, Session};
 use serde_json::{Value, json};
 use std::path::Path;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     pub headers: Vec<Session>,
     pub messages: Vec<Message>,
@@ -35,12 +35,30 @@ impl Outcome {
     pub fn of_sessions(sessions: Result<Vec<Session>, Error>) -> Self {
         let mut this = Self { error: sessions.as_ref().err().cloned(), ..Self::default() };
         for mut session in sessions.unwrap_or_default() {
-            this.messages.extend(session.chats.iter_mut().flat_map(|it| it.messages.drain(..)));
+            for mut message in session.chats.iter_mut().flat_map(|it| it.messages.drain(..)) {
+                message.id = message.id.replace(&session.id, "");
+                this.messages.push(message);
+            }
             this.diagnostics.append(&mut session.diagnostics);
             (session.id, session.key) = Default::default();
             this.headers.push(session);
         }
         this
+    }
+
+    /// With the paths that it would give in another folder. A store in a project names that.
+    pub fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let text = |path: &Path| json!(path).to_string().trim_matches('"').to_owned();
+        let all = serde_json::to_string(&(&self.headers, &self.messages)).unwrap();
+        (self.headers, self.messages) =
+            serde_json::from_str(&all.replace(&text(from), &text(to))).unwrap();
+        self
+    }
+
+    /// Some keys of origin are digests of all that a record holds.
+    pub fn without_origins(mut self) -> Self {
+        self.messages.iter_mut().for_each(|message| message.origin_key = None);
+        self
     }
 
     /// Whether all but the places in files is the same.

@@ -38,6 +38,8 @@ struct Cell {
     update: String,
     is_text: bool,
     is_packed: bool,
+    /// It holds whole conversations. Any other row is one record.
+    is_store: bool,
 }
 
 fn form(name: &str, bytes: &[u8]) -> Form {
@@ -87,12 +89,17 @@ impl Piece {
                 let (is_packed, bytes) = (unpacked.is_some(), unpacked.unwrap_or(stored));
                 let form = match form("", &bytes) {
                     _ if bytes.len() < 8 => continue,
+                    // Text that may happen to be JSON.
+                    _ if column.ends_with("content") || column == "output" => continue,
                     Form::Document => Form::Document,
                     _ if is_text => continue,
                     _ => Form::Binary,
                 };
+                let is_store = ["threads", "conversations", "ItemTable"]
+                    .iter()
+                    .any(|it| table.starts_with(it));
                 let update = format!("UPDATE [{table}] SET [{column}] = {{}} WHERE rowid = {row}");
-                let cell = Some(Cell { update, is_text, is_packed });
+                let cell = Some(Cell { update, is_text, is_packed, is_store });
                 let name = format!("{name} {table}.{column} {row}");
                 pieces.push(Self { name, path: path.clone(), bytes, form, is_source: false, cell });
             }
@@ -110,7 +117,7 @@ impl Piece {
 
     /// Replaces the content. A file is dated back, so that no reader waits for its writer.
     pub fn put(&self, bytes: &[u8]) {
-        let Some(Cell { update, is_text, is_packed }) = &self.cell else {
+        let Some(Cell { update, is_text, is_packed, .. }) = &self.cell else {
             let mut file = std::fs::File::create(&self.path).unwrap();
             file.write_all(bytes).unwrap();
             return file
@@ -132,7 +139,7 @@ impl Piece {
     pub fn records(&self) -> Vec<Range<usize>> {
         let whole = || std::iter::once(0..self.bytes.trim_ascii_end().len()).collect();
         match self.form {
-            Form::Binary => std::iter::once(0..self.bytes.len()).collect(),
+            _ if self.cell.as_ref().is_some_and(|cell| !cell.is_store) => whole(),
             Form::Document => {
                 records_of(&json::nodes(&self.bytes)[0], &self.bytes).unwrap_or_else(whole)
             }
@@ -145,6 +152,19 @@ impl Piece {
                     .collect()
             }
         }
+    }
+
+    /// What a line belongs to: a paragraph, or the element of a message.
+    pub fn around(&self, line: Range<usize>) -> Range<usize> {
+        let (opener, closer): (&[u8], &[u8]) = match self.form {
+            Form::Text => (b"\n\n", b"\n\n"),
+            Form::Xml => (b"<SerializedChatMessage>", b"</SerializedChatMessage>"),
+            _ => return line,
+        };
+        let start = memchr::memmem::rfind(&self.bytes[..line.end], opener).unwrap_or(0);
+        let end = memchr::memmem::find(&self.bytes[start + 1..], closer);
+        let end = end.map_or(self.bytes.len(), |at| start + 1 + at);
+        if end < line.start { line } else { start..end }
     }
 
     /// A stretch of it as text, with JSON escapes and base64 undone.

@@ -58,7 +58,7 @@ impl Findings<'_> {
 /// Without a byte order mark, and with the line ends that the editor wrote. The first line tells
 /// whether they were converted, since a body may have CRLF of its own.
 fn normal(text: &str) -> Cow<'_, str> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_start_matches(['\r', '\n']);
     let is_converted = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     if is_converted { text.replace("\r\n", "\n").into() } else { text.into() }
 }

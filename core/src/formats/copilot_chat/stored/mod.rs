@@ -105,9 +105,30 @@ impl Stored {
         if let Some(fault) = fault {
             let offset = walker.offset();
             stored.unfinished = fault == Fault::Torn && walker.gap(drop)?.is_none();
-            stored.report(fault.diagnostic(stored.unfinished), offset, None);
+            // The list of requests has found its own way up to a cut.
+            let is_cut = stored.unfinished && !stored.requests().is_empty();
+            if is_cut || !stored.mend(span)? {
+                stored.report(fault.diagnostic(stored.unfinished), offset, None);
+            }
         }
         Ok(stored)
+    }
+
+    /// For damage that the walk could not pass. False if no more is found behind it.
+    fn mend(&mut self, span: Span) -> Result<bool> {
+        let (root, damage) = Outline::mend(&self.input, span, &[])?;
+        let count = |root: &Outline| match (root, root.member("requests")) {
+            (Outline::Object(members), Some(Outline::Array(all))) => members.len() + all.len(),
+            (Outline::Object(members), _) => members.len(),
+            _ => 0,
+        };
+        let is_more = count(&root) > count(&self.root) && !damage.is_empty();
+        if is_more {
+            (self.root, self.marks, self.diagnostics) =
+                (root, Marks::default(), Default::default());
+            self.diagnostics.extend(damage);
+        }
+        Ok(is_more)
     }
 
     fn report(&mut self, diagnostic: Diagnostic, offset: u64, line: Option<u64>) {

@@ -64,7 +64,9 @@ impl<'a> Blobs<'a> {
         id: &str,
         out: &mut Sink<'_>,
     ) -> Result<Option<T>> {
-        Ok(self.row(id, out)?.and_then(|row| self.decode(row.cell(self.column).bytes()?, out)))
+        let Some(row) = self.row(id, out)? else { return Ok(None) };
+        let decoded = T::decode(row.cell(self.column).bytes().unwrap_or_default());
+        Ok(decoded.map_err(|error| out.report([row.damage(&error.to_string())])).ok())
     }
 
     pub(super) fn decode<T: prost::Message + Default>(

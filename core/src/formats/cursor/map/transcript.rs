@@ -20,13 +20,15 @@ use std::path::{Path, PathBuf};
 const REDACTED: &str = "[REDACTED]";
 
 fn format_of(input: &Input) -> Result<&'static str> {
-    Ok(match input.first_key()?.as_deref() {
-        Some("mode" | "messages" | "turnEnded") => DOCUMENT,
-        Some(_) => LINES,
-        None if input.path().is_some_and(|path| file_name(path).ends_with(".txt")) => TEXT,
-        None if text::starts(Probe::new(input)?.start()) => TEXT,
-        None => LINES,
-    })
+    Ok(
+        match input.is_document(&["role", "message", "type"], &["mode", "messages", "turnEnded"])? {
+            Some(true) => DOCUMENT,
+            Some(false) => LINES,
+            None if input.path().is_some_and(|path| file_name(path).ends_with(".txt")) => TEXT,
+            None if text::starts(Probe::new(input)?.start()) => TEXT,
+            None => LINES,
+        },
+    )
 }
 
 pub(crate) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {

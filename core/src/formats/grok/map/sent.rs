@@ -7,7 +7,7 @@ use crate::container::{HashedMap, Input, hash};
 use crate::formats::Records;
 use crate::formats::grok::{Checkpoint, Entry, Item, layout};
 use crate::formats::support::{Loader, Sink};
-use crate::model::{Detail, Part, Result, Span};
+use crate::model::{Detail, Diagnostic, Part, Result, Span};
 use std::path::Path;
 
 /// Where the lines lie: of a result by its call's id, of a prompt and what came before it by its
@@ -30,10 +30,12 @@ impl Sent {
         };
         let input = out.cx.companion(&folder.join(layout::HISTORY_FILE));
         let sent = input.and_then(|input| input.map(Self::index).transpose());
-        Ok(out.tolerate(sent)?.flatten().unwrap_or_default())
+        let (sent, damage) = out.tolerate(sent)?.flatten().unwrap_or_default();
+        out.report(damage);
+        Ok(sent)
     }
 
-    fn index(input: Input) -> Result<Self> {
+    fn index(input: Input) -> Result<(Self, Vec<Diagnostic>)> {
         let input = input.without_progress().unpacked()?;
         let (mut sent, mut injected) = (Self::default(), Vec::new());
         let mut records = Records::<Item>::new(&input)?;
@@ -55,7 +57,7 @@ impl Sent {
                 _ => {}
             }
         }
-        Ok(Self { input: Some(input), ..sent })
+        Ok((Self { input: Some(input), ..sent }, records.take_diagnostics()))
     }
 
     /// Grok rewrites the file, so a line may be gone by now.

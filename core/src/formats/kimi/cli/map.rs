@@ -3,7 +3,7 @@
 use super::schema::{ContextRecord, State, SubagentMeta, WorkDirs};
 use super::wire;
 use crate::container::Input;
-use crate::container::json::{List, Owned};
+use crate::container::json::List;
 use crate::formats::kimi::content::{self, Outcome};
 use crate::formats::kimi::{Logs, layout};
 use crate::formats::support::{Children, Context, MAIN, Place, Sink, Thread, file_name};
@@ -67,7 +67,7 @@ fn header(state: State<'_>, out: &mut Sink<'_>) {
 fn cwd(session: &Path, cx: &Context) -> Option<String> {
     let path = session.ancestors().nth(3)?.join("kimi.json");
     let buckets = cx.shared(&path, || {
-        let list = Owned::<WorkDirs>::parse(cx.content(&path)?).ok()?;
+        let list = cx.json::<WorkDirs>(&path)?;
         let paths = List::each(list.get().work_dirs()).filter_map(|it| it.path());
         Some(paths.map(|path| (layout::bucket(&path), path.into())).collect::<HashMap<_, String>>())
     });

@@ -2,7 +2,7 @@
 
 use super::schema::{Answer, Aside, Event, Nested, Record, Status, Timed};
 use crate::container::json::{Document, List, Text};
-use crate::container::{Hashes, Input, hash};
+use crate::container::{Hashes, Input, hash, hash_json};
 use crate::formats::kimi::content::{self, Outcome};
 use crate::formats::support::{ChatNo, Children, MAIN, Sink, Thread, paths};
 use crate::model::{
@@ -26,7 +26,7 @@ pub(super) fn read(
 ) -> Result<()> {
     let outcome = out.records::<Record>(input, |out, record, _| match record {
         Record::Event(line) => {
-            let seed = *seed.get_or_insert_with(|| hash(line.json().raw()));
+            let seed = *seed.get_or_insert_with(|| hash_json(line.json()));
             let at = At { line, seed, logged, depth: 0 };
             line.message().map_or(Ok(()), |event| agent.event(out, event, at))
         }

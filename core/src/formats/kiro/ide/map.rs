@@ -2,7 +2,7 @@
 
 use super::execution;
 use super::schema::{self, ChatFile, Entry, IndexEntry, Session};
-use crate::container::json::{Document, List};
+use crate::container::json::List;
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::kiro::{CHAT, Content, WORKSPACE, parts};
 use crate::formats::support::{Listed, MAIN, Sink, Store, fallback_id, file_name, paths};
@@ -78,7 +78,7 @@ pub(in crate::formats::kiro) fn session(input: &Input, store: &mut Store<'_>) ->
 /// Only the workspace's index has the time at which a session began.
 fn indexed(path: &Path, out: &mut Sink<'_>) -> Option<()> {
     let index = out.cx.shared(path, || {
-        let document = Document::parse(out.cx.content(path)?).ok()?;
+        let document = out.cx.document(path)?;
         let entry = |it: IndexEntry<'_>| {
             let cwd = it.workspace_directory().map(|path| paths::from_uri(&path));
             Some((hash(&*it.session_id()?), (it.date_created(), cwd)))

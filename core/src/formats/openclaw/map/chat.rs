@@ -115,7 +115,7 @@ impl<'a> Mapper<'a> {
             && !matches!(record, Record::Unknown(_) | Record::Pi(pi::Record::Usage(_)));
         let mut parent = entry.entry().parent_id().map(String::from);
         let is_boundary = matches!(inner, pi::Record::ResetBoundary(_) | pi::Record::Compaction(_));
-        if !entry.json().has("parentId")
+        if parent.is_none() && !entry.json().get("parentId").is_some_and(|it| it.is_null())
             || is_step && (parent == self.cursor || !self.is_reachable(parent.as_deref()))
             || parent.is_none() && is_boundary
         {

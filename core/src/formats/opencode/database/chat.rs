@@ -47,7 +47,7 @@ pub(super) fn read(
             entry(database, stored, &mut transcript, out)?;
         }
         let parts = rows.take_parts(&id(&row));
-        let Some(mut draft) = message(&mut row, parts, &transcript, out)? else { continue };
+        let mut draft = message(&mut row, parts, &transcript, out)?;
         // Version 2 went on without this turn.
         let is_prompt = draft.message.role == Role::User && !draft.message.text().is_empty();
         is_dropped = entries.peek().is_some() && number >= kept && (is_dropped || is_prompt);
@@ -93,17 +93,17 @@ fn message(
     parts: Vec<Row>,
     transcript: &Transcript<'_>,
     out: &mut Sink<'_>,
-) -> Result<Option<Draft>> {
+) -> Result<Draft> {
     let id = id(row);
     let draft =
         out.cell::<MessageInfo, _>(row, "data", |out, it| Ok(transcript.draft(&id, it, out)))?;
-    let Some(mut draft) = draft.flatten() else { return Ok(None) };
+    let mut draft = draft.unwrap_or_else(|| Draft::bare(Role::System, &id));
     if id.starts_with(IMPORTED_MESSAGE) {
         (draft.message.model, draft.message.duration_ms) = (None, None);
         draft.message.inherited = transcript.head.is_linked_fork;
     }
     complete(&mut draft, row, parts, transcript, out)?;
-    Ok(Some(draft))
+    Ok(draft)
 }
 
 fn entry(

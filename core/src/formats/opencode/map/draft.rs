@@ -30,8 +30,15 @@ impl Draft {
         json: Json<'_>,
         out: &Sink<'_>,
     ) -> Self {
-        let mut message = Message::new(role, id, time.and_then(Times::created));
-        message.refs.extend(out.reference(json));
+        let mut draft = Self::bare(role, id);
+        draft.message.timestamp = time.and_then(Times::created);
+        draft.message.refs.extend(out.reference(json));
+        draft
+    }
+
+    /// Also for a message whose own record is damaged, since its parts are records too.
+    pub(crate) fn bare(role: Role, id: &str) -> Self {
+        let message = Message::new(role, id, None);
         Self {
             message,
             provider: None,
@@ -105,13 +112,13 @@ impl Failure<'_> {
 
 impl Transcript<'_> {
     /// Begins a message up to version 1, with the parts that it holds itself.
-    pub(crate) fn draft(&self, id: &str, info: MessageInfo<'_>, out: &Sink<'_>) -> Option<Draft> {
+    pub(crate) fn draft(&self, id: &str, info: MessageInfo<'_>, out: &Sink<'_>) -> Draft {
         let role = match info.role().as_deref() {
             Some("user") => Role::User,
             Some("assistant") => Role::Assistant,
             _ => {
                 info.json().note_unknown("message", "role");
-                return None;
+                Role::System
             }
         };
         let old = info.parts().and_then(|_| info.metadata());
@@ -130,7 +137,7 @@ impl Transcript<'_> {
                 part => self.add(&mut draft, part, out),
             }
         }
-        Some(draft)
+        draft
     }
 
     /// Adds a part that is a record of its own.

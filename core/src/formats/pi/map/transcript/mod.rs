@@ -3,7 +3,7 @@
 mod entries;
 mod messages;
 
-use crate::container::hash;
+use crate::container::hash_json;
 use crate::container::json::Json;
 use crate::formats::pi::{self, Entry, Record};
 use crate::formats::support::{ChatNo, MAIN, MessageNo, Sink, Tree, origin_key};
@@ -65,9 +65,8 @@ impl Transcript {
         number: u64,
         out: &mut Sink<'_>,
     ) -> Option<Message> {
-        let linked = record.json().has("parentId");
-        let parent =
-            if linked { Entry::from(record.json()).parent_id() } else { Some(PREVIOUS.into()) };
+        let is_root = record.json().get("parentId").is_some_and(|it| it.is_null());
+        let parent = Entry::from(record.json()).parent_id().or((!is_root).then(|| PREVIOUS.into()));
         self.map_under(parent.as_deref(), record, patch, number, out)
     }
 
@@ -122,7 +121,7 @@ impl Transcript {
         message.origin_key = match (&id, stored) {
             (Some(id), _) => origin_key(id, message.timestamp),
             // Version 1 has no ids, but a copy has the same bytes, with a time among them.
-            (None, Some(it)) => began().map(|_| format!("{:016x}", hash(it.json().raw()))),
+            (None, Some(it)) => began().map(|_| format!("{:016x}", hash_json(it.json()))),
             (None, None) => None,
         };
         message.native_id = id.map(String::from);

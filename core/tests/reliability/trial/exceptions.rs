@@ -1,0 +1,38 @@
+//! What the properties of damage and of fields do not hold for, and why.
+
+use super::Exception;
+
+pub const LINKS: Exception = (
+    "Text in another record or file is reached only through the damaged one.",
+    &[
+        // Indexes of messages, and of the files or rows that hold them.
+        "CodeBuddyIDE/*/c0deb0dd1de4/index.json:",
+        "kiro.kiroagent/workspace-sessions/*b04.json:",
+        "cursorDiskKV.value 14:",
+        "cursorDiskKV.value 2:",
+        "store.db blobs.data 12:",
+        "agent-host.db chats_v2.provider_data",
+        "session.db local_turns.payload",
+        // Headers that name what a file belongs to.
+        "kiro.kiroagent/a72e*baf93e:",
+        ".codewhale/state/subagent",
+        // A log, and the files that add to its records.
+        ".grok/*0001/",
+    ],
+);
+
+pub const ALIKE: Exception = (
+    "Without its first record, nothing tells this file from other agents' when it is alone.",
+    &[
+        "e002.jsonl alone",
+        "transcripts/c0de0004*.jsonl alone",
+        ".hermes/sessions/*.jsonl alone",
+        "000000000007.txt alone",
+        "kilo-code/*api_conversation_history.json alone",
+    ],
+);
+
+pub const UNPLACED: Exception = (
+    "The index is passed over without a place.",
+    &["recentProjects.xml: place", "crush/projects.json: place"],
+);
