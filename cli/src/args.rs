@@ -1,7 +1,8 @@
 //! The command line.
 
+use crate::commands::{IndexAction, Search};
 use crate::report::Report;
-use agentscroll::{Agent, Detail, GroupBy, History, Limit, Limits, Timestamp};
+use agentscroll::{Agent, Detail, GroupBy, History, Index, Limit, Limits, Timestamp};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use std::io::Write;
@@ -97,6 +98,16 @@ pub enum Command {
         #[arg(long)]
         poll: bool,
     },
+    /// Finds sessions by their words; with none, in full screen as you type
+    Search(Search),
+    /// Brings the search index up to date, as each search does
+    Index {
+        #[command(subcommand)]
+        action: Option<IndexAction>,
+        /// Print JSON
+        #[arg(long, global = true)]
+        json: bool,
+    },
     /// Where it looked, what it found, and what it could not read
     Doctor {
         /// Files or folders to read in place of this machine's history
@@ -135,7 +146,7 @@ pub struct Options {
     #[arg(value_parser = PossibleValuesParser::new(Agent::all().iter().map(Agent::id)))]
     pub agent: Vec<String>,
     /// Keep sessions active since a date (2026-03-01), a time, or an age (36h, 7d, 2w)
-    #[arg(long, global = true, value_name = "WHEN", value_parser = since)]
+    #[arg(long, global = true, value_name = "WHEN", value_parser = time)]
     since: Option<Timestamp>,
     /// Keep sessions of this folder and those under it
     #[arg(long, global = true, value_name = "DIR")]
@@ -150,7 +161,10 @@ pub struct Options {
     /// Set nesting, record_size, decompressed_size, array_index or archive_members, as in
     /// record_size=64M; can be repeated
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
-    limit: Vec<(Limit, u64)>,
+    max: Vec<(Limit, u64)>,
+    /// The search index: a file, or its folder [default: in your data folder]
+    #[arg(long, global = true, value_name = "PATH")]
+    index: Option<PathBuf>,
     /// Exit with 1 on any warning
     #[arg(long, global = true)]
     pub strict: bool,
@@ -160,8 +174,9 @@ impl Args {
     /// Exits on wrong usage. The complaint quotes an argument, which may be a file's name, so it is
     /// made from the arguments as they are shown.
     pub fn read() -> Self {
-        Self::try_parse().unwrap_or_else(|error| {
-            let shown = std::env::args_os().map(|it| crate::text::line(&it.to_string_lossy()));
+        let arguments = Search::set_words_apart(Self::command(), std::env::args_os().collect());
+        Self::try_parse_from(&arguments).unwrap_or_else(|error| {
+            let shown = arguments.iter().map(|it| crate::text::line(&it.to_string_lossy()));
             Self::try_parse_from(shown).err().unwrap_or(error).exit()
         })
     }
@@ -196,7 +211,14 @@ impl Command {
 
 impl Options {
     pub fn limits(&self) -> Limits {
-        self.limit.iter().fold(Limits::new(), |limits, &(limit, value)| limits.with(limit, value))
+        self.max.iter().fold(Limits::new(), |limits, &(limit, value)| limits.with(limit, value))
+    }
+
+    pub fn index(&self, history: History) -> agentscroll::Result<Index> {
+        match &self.index {
+            Some(path) => Ok(Index::at(path, history)),
+            None => Index::new(history),
+        }
     }
 
     pub fn history(&self, paths: &[PathBuf], report: &Report) -> History {
@@ -238,7 +260,7 @@ fn limit(text: &str) -> Result<(Limit, u64), String> {
     Ok((limit, value.ok_or("expected a whole number, which may end in K, M or G")?))
 }
 
-fn since(text: &str) -> Result<Timestamp, &'static str> {
+pub fn time(text: &str) -> Result<Timestamp, &'static str> {
     let exact = text.parse::<jiff::Timestamp>().ok();
     let local = || {
         Some(

@@ -10,6 +10,7 @@ mod text;
 use agentscroll::ErrorCode;
 use args::{Args, Command};
 use report::Report;
+use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -17,6 +18,15 @@ use std::process::ExitCode;
 enum Failure {
     Read(agentscroll::Error),
     Write(io::Error),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read(error) => write!(out, "{error} [{}]", error.code()),
+            Self::Write(error) => write!(out, "cannot write the output: {error}"),
+        }
+    }
 }
 
 impl From<agentscroll::Error> for Failure {
@@ -62,22 +72,26 @@ fn main() -> ExitCode {
             let options = agentscroll::WatchOptions::new().from_now(*from_now).poll(*poll);
             commands::watch(&history, options, *json, &mut report)
         }
+        Command::Search(search) => commands::search(&history, &options, search, &mut report),
+        Command::Index { action, json } => {
+            commands::index(&history, &options, action.as_ref(), *json, &mut report)
+        }
         Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
         Command::Completions { shell } => Args::completions(*shell),
     };
     report.end_progress();
+    let is_show = matches!(command, Command::Show { .. });
     let message = match outcome {
         Ok(()) => return report.finish(options.strict),
         // The reader has seen enough, as with `| head`.
         Err(Failure::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::Write(error)) => format!("cannot write the output: {error}"),
         // The library's advice is for programmers.
-        Err(Failure::Read(error)) if error.code() == ErrorCode::ManySessions && error.path().is_some() => {
+        Err(Failure::Read(error)) if is_show && error.code() == ErrorCode::ManySessions && error.path().is_some() => {
             "this store holds several sessions: `list PATH` gives their keys, and `show KEY PATH` shows one [many_sessions]".to_owned()
         }
-        Err(Failure::Read(error)) => format!("{error} [{}]", error.code()),
+        Err(failure) => failure.to_string(),
     };
     writeln!(anstream::stderr(), "{} {}", text::paint(text::ERROR, "error:"), text::line(&message))
         .ok();

@@ -57,7 +57,7 @@ impl Report {
         }
     }
 
-    fn say(&self, message: &str) {
+    pub fn say(&self, message: &str) {
         let write = || writeln!(anstream::stderr(), "{message}").ok();
         if self.bar.length().is_some() {
             self.bar.suspend(write)

@@ -8,6 +8,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const MATCH: Style = AnsiColor::Yellow.on_default().bold().underline();
 pub const USER: Style = AnsiColor::Green.on_default().bold();
 pub const ASSISTANT: Style = AnsiColor::Blue.on_default().bold();
 pub const TOOL: Style = AnsiColor::Cyan.on_default();

@@ -2,16 +2,21 @@
 
 mod doctor;
 mod export;
+mod index;
 mod list;
 mod scan;
+mod search;
 mod show;
+mod transcript;
 mod usage;
 mod watch;
 
 pub use doctor::doctor;
 pub use export::export;
+pub use index::{IndexAction, index};
 pub use list::list;
 pub use scan::scan;
+pub use search::{Search, search};
 pub use show::show;
 pub use usage::usage;
 pub use watch::watch;

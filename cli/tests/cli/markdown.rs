@@ -33,7 +33,10 @@ fn only_what_could_reach_outside_is_escaped() {
         ("[a]: https://b.example", r"> \[a]: https://b.example"),
         ("![a](https://b.example)", r"> !\[a](https://b.example)"),
         ("[a](JavaScript:b)", r"> \[a](JavaScript:b)"),
-        ("a|b\n-|-\n`c|<i>`", "> a|b\n> -|-\n> `c|\\<i>`"),
+        ("a|b\n-|-\n`c|<i>`", "> ```\n> a|b\n> -|-\n> `c|<i>`\n> ```"),
+        ("<div\u{a0}a, 1 < 2", "> \\<div\u{a0}a, 1 < 2"),
+        ("www.a.example/`<i>`", "> ```\n> www.a.example/`<i>`\n> ```"),
+        ("~~~a|b\n-|-\n# c", "> ```\n> ~~~a|b\n> -|-\n> # c\n> ```"),
         (&endless, &fenced),
     ] {
         let out = export(Scratch::new().write("a.jsonl", &turn("s1", "Hi", reply)));

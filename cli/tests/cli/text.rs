@@ -43,6 +43,11 @@ fn no_field_reaches_the_terminal_raw() {
     for arguments in commands {
         assert_harmless(&in_colour(&scratch, &[arguments, &["a.jsonl"]].concat()), arguments);
     }
+    let commands: [&[&str]; _] =
+        [&["search", "owned"], &["search", "owned", "--json"], &["index", "forget", "s"]];
+    for arguments in commands {
+        assert_harmless(&in_colour(&scratch, &[arguments, &["--root", "."]].concat()), arguments);
+    }
     for arguments in [&["watch", "a.jsonl"][..], &["watch", "a.jsonl", "--json"]] {
         let mut command = scratch.command(arguments);
         let mut child = command.env("CLICOLOR_FORCE", "1").stdout(Stdio::piped()).spawn().unwrap();
@@ -78,6 +83,8 @@ fn no_name_reaches_the_terminal_raw_in_a_warning_or_an_error() {
         &["show", NASTY, "."],
         &["usage", "--prices", &torn, "."],
         &["export", "--format", "parquet", "--output", &under_a_file, "."],
+        &["index", "status", "--index", &gone],
+        &["search", NASTY, "--root", &torn],
         &["list", &flag],
         &["list", "--since", NASTY],
         &[NASTY],
