@@ -4,7 +4,7 @@
 //! `<session>/subagents/`, workflows deeper still.
 
 use super::{Envelope, Record};
-use crate::container::hash;
+use crate::container::{HashedMap, hash};
 use crate::formats::support::{Context, Place, file_name, is_uuid, stem};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -96,17 +96,17 @@ fn without_project(session: &Path) -> Option<PathBuf> {
 }
 
 /// Titles by the hash of the line they end at.
-pub(super) struct Summaries(pub Vec<(u64, String)>);
+pub(super) struct Summaries(pub HashedMap<String>);
 
 /// Up to 2.0, a session's title is written at the head of a later session's file.
 pub(super) fn summaries_in(folder: &Path, cx: &Context) -> Arc<Summaries> {
     cx.shared(folder, || {
-        let mut found = Vec::new();
+        let mut found = HashedMap::default();
         let is_main = |file: &PathBuf| file_name(file).ends_with(".jsonl") && is_uuid(stem(file));
         for file in cx.list(folder).into_iter().filter(is_main) {
             cx.peek::<Record, _>(&Place::File(file), |record| {
                 let Record::Summary(line) = record else { return Some(()) };
-                found.push((hash(line.leaf_uuid()?.undecoded()), line.summary()?.into()));
+                found.insert(hash(line.leaf_uuid()?.undecoded()), String::from(line.summary()?));
                 None
             });
         }

@@ -3,8 +3,8 @@
 use super::items::{result, said, usage};
 use super::{Envelope, Record, layout, titles};
 use crate::container::json::{Document, Str};
-use crate::container::{HashedMap, Hashes, Input, hash};
-use crate::formats::support::{ChatNo, MAIN, MessageNo, Place, Sink, origin_key, tools};
+use crate::container::{Hashes, Input, hash};
+use crate::formats::support::{ChatNo, MAIN, MessageNo, Place, Positions, Sink, origin_key, tools};
 use crate::model::{
     Chat, ChatKind, Detail, Message, MessageStatus, Part, RawJson, Result, Role, ToolCategory,
 };
@@ -46,8 +46,8 @@ struct Transcript {
     paid: Hashes,
     live: Vec<MessageNo>,
     /// By an item's id: where in `live` its message stands, and where the prompt that follows it.
-    places: HashedMap<usize>,
-    followers: HashedMap<usize>,
+    places: Positions,
+    followers: Positions,
     last_prompt: Option<usize>,
     /// A notice has said that the next prompt replaces one, but not which.
     resending: bool,
@@ -187,7 +187,7 @@ impl Transcript {
         }
         let (id, time) = (line.id(), line.timestamp());
         if let Some(id) = &id {
-            self.places.insert(hash(&**id), self.live.len());
+            self.places.extend([(hash(&**id), self.live.len())]);
         }
         let (mut message, its) = self.held.take().unwrap_or_else(|| {
             let own = id.as_deref().map_or_else(|| format!("line-{number}"), str::to_owned);
@@ -232,7 +232,7 @@ impl Transcript {
     }
 
     fn place(&self, id: Option<Str<'_>>) -> Option<usize> {
-        self.places.get(&hash(&*id?)).copied()
+        self.places.get(hash(&*id?))
     }
 
     fn after(&self, line: Envelope<'_>) -> Option<usize> {
@@ -242,7 +242,7 @@ impl Transcript {
     /// A prompt replaces an earlier one that has the same parent, or that a notice has withdrawn.
     fn prompt(&mut self, line: Envelope<'_>, out: &mut Sink<'_>) -> Result<()> {
         let parent = line.parent_id().map(|id| hash(&*id));
-        let sibling = parent.and_then(|parent| self.followers.get(&parent)).copied();
+        let sibling = parent.and_then(|parent| self.followers.get(parent));
         let resent =
             std::mem::take(&mut self.resending).then(|| self.after(line).or(self.last_prompt));
         self.undo(sibling.or(resent.flatten()), out)?;
@@ -253,8 +253,8 @@ impl Transcript {
 
     fn undo(&mut self, from: Option<usize>, out: &mut Sink<'_>) -> Result<()> {
         let Some(from) = from.filter(|from| *from < self.live.len()) else { return Ok(()) };
-        self.places.retain(|_, place| *place < from);
-        self.followers.retain(|_, place| *place < from);
+        self.places.rewind(from);
+        self.followers.rewind(from);
         out.supersede(self.chat.unwrap_or(MAIN), self.live.split_off(from))
     }
 }

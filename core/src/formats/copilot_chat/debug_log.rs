@@ -5,6 +5,7 @@ use crate::container::Input;
 use crate::formats::support::{MAIN, Sink, file_name};
 use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ops::{Bound, RangeBounds};
 
 /// The time in which the model calls of a turn began.
@@ -13,7 +14,7 @@ pub(super) type Period = (Bound<Timestamp>, Bound<Timestamp>);
 #[derive(Clone, Debug)]
 pub(super) struct ModelCalls {
     /// The calls that no message has claimed yet, by their start.
-    unclaimed: Vec<(Option<Timestamp>, Usage)>,
+    unclaimed: VecDeque<(Option<Timestamp>, Usage)>,
     /// Of all calls.
     starts: Vec<Timestamp>,
 }
@@ -51,25 +52,32 @@ impl ModelCalls {
         calls.sort_by_key(|(start, _)| *start);
         Ok(Self {
             starts: calls.iter().filter_map(|(start, _)| *start).collect(),
-            unclaimed: calls,
+            unclaimed: calls.into(),
         })
     }
 
     /// The log may have been turned on late, or trimmed.
     pub(super) fn covers(&self, period: Period) -> bool {
-        self.starts.iter().any(|start| period.contains(start))
+        let early = |start: &Timestamp| !(period.0, Bound::Unbounded).contains(start);
+        self.starts
+            .get(self.starts.partition_point(early))
+            .is_some_and(|start| period.contains(start))
     }
 
     pub(super) fn claim(&mut self, period: impl RangeBounds<Timestamp>) -> Vec<Usage> {
-        let within = |(start, _): &mut (Option<Timestamp>, _)| {
-            start.is_some_and(|start| period.contains(&start))
-        };
-        self.unclaimed.extract_if(.., within).map(|(_, usage)| usage).collect()
+        let (from, to) = (period.start_bound().cloned(), period.end_bound().cloned());
+        let first = self.unclaimed.partition_point(|(start, _)| {
+            start.is_none_or(|start| !(from, Bound::Unbounded).contains(&start))
+        });
+        let end = self.unclaimed.partition_point(|(start, _)| {
+            start.is_none_or(|start| (Bound::Unbounded, to).contains(&start))
+        });
+        self.unclaimed.drain(first..end.max(first)).map(|(_, usage)| usage).collect()
     }
 
     /// Emits what is left.
     pub(super) fn finish(self, out: &mut Sink<'_>) -> Result<()> {
-        let Some((time, _)) = self.unclaimed.last() else { return Ok(()) };
+        let Some((time, _)) = self.unclaimed.back() else { return Ok(()) };
         let mut message = Message::new(Role::System, "model-calls", *time);
         message.usage = self.unclaimed.into_iter().map(|(_, usage)| usage).collect();
         out.message(MAIN, message)

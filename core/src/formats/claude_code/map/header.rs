@@ -103,9 +103,9 @@ impl Header {
         elsewhere: Option<&Summaries>,
         out: &mut Sink<'_>,
     ) -> Result<()> {
-        let summaries =
-            self.summaries.iter().chain(elsewhere.into_iter().flat_map(|found| &found.0));
-        let placed = summaries.filter_map(|(leaf, title)| Some((tree.find(*leaf)?, title)));
+        let own =
+            self.summaries.iter().filter_map(|(leaf, title)| Some((tree.find(*leaf)?, title)));
+        let placed = own.chain(elsewhere.and_then(|found| tree.latest_in(&found.0)));
         let summary = placed.max_by_key(|(node, _)| *node).map(|(_, title)| title.clone());
         let header = &mut out.header;
         header.title = self.custom_title.or(self.ai_title).or(summary).or(self.agent_name);

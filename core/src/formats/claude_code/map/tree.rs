@@ -38,6 +38,18 @@ impl Tree {
         self.by_uuid.get(&uuid).copied()
     }
 
+    /// The value under the uuid of the latest line that has one. The smaller side is gone through.
+    pub(super) fn latest_in<'a, T>(&self, values: &'a HashedMap<T>) -> Option<(NodeNo, &'a T)> {
+        if values.len() < self.by_uuid.len() {
+            let placed = values.iter().filter_map(|(uuid, it)| Some((self.find(*uuid)?, it)));
+            placed.max_by_key(|(node, _)| *node)
+        } else {
+            let placed =
+                self.by_uuid.iter().filter_map(|(uuid, node)| Some((*node, values.get(uuid)?)));
+            placed.max_by_key(|(node, _)| *node)
+        }
+    }
+
     pub(super) fn push(&mut self, uuid: Option<u64>, node: Node) -> NodeNo {
         let number = self.nodes.len() as NodeNo;
         self.by_uuid.extend(uuid.map(|uuid| (uuid, number)));

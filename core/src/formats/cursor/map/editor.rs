@@ -155,12 +155,13 @@ fn session(
             let row = database.select(&VALUES).columns(&[]).equal("key", &*key(&id)).first()?;
             found.extend(row.map(|_| (id, ChatKind::Subagent)));
         }
+        let mut known: HashSet<_> = found.iter().map(|(id, _)| id.clone()).collect();
         for id in spawns.iter().filter_map(|spawn| spawn.child.as_ref()) {
             let is_own = || {
                 let document = tables::peek(database, &VALUES, &key(id));
                 document.and_then(|it| parent_of(it.root().into())).as_ref() == Some(&child.id)
             };
-            if found.iter().all(|(known, _)| known != id) && is_own() {
+            if known.insert(id.clone()) && is_own() {
                 found.push((id.clone(), ChatKind::Subagent));
             }
         }
@@ -172,10 +173,11 @@ fn session(
             let own = all.0.get(&child.id).into_iter().flatten();
             found.extend(own.map(|id| (id.clone(), ChatKind::Subagent)));
         }
+        let calls = spawns.iter().rev().filter_map(|it| Some((it.child.as_deref()?, &it.call)));
+        let calls: HashMap<_, _> = calls.collect();
         for (id, kind) in found.into_iter().filter(|(id, _)| seen.insert(id.clone())) {
-            let spawn = spawns.iter().find(|spawn| spawn.child.as_ref() == Some(&id));
             waiting.push_back(Child {
-                call: spawn.map(|it| it.call.clone()),
+                call: calls.get(&*id).map(|call| (*call).clone()),
                 id,
                 kind,
                 parent: chat,

@@ -5,7 +5,7 @@ use crate::container::json::{Json, List, Owned};
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::kiro::{LOG, is_header, parts};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Sink, Store, Thread, fallback_id, origin_key, stem,
+    ChatNo, Children, MAIN, Place, Positions, Sink, Store, Thread, fallback_id, origin_key, stem,
 };
 use crate::model::{
     Chat, ChatKind, Detail, Fork, Message, MessageStatus, Part, Result, Role, Timestamp, Usage,
@@ -57,7 +57,7 @@ fn log(input: &Input, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
         turn: None,
         forked_at: header.filter(|it| it.is_rewind()).and_then(|it| it.created_at()),
         is_copy: false,
-        prompts: HashedMap::default(),
+        prompts: Positions::default(),
     };
     match header {
         Some(it) if chat == MAIN => {
@@ -94,7 +94,7 @@ struct Mapper<'a> {
     forked_at: Option<Timestamp>,
     is_copy: bool,
     /// Where each prompt stands.
-    prompts: HashedMap<usize>,
+    prompts: Positions,
 }
 
 impl Mapper<'_> {
@@ -159,9 +159,9 @@ impl Mapper<'_> {
             self.is_copy =
                 time.zip(self.forked_at).and_then(|(at, fork)| fork.since(at)) >= Some(1000);
             // The same prompt again: the conversation was written anew from there.
-            if let Some(earlier) = key.and_then(|key| self.prompts.remove(&key)) {
+            if let Some(earlier) = key.and_then(|key| self.prompts.get(key)) {
                 self.thread.rewind(out, earlier)?;
-                self.prompts.retain(|_, position| *position < earlier);
+                self.prompts.rewind(earlier);
             }
             self.prompts.extend(key.map(|key| (key, self.thread.position())));
         }

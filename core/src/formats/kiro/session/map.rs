@@ -2,10 +2,11 @@
 
 use super::schema::{Answer, Call, Entry, File, Header, Payload, Record, Said, Subagent};
 use crate::container::json::{List, Text};
-use crate::container::{HashedMap, Hashes, Input, hash};
+use crate::container::{Hashes, Input, hash};
 use crate::formats::kiro::{Content, SESSION, is_header, layout, parts};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Sink, Store, Thread, fallback_id, file_name, media, paths, stem,
+    ChatNo, Children, MAIN, Place, Positions, Sink, Store, Thread, fallback_id, file_name, media,
+    paths, stem,
 };
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, Message, MessageStatus, Part, Result, Role, ToolCategory,
@@ -65,7 +66,7 @@ struct Mapper<'a> {
     model: Option<&'a str>,
     is_answered: bool,
     /// Where the message of each record stands, for a revert.
-    positions: HashedMap<usize>,
+    positions: Positions,
     /// The calls of this turn, which may be written again as their status changes.
     calls: Hashes,
     denied: Hashes,
@@ -81,7 +82,7 @@ impl<'a> Mapper<'a> {
             thread: Thread::new(chat),
             model,
             is_answered: false,
-            positions: HashedMap::default(),
+            positions: Positions::default(),
             calls: Hashes::default(),
             denied: Hashes::default(),
             logged,
@@ -180,12 +181,12 @@ impl<'a> Mapper<'a> {
                 self.subagent(out, it, it.response(), new(out, Role::Assistant))?
             }
             Payload::Tombstone(it) => {
-                let from = it.from().and_then(|id| self.positions.get(&hash(&*id)));
-                if let Some(&from) =
+                let from = it.from().and_then(|id| self.positions.get(hash(&*id)));
+                if let Some(from) =
                     from.filter(|_| it.kind().is_some_and(|it| it == "checkpoint_revert"))
                 {
                     self.thread.rewind(out, from)?;
-                    self.positions.retain(|_, position| *position < from);
+                    self.positions.rewind(from);
                     position = from;
                 }
             }

@@ -46,8 +46,7 @@ impl<'a> Transcript<'a> {
                 if out.header.cwd.is_none() {
                     head.locate(&mut out.header);
                 }
-                let is_chat = out.header.chats.iter().any(|chat| chat.id == *parent);
-                let chat_id = if is_chat { parent.clone() } else { "main".to_owned() };
+                let chat_id = if out.has_chat(parent) { parent.clone() } else { "main".to_owned() };
                 let above = ChatParent { chat_id, ..ChatParent::default() };
                 out.chat(Chat {
                     title: head.title(),

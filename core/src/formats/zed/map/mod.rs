@@ -51,8 +51,7 @@ impl Session {
         let named = thread.subagent_context().and_then(|context| context.parent_thread_id());
         let (chat, prefix) = match parent.or(named.as_deref()) {
             Some(parent) => {
-                let is_chat = out.header.chats.iter().any(|chat| chat.id == parent);
-                let chat_id = if is_chat { parent } else { "main" }.to_owned();
+                let chat_id = if out.has_chat(parent) { parent } else { "main" }.to_owned();
                 let parent =
                     self.spawns.remove(id).or(Some(ChatParent { chat_id, ..Default::default() }));
                 let chat = Chat { parent, title, ..Chat::new(ChatKind::Subagent, id) };
