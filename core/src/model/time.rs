@@ -26,8 +26,8 @@ impl Timestamp {
     }
 
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
-        let time = jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text).ok()?;
-        Self::from_millis(time.as_millisecond())
+        let any = || jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text).ok();
+        Self::from_millis(as_javascript_writes(text).or_else(any)?.as_millisecond())
     }
 
     /// RFC 3339, a number for `from_epoch`, or a date and time without a zone. That is taken as
@@ -62,6 +62,20 @@ impl Timestamp {
     }
 }
 
+/// `2026-03-01T08:00:00.000Z`, which nearly every record has, in a fraction of the general time.
+fn as_javascript_writes(text: &[u8]) -> Option<jiff::Timestamp> {
+    const PATTERN: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
+    let text: &[u8; 24] = text.try_into().ok()?;
+    let digits: [u8; 24] = std::array::from_fn(|at| text[at] ^ PATTERN[at]);
+    let fits = |at: usize| digits[at] <= if PATTERN[at] == b'0' { 9 } else { 0 };
+    (0..24).fold(true, |all, at| all & fits(at)).then_some(())?;
+    let two = |at: usize| (digits[at] * 10 + digits[at + 1]) as i8;
+    let year = i16::from(two(0)) * 100 + i16::from(two(2));
+    let nanos = (i32::from(two(20)) * 10 + i32::from(digits[22])) * 1_000_000;
+    let time = jiff::civil::DateTime::new(year, two(5), two(8), two(11), two(14), two(17), nanos);
+    jiff::tz::Offset::UTC.to_timestamp(time.ok()?).ok()
+}
+
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A fixed width, so that the strings sort as the instants do.
@@ -85,3 +99,24 @@ impl FromStr for Timestamp {
 }
 
 as_string!(Timestamp, { "type": "string", "format": "date-time" });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_parser_agrees_with_the_general_one() {
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let mut text = *b"2024-02-29T23:59:59.999Z";
+            for _ in 0..random.usize(..4) {
+                text[random.usize(..24)] = *random.choice(b"0123456789:-. +z").unwrap();
+            }
+            if let Some(quick) = as_javascript_writes(&text) {
+                assert_eq!(quick, std::str::from_utf8(&text).unwrap().parse().unwrap());
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000);
+    }
+}

@@ -1,4 +1,4 @@
-use super::tape::{Fault, Node, Tokens};
+use super::tape::{self, Fault, Node};
 use super::{BOM, Json, framer};
 use crate::container::limits::{TRUSTED, has_room};
 use crate::container::{Input, Limit, Limits};
@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) struct Document {
     pub(super) bytes: Vec<u8>,
     pub(super) nodes: Vec<Node>,
-    masks: Vec<u64>,
+    string_ends: Vec<u32>,
     pub(super) origin: Arc<Origin>,
     limits: Limits,
     /// Where the bytes lie in the source, in order.
@@ -83,31 +83,28 @@ impl Document {
         if range.len() as u64 > self.limits.get(Limit::RecordSize) {
             return Err((range.start, Fault::TooLarge));
         }
-        framer::tokens(&self.bytes[range.clone()], &mut self.masks);
         if range.len() > TRUSTED && !self.make_room(range.clone()) {
             return Err((range.start, Fault::NoRoom));
         }
-        let mut tokens = Tokens::new(&self.bytes[..range.end], range.start, &self.masks);
-        while let Ok(start) = tokens.next() {
-            let root = self.nodes.len();
-            if let Err(fault) =
-                tokens.value(start, &mut self.nodes, self.limits.get(Limit::Nesting))
-            {
+        let (bytes, mut end) = (&self.bytes[..range.end], range.start);
+        let mut ends = framer::string_ends(&bytes[end..], end as u32, &mut self.string_ends);
+        while let Ok((start, _)) = tape::token(bytes, end) {
+            let (root, deepest) = (self.nodes.len(), self.limits.get(Limit::Nesting));
+            end = tape::value(bytes, start, &mut ends, &mut self.nodes, deepest).map_err(|fault| {
                 self.nodes.truncate(root);
-                return Err((start, fault));
-            }
+                (start, fault)
+            })?;
             found(root as u32);
         }
         Ok(())
     }
 
-    /// The index of many small values is ten times their size, so they are counted first.
+    /// The index of many small values is ten times their size, so they are counted first. Those
+    /// in strings count too.
     #[cold]
     fn make_room(&mut self, range: Range<usize>) -> bool {
-        let mut tokens = Tokens::new(&self.bytes[..range.end], range.start, &self.masks);
-        let tokens = std::iter::from_fn(|| tokens.next().ok());
-        let most = 1 + tokens.filter(|at| matches!(self.bytes[*at], b',' | b'[' | b'{')).count();
-        has_room((most * size_of::<Node>() + range.len()) as u64)
+        let most = 1 + memchr::memchr3_iter(b',', b'[', b'{', &self.bytes[range.clone()]).count();
+        has_room((most * size_of::<Node>() + 3 * range.len()) as u64)
             && self.nodes.try_reserve_exact(most).is_ok()
     }
 

@@ -1,6 +1,5 @@
-//! Checks the grammar along the framer's tokens and notes where each value lies.
+//! Checks the grammar and notes where each value lies. The framer says where strings end.
 
-use super::framer::BLOCK;
 use crate::container::Limit;
 use crate::model::{Diagnostic, DiagnosticCode, Error, ErrorCode};
 
@@ -14,6 +13,14 @@ pub(super) struct Node {
     pub end: u32,
     /// The node after its last descendant.
     pub next: u32,
+    /// Of an object: the `key_bit` of each member. Most members that are asked for are absent.
+    pub keys: u32,
+}
+
+/// One of 32 bits, for a key's length and last byte. An empty key counts its opening quote.
+#[inline(always)]
+pub(super) fn key_bit(len: usize, last: u8) -> u32 {
+    1 << ((len * 3 + usize::from(last)) % 32)
 }
 
 /// Why bytes are no JSON value.
@@ -54,121 +61,118 @@ impl Fault {
     }
 }
 
-/// Steps through the set bits of the framer's masks.
-pub(super) struct Tokens<'a> {
-    bytes: &'a [u8],
-    masks: std::slice::Iter<'a, u64>,
-    /// The index of the current mask's first byte.
-    base: usize,
-    bits: u64,
+/// The first byte from `at` on that is not blank, and its index.
+#[inline(always)]
+pub(super) fn token(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Fault> {
+    loop {
+        let byte = *bytes.get(at).ok_or(Fault::Torn)?;
+        if byte > b' ' {
+            return Ok((at, byte));
+        }
+        std::hint::cold_path();
+        at += 1;
+        while let Some(word) = bytes[at..].first_chunk() {
+            let spaces = (u64::from_le_bytes(*word) ^ 0x2020_2020_2020_2020).trailing_zeros() / 8;
+            at += spaces as usize;
+            if spaces < 8 {
+                break;
+            }
+        }
+    }
 }
 
-impl<'a> Tokens<'a> {
-    /// `masks` cover `bytes[start..]`.
-    pub(super) fn new(bytes: &'a [u8], start: usize, masks: &'a [u64]) -> Self {
-        Self { bytes, masks: masks.iter(), base: start.wrapping_sub(BLOCK), bits: 0 }
-    }
-
-    #[inline(always)]
-    pub(super) fn next(&mut self) -> Result<usize, Fault> {
-        while self.bits == 0 {
-            self.bits = *self.masks.next().ok_or(Fault::Torn)?;
-            self.base = self.base.wrapping_add(BLOCK);
-        }
-        let at = self.base + self.bits.trailing_zeros() as usize;
-        self.bits &= self.bits - 1;
-        Ok(at)
-    }
-
-    /// Drops the tokens before `at`: every byte of a number or literal is one.
-    #[inline(always)]
-    fn seek(&mut self, at: usize) {
-        while at - self.base >= BLOCK {
-            self.bits = self.masks.next().copied().unwrap_or(0);
-            self.base += BLOCK;
-        }
-        self.bits &= u64::MAX << (at - self.base);
-    }
-
-    /// Appends the nodes of the value whose first token is `at`.
-    #[inline(always)]
-    pub(super) fn value(
-        &mut self,
-        mut at: usize,
-        nodes: &mut Vec<Node>,
-        deepest: u64,
-    ) -> Result<(), Fault> {
-        let bytes = self.bytes;
-        // While a container is open, its `next` names its parent and its `end` holds the parent's
-        // closing bracket, so no stack is needed.
-        let (mut parent, mut closer, mut depth) = (0, 0, 0);
-        loop {
-            let (mut key, mut key_len) = (0, 0);
-            if closer == b'}' {
-                if bytes[at] != b'"' {
-                    return Err(Fault::Syntax);
-                }
-                (key, key_len) = (at as u32 + 1, (self.next()? - at - 1) as u32);
-                if bytes[self.next()?] != b':' {
-                    return Err(Fault::Syntax);
-                }
-                at = self.next()?;
-            }
-            let (start, index) = (at as u32, nodes.len() as u32);
-            let first = bytes[at];
-            if first | 0x20 == b'{' {
-                nodes.push(Node { key, key_len, start, end: u32::from(closer), next: parent });
-                (parent, closer, depth) = (index, first + 2, depth + 1);
-                if depth > deepest {
-                    return Err(Fault::TooDeep);
-                }
-                at = self.next()?;
-                if bytes[at] != closer {
-                    continue;
-                }
-            } else {
-                let end = if first == b'"' {
-                    self.next()? + 1
-                } else {
-                    let end = at + scalar_len(&bytes[at..])?;
-                    self.seek(end);
-                    end
-                };
-                nodes.push(Node { key, key_len, start, end: end as u32, next: index + 1 });
-                if depth == 0 {
-                    return Ok(());
-                }
-                at = self.next()?;
-            }
-            while bytes[at] == closer {
-                let next = nodes.len() as u32;
-                let node = &mut nodes[parent as usize];
-                (parent, closer, depth) = (node.next, node.end as u8, depth - 1);
-                (node.next, node.end) = (next, at as u32 + 1);
-                if depth == 0 {
-                    return Ok(());
-                }
-                at = self.next()?;
-            }
-            if bytes[at] != b',' {
+/// Appends the nodes of the value that begins at `at`, and gives its end. It takes the end of each
+/// string from `ends`.
+#[inline(never)]
+pub(super) fn value(
+    bytes: &[u8],
+    at: usize,
+    ends: &mut &[u32],
+    nodes: &mut Vec<Node>,
+    deepest: u64,
+) -> Result<usize, Fault> {
+    let mut left = ends.iter();
+    // While a container is open, its `next`, `end` and `keys` hold the `parent`, `closer` and
+    // `keys` of the one around it, so no stack is needed.
+    let (mut parent, mut closer, mut keys, mut depth) = (0, 0, 0, 0);
+    let (mut at, mut byte) = token(bytes, at)?;
+    let end = 'value: loop {
+        let (mut key, mut key_len) = (0, 0);
+        if closer == b'}' {
+            if byte != b'"' {
                 return Err(Fault::Syntax);
             }
-            at = self.next()?;
+            let end = *left.next().ok_or(Fault::Torn)?;
+            (key, key_len) = (at as u32 + 1, end - at as u32 - 1);
+            keys |= key_bit(key_len as usize, bytes[end as usize - 1]);
+            let (colon, b':') = token(bytes, end as usize + 1)? else { return Err(Fault::Syntax) };
+            (at, byte) = token(bytes, colon + 1)?;
         }
-    }
+        let (start, index) = (at as u32, nodes.len() as u32);
+        if byte | 0x20 == b'{' {
+            nodes.push(Node { key, key_len, start, end: closer.into(), next: parent, keys });
+            (parent, closer, keys, depth) = (index, byte + 2, 0, depth + 1);
+            if depth > deepest {
+                return Err(Fault::TooDeep);
+            }
+            (at, byte) = token(bytes, at + 1)?;
+            if byte != closer {
+                continue;
+            }
+        } else {
+            let end = match byte {
+                b'"' => *left.next().ok_or(Fault::Torn)? as usize + 1,
+                _ => at + scalar_len(&bytes[at..])?,
+            };
+            nodes.push(Node { key, key_len, start, end: end as u32, next: index + 1, keys: 0 });
+            if closer == 0 {
+                break end;
+            }
+            (at, byte) = token(bytes, end)?;
+        }
+        while byte != b',' {
+            if byte != closer {
+                return Err(Fault::Syntax);
+            }
+            let (next, own) = (nodes.len() as u32, keys);
+            let node = &mut nodes[parent as usize];
+            (parent, closer, keys, depth) = (node.next, node.end as u8, node.keys, depth - 1);
+            (node.next, node.end, node.keys) = (next, at as u32 + 1, own);
+            if closer == 0 {
+                break 'value at + 1;
+            }
+            (at, byte) = token(bytes, at + 1)?;
+        }
+        (at, byte) = token(bytes, at + 1)?;
+    };
+    *ends = left.as_slice();
+    Ok(end)
 }
 
 /// The length of the number or literal that `bytes` starts with. Numbers of any size pass.
-#[inline]
+#[inline(always)]
 fn scalar_len(bytes: &[u8]) -> Result<usize, Fault> {
+    match bytes {
+        [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => Ok(4),
+        [b'f', b'a', b'l', b's', b'e', ..] => Ok(5),
+        _ => {
+            let len = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            match (bytes.first(), len, bytes.get(len)) {
+                (Some(b'1'..=b'9'), _, Some(b',' | b'}')) | (_, 1, Some(b',' | b'}')) => Ok(len),
+                _ => number_len(bytes),
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn number_len(bytes: &[u8]) -> Result<usize, Fault> {
     let fault = |at: usize| if at >= bytes.len() { Fault::Torn } else { Fault::Syntax };
     let digits = |from: usize| {
         let count = bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         if count == 0 { Err(fault(from)) } else { Ok(from + count) }
     };
     match bytes {
-        [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => return Ok(4),
-        [b'f', b'a', b'l', b's', b'e', ..] => return Ok(5),
         [b'-' | b'0'..=b'9', ..] => {}
         _ if [&b"true"[..], b"false", b"null"].iter().any(|word| word.starts_with(bytes)) => {
             return Err(Fault::Torn);

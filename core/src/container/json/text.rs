@@ -1,17 +1,22 @@
 //! Strings: escapes, and the repairs that JavaScript writers and torn files make necessary.
 
-use super::Json;
+use super::{Json, framer};
 use crate::model::RawJson;
 use std::borrow::Cow;
 
 /// Decodes what stands between a string's quotes. Sets `repaired` if U+FFFD had to stand in for
 /// invalid UTF-8, a lone surrogate or a bad escape.
+#[inline]
 pub(super) fn decode<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
+    framer::plain(raw).map_or_else(|| decode_any(raw, repaired), Cow::Borrowed)
+}
+
+fn decode_any<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
     let Ok(text) = std::str::from_utf8(raw) else {
         *repaired = true;
         return Cow::Owned(unescape(&String::from_utf8_lossy(raw), repaired));
     };
-    if raw.contains(&b'\\') { Cow::Owned(unescape(text, repaired)) } else { Cow::Borrowed(text) }
+    if memchr::memchr(b'\\', raw).is_some() { Cow::Owned(unescape(text, repaired)) } else { Cow::Borrowed(text) }
 }
 
 fn unescape(mut rest: &str, repaired: &mut bool) -> String {

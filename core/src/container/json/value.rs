@@ -1,4 +1,4 @@
-use super::tape::Node;
+use super::tape::{Node, key_bit};
 use super::{Decode, Document, text};
 use crate::container::hash;
 use crate::model::{Diagnostic, DiagnosticCode, Part, RawJson, Ref, Span};
@@ -30,18 +30,16 @@ impl<'a> Json<'a> {
     // Inlined, the comparison with a literal key is a few instructions and not a call.
     #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
+        if self.node.keys & key_bit(key.len(), key.bytes().last().unwrap_or(b'"')) == 0 {
+            return None;
+        }
         let Document { bytes, nodes, .. } = self.document;
         let (nodes, mut index) = (&nodes[..self.node.next as usize], self.index + 1);
         while let Some(node) = nodes.get(index as usize) {
             if node.key_len as usize == key.len()
                 && bytes[node.key as usize..].starts_with(key.as_bytes())
             {
-                // An element of an array has an empty key.
-                return (!key.is_empty() || self.is_object()).then_some(Self {
-                    document: self.document,
-                    node,
-                    index,
-                });
+                return Some(Self { document: self.document, node, index });
             }
             index = node.next;
         }
@@ -276,6 +274,7 @@ impl<'a> Json<'a> {
             start: node.start - start,
             end: node.end - start,
             next: node.next - index,
+            keys: node.keys,
         };
         document.nodes.extend(self.document.nodes[index as usize..next as usize].iter().map(moved));
         document

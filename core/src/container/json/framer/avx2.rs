@@ -5,7 +5,7 @@
 use super::{BLOCK, Job, Kernel};
 use std::arch::x86_64::{
     __m256i, _mm_clmulepi64_si128, _mm_cvtsi64_si128, _mm_cvtsi128_si64, _mm_set1_epi8,
-    _mm256_cmpeq_epi8, _mm256_loadu_si256, _mm256_min_epu8, _mm256_movemask_epi8, _mm256_or_si256,
+    _mm256_cmpeq_epi8, _mm256_loadu_si256, _mm256_movemask_epi8, _mm256_or_si256,
     _mm256_set1_epi8,
 };
 
@@ -73,13 +73,6 @@ impl Kernel for Avx2 {
         let bit = self.splat(0x20);
         // SAFETY: `self` proves AVX2.
         unsafe { [_mm256_or_si256(low, bit), _mm256_or_si256(high, bit)] }
-    }
-
-    #[inline(always)]
-    fn blank(self, block @ [low, high]: Self::Block) -> u64 {
-        let space = self.splat(b' ');
-        // SAFETY: `self` proves AVX2.
-        self.same(block, unsafe { [_mm256_min_epu8(low, space), _mm256_min_epu8(high, space)] })
     }
 
     #[inline(always)]

@@ -7,12 +7,15 @@
 mod avx2;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
+mod plain;
 mod portable;
 
 #[cfg(test)]
 mod tests;
 #[cfg(fuzzing)]
 pub(crate) mod twins;
+
+pub(super) use plain::plain;
 
 pub(super) const BLOCK: usize = 64;
 
@@ -24,8 +27,6 @@ trait Kernel: Copy {
     fn equal(self, block: Self::Block, byte: u8) -> u64;
     /// Sets the bit that turns `[` and `]` into `{` and `}`.
     fn fold(self, block: Self::Block) -> Self::Block;
-    /// Space and control characters, NUL among them.
-    fn blank(self, block: Self::Block) -> u64;
 
     /// Each bit becomes the parity of the bits up to it.
     #[inline(always)]
@@ -89,31 +90,51 @@ fn padded(tail: &[u8]) -> [u8; BLOCK] {
     block
 }
 
-/// Sets `masks` to one bit for each quote that delimits a string, and for each byte outside
-/// strings that is not blank.
-pub(super) fn tokens(bytes: &[u8], masks: &mut Vec<u64>) {
-    dispatch(Tokens { bytes, masks });
+/// The index of each string's closing quote, counted from `base`. `room` is a buffer for them.
+pub(super) fn string_ends<'a>(bytes: &[u8], base: u32, room: &'a mut Vec<u32>) -> &'a [u32] {
+    let count = dispatch(StringEnds { bytes, base, room });
+    &room[..count]
 }
 
-struct Tokens<'a> {
+struct StringEnds<'a> {
     bytes: &'a [u8],
-    masks: &'a mut Vec<u64>,
+    base: u32,
+    room: &'a mut Vec<u32>,
 }
 
-impl Job for Tokens<'_> {
-    type Output = ();
+impl Job for StringEnds<'_> {
+    type Output = usize;
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) {
-        let (blocks, tail) = self.bytes.as_chunks();
-        let tail = padded(tail);
-        let mut strings = Strings::default();
-        self.masks.resize(blocks.len() + 1, 0);
-        for (index, mask) in self.masks.iter_mut().enumerate() {
-            let block = kernel.load(blocks.get(index).unwrap_or(&tail));
-            let (quotes, inside) = strings.next(kernel, block);
-            *mask = quotes | !(inside | kernel.blank(block));
+    fn run(self, kernel: impl Kernel) -> usize {
+        let Self { bytes, mut base, room } = self;
+        let (blocks, tail) = bytes.as_chunks();
+        let (mut strings, mut count) = (Strings::default(), 0);
+        for blocks in blocks.chunks(64).chain([&[padded(tail)][..]]) {
+            let most = count + (blocks.len() + 1) * BLOCK / 2;
+            if room.len() < most {
+                room.resize(most, 0);
+            }
+            let room = &mut room[..];
+            for block in blocks {
+                let (quotes, inside) = strings.next(kernel, kernel.load(block));
+                let (mut ends, mut at) = (quotes & !inside, count);
+                count += ends.count_ones() as usize;
+                // Writing four at a time, wanted or not, spares a branch that cannot be predicted.
+                loop {
+                    for slot in &mut room[at..at + 4] {
+                        *slot = base.wrapping_add(ends.trailing_zeros());
+                        ends &= ends.wrapping_sub(1);
+                    }
+                    at += 4;
+                    if ends == 0 {
+                        break;
+                    }
+                }
+                base = base.wrapping_add(BLOCK as u32);
+            }
         }
+        count
     }
 }
 

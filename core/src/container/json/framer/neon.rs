@@ -4,7 +4,7 @@
 
 use super::{BLOCK, Kernel};
 use std::arch::aarch64::{
-    uint8x16_t, vandq_u8, vceqq_u8, vcleq_u8, vdupq_n_u8, vdupq_n_u64, vgetq_lane_u64, vld1q_u8,
+    uint8x16_t, vandq_u8, vceqq_u8, vdupq_n_u8, vdupq_n_u64, vgetq_lane_u64, vld1q_u8,
     vorrq_u8, vpaddq_u8, vreinterpretq_u8_u64, vreinterpretq_u64_u8,
 };
 
@@ -51,11 +51,5 @@ impl Kernel for Neon {
     fn fold(self, block: Self::Block) -> Self::Block {
         // SAFETY: `self` proves NEON.
         block.map(|lane| unsafe { vorrq_u8(lane, vdupq_n_u8(0x20)) })
-    }
-
-    #[inline(always)]
-    fn blank(self, block: Self::Block) -> u64 {
-        // SAFETY: `self` proves NEON.
-        self.mask(block.map(|lane| unsafe { vcleq_u8(lane, vdupq_n_u8(b' ')) }))
     }
 }

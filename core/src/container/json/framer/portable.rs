@@ -36,9 +36,4 @@ impl Kernel for Portable {
     fn fold(self, block: Self::Block) -> Self::Block {
         block.map(|word| word | (0x20 * ONES))
     }
-
-    #[inline(always)]
-    fn blank(self, block: Self::Block) -> u64 {
-        below(block, 0, b' ' + 1)
-    }
 }

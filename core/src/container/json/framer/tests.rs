@@ -32,20 +32,16 @@ fn strings_byte_by_byte(bytes: &[u8]) -> Vec<(bool, bool)> {
 }
 
 #[test]
-fn every_kernel_finds_the_tokens_that_a_byte_loop_finds() {
+fn every_kernel_finds_the_ends_of_strings_that_a_byte_loop_finds() {
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
-        let bytes = noise(&mut random);
-        let mut expected = vec![0_u64; bytes.len() / BLOCK + 1];
-        for (at, (quote, inside)) in strings_byte_by_byte(&bytes).into_iter().enumerate() {
-            expected[at / BLOCK] |=
-                u64::from(quote || (!inside && bytes[at] > b' ')) << (at % BLOCK);
-        }
-        let (mut chosen, mut portable) = (vec![9; 3], Vec::new());
-        tokens(&bytes, &mut chosen);
-        Tokens { bytes: &bytes, masks: &mut portable }.run(Portable);
-        assert_eq!(chosen, expected, "{bytes:?}");
-        assert_eq!(portable, expected, "{bytes:?}");
+    for round in 0..20_000 {
+        let bytes = noise(&mut random).repeat(if round % 100 == 0 { 30 } else { 1 });
+        let marks = (7..).zip(strings_byte_by_byte(&bytes));
+        let expected: Vec<_> = marks.filter(|it| it.1 == (true, false)).map(|it| it.0).collect();
+        assert_eq!(string_ends(&bytes, 7, &mut vec![9; 3]), expected, "{bytes:?}");
+        let mut room = Vec::new();
+        let count = StringEnds { bytes: &bytes, base: 7, room: &mut room }.run(Portable);
+        assert_eq!(room[..count], expected, "{bytes:?}");
     }
 }
 
@@ -83,5 +79,16 @@ fn every_kernel_skips_as_far_as_a_byte_loop() {
         let expected = skip_byte_by_byte(&bytes, one_line);
         assert_eq!(in_pieces(&Skip::feed), expected, "{bytes:?}");
         assert_eq!(in_pieces(&|skip, bytes| Feed { skip, bytes }.run(Portable)), expected);
+    }
+}
+
+#[test]
+fn text_is_plain_unless_any_one_byte_is_a_backslash_or_not_ascii() {
+    for (len, byte) in (1..26).flat_map(|len| (0..=255).map(move |byte| (len, byte))) {
+        for at in 0..len {
+            let mut bytes = vec![b']'; len];
+            bytes[at] = byte;
+            assert_eq!(plain(&bytes).is_some(), byte < 128 && byte != b'\\', "{bytes:?}");
+        }
     }
 }
