@@ -1,5 +1,6 @@
 //! Folds of the event stream.
 
+use super::tally::Tallier;
 use crate::container::{Hashes, hash};
 use crate::formats::support::{Consumer, Verdict};
 use crate::model::{Diagnostic, Event, Message, Result, Session, Timestamp, Usage};
@@ -92,6 +93,7 @@ pub(super) struct Digester {
     pub only: Option<String>,
     /// Keeps the usage of each message.
     pub bills: bool,
+    pub tallier: Option<Tallier>,
     pub sessions: Vec<Digest>,
     pub loose: Vec<Diagnostic>,
     has_message: bool,
@@ -107,7 +109,12 @@ impl Consumer for Digester {
         self.only.as_ref().is_none_or(fits).then(Arc::default)
     }
 
+    fn prompt(&mut self, message: &Message) {
+        self.tallier.iter_mut().for_each(|tallier| tallier.prompt(message));
+    }
+
     fn event(&mut self, event: Event) -> Result<()> {
+        self.tallier.iter_mut().for_each(|tallier| tallier.event(&event));
         match event {
             Event::Message { chat, mut message, .. } => {
                 self.has_message = true;

@@ -133,10 +133,10 @@ fn mark_inherited(sessions: &mut [(Entry, Origins)]) {
             claims.extend(origins.into_iter().map(|origin| (origin, aside, index as u32)));
         }
     }
-    claims.sort_unstable();
+    claims.sort_unstable_by_key(|(origin, ..)| *origin);
     let mut parents = BTreeMap::new();
     for claimants in claims.chunk_by(|a, b| a.0 == b.0) {
-        let (origin, _, oldest) = claimants[0];
+        let (origin, _, oldest) = claimants.iter().copied().fold(claimants[0], Ord::min);
         let owner = originals.get(&origin).copied().unwrap_or(oldest);
         for &(origin, aside, copier) in claimants.iter().filter(|(_, _, copier)| *copier != owner) {
             sessions[copier as usize].0.verdict.inherited.insert(origin);

@@ -16,6 +16,7 @@ mod report;
 mod settled;
 mod stream;
 mod survey;
+mod tally;
 mod unit;
 mod walk;
 #[cfg(feature = "watch")]

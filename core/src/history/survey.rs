@@ -6,6 +6,7 @@ use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester, Paid};
 use super::judge::judge;
 use super::progress::Tracker;
+use super::tally::{Tallier, Tally};
 use super::unit::Unit;
 use crate::container::{Control, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
@@ -25,8 +26,26 @@ pub(super) struct Survey {
     pub idle: HashSet<usize>,
     /// If it was asked for: the usage of each session, by key.
     pub paid: Option<HashMap<String, Vec<Paid>>>,
+    /// By unit and key.
+    tallies: HashMap<(usize, String), Tally>,
     tracker: Tracker,
 }
+
+/// What a survey is for.
+#[derive(Clone, Copy)]
+struct Purpose<'a> {
+    detail: Detail,
+    /// Every entry will be read again, which counts as progress too.
+    replays: bool,
+    aim: Option<&'a str>,
+    /// The usage of each message is kept.
+    bills: bool,
+    /// The counts of forks must be final.
+    counts: bool,
+}
+
+const PLAIN: Purpose<'_> =
+    Purpose { detail: Detail::Summary, replays: false, aim: None, bills: false, counts: false };
 
 pub(super) struct Entry {
     pub header: Session,
@@ -60,41 +79,43 @@ impl Entry {
 impl Survey {
     /// For callers who will `replay`. The counts still include what other files show to be copies.
     pub(super) fn planned(history: &History) -> Result<Self> {
-        Self::new(history, Detail::Summary, 2, None, false)
+        Self::new(history, Purpose { replays: true, ..PLAIN })
     }
 
     /// `planned`, for a caller who wants one session. Of a database, only the sessions whose key or
     /// id starts with `key` are read.
     pub(super) fn aimed(history: &History, key: &str) -> Result<Self> {
-        Self::new(history, Detail::Summary, 1, Some(key), false)
+        Self::new(history, Purpose { aim: Some(key), ..PLAIN })
     }
 
     /// For callers who want the usage of each message. The counts in the headers of forks are
     /// final only with `forks`.
     pub(super) fn billed(history: &History, forks: bool) -> Result<Self> {
-        let survey = Self::new(history, Detail::Summary, 1, None, true)?;
-        Self::recount(survey, history, Detail::Summary, forks)
+        Self::recounted(history, Purpose { bills: true, counts: forks, ..PLAIN })
     }
 
     /// For callers who want only the headers, with their counts final.
     pub(super) fn counted(history: &History, default: Detail) -> Result<Self> {
         let detail = history.detail.unwrap_or(default);
-        Self::recount(Self::new(history, detail, 1, None, false)?, history, detail, true)
+        Self::recounted(history, Purpose { detail, counts: true, ..PLAIN })
     }
 
-    fn recount(mut survey: Self, history: &History, detail: Detail, forks: bool) -> Result<Self> {
-        let bills = survey.paid.is_some();
-        // Few sessions are forks, so reading them again is cheaper than keeping every message's usage.
-        let forks: Vec<_> = survey
-            .entries
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| {
-                let is_woven = |it: &Composite| bills || !it.is_simple() || detail == Detail::Full;
-                (forks && !entry.verdict.inherited.is_empty())
-                    || matches!(&entry.body, Body::Composite(it) if is_woven(it))
-            })
-            .collect();
+    fn recounted(history: &History, purpose: Purpose<'_>) -> Result<Self> {
+        let Purpose { detail, bills, counts, .. } = purpose;
+        let mut survey = Self::new(history, purpose)?;
+        let mut tallies = std::mem::take(&mut survey.tallies);
+        let needs_a_read = |Entry { header, body, verdict, .. }: &mut Entry| {
+            let is_fork = counts && !verdict.inherited.is_empty();
+            match body {
+                Body::Composite(it) => is_fork || bills || !it.is_simple() || detail == Detail::Full,
+                Body::Unit(unit) => {
+                    let tally = tallies.remove(&(*unit, header.key.clone()));
+                    is_fork && !tally.is_some_and(|tally| tally.recount(header, verdict))
+                }
+            }
+        };
+        let reads: Vec<_> = survey.entries.iter_mut().map(needs_a_read).collect();
+        let forks: Vec<_> = survey.entries.iter().enumerate().filter(|(at, _)| reads[*at]).collect();
         let recount = |(index, entry): &(usize, &Entry)| {
             let mut digester = Digester::default();
             digester.bills = bills;
@@ -131,16 +152,11 @@ impl Survey {
         Ok(survey)
     }
 
-    fn new(
-        history: &History,
-        detail: Detail,
-        passes: u64,
-        aim: Option<&str>,
-        bills: bool,
-    ) -> Result<Self> {
+    fn new(history: &History, purpose: Purpose<'_>) -> Result<Self> {
+        let Purpose { detail, bills, .. } = purpose;
         let mut found = discover::find(history)?;
         let failures = std::mem::take(&mut found.failures);
-        let tracker = Tracker::new(history.progress.clone(), &found.units, passes);
+        let tracker = Tracker::new(history.progress.clone(), &found.units, 1 + u64::from(purpose.replays));
         let mut survey = Self {
             found,
             entries: Vec::new(),
@@ -148,15 +164,21 @@ impl Survey {
             failures,
             idle: HashSet::new(),
             paid: bills.then(HashMap::new),
+            tallies: HashMap::new(),
             tracker,
         };
         let mut loose = Diagnostics::default();
         let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
-        let outcomes = survey.read_all(history, detail, aim)?;
+        let outcomes = survey.read_all(history, purpose)?;
         for (unit, outcome) in outcomes {
             match outcome {
                 Ok(digester) => {
                     loose.extend(digester.loose);
+                    let tallies = digester.tallier.into_iter().flat_map(|it| it.finished);
+                    // Of two sessions with one key in one unit, either may be the one that is kept.
+                    for (key, tally) in tallies {
+                        survey.tallies.entry((unit, key)).and_modify(Tally::spoil).or_insert(tally);
+                    }
                     if digester.sessions.is_empty()
                         && survey.found.units[unit].first.database().is_some()
                     {
@@ -182,11 +204,10 @@ impl Survey {
     fn read_all(
         &mut self,
         history: &History,
-        detail: Detail,
-        aim: Option<&str>,
+        purpose: Purpose<'_>,
     ) -> Result<Vec<(usize, Result<Digester>)>> {
-        let threads = history.reader.thread_count();
-        let mut outcomes = self.read_from(0, detail, threads, aim);
+        let (threads, aim) = (history.reader.thread_count(), purpose.aim);
+        let mut outcomes = self.read_from(0, threads, purpose);
         if !self.found.looks_in_projects() {
             return Ok(outcomes);
         }
@@ -198,7 +219,7 @@ impl Survey {
         // What an agent has must not depend on which others were asked for.
         let others = match (history.agents.is_empty() && aim.is_none()) || is_found {
             true => Vec::new(),
-            false => Self::new(&history.unfiltered(), Detail::Summary, 1, None, false)?.entries,
+            false => Self::new(&history.unfiltered(), PLAIN)?.entries,
         };
         let headers = headers.chain(others.iter().map(|entry| &entry.header));
         let folders = headers.flat_map(|header| header.project.iter().chain(&header.folders));
@@ -206,16 +227,15 @@ impl Survey {
         self.found
             .search_named(&folders.map(String::as_str).collect(), &history.reader.context())?;
         self.failures.append(&mut self.found.failures);
-        outcomes.extend(self.read_from(first, detail, threads, aim));
+        outcomes.extend(self.read_from(first, threads, purpose));
         Ok(outcomes)
     }
 
     fn read_from(
         &self,
         first: usize,
-        detail: Detail,
         threads: usize,
-        aim: Option<&str>,
+        Purpose { detail, aim, bills, counts, .. }: Purpose<'_>,
     ) -> Vec<(usize, Result<Digester>)> {
         let mut units: Vec<_> = self.found.units.iter().enumerate().skip(first).collect();
         // The largest go first, so that no thread is left with one at the end.
@@ -231,7 +251,8 @@ impl Survey {
                 );
                 cx.control.retry(ErrorCode::SourceChanged, || {
                     let mut digester = Digester::default();
-                    digester.bills = self.paid.is_some();
+                    digester.bills = bills;
+                    digester.tallier = counts.then(Tallier::default);
                     digester.only = unit.first.database().and(aim).map(str::to_owned);
                     unit.read(&cx, &mut digester).map(|()| digester)
                 })

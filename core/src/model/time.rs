@@ -26,8 +26,10 @@ impl Timestamp {
     }
 
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
-        let any = || jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text).ok();
-        Self::from_millis(as_javascript_writes(text).or_else(any)?.as_millisecond())
+        as_javascript_writes(text).or_else(|| {
+            let time = jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text).ok()?;
+            Self::from_millis(time.as_millisecond())
+        })
     }
 
     /// RFC 3339, a number for `from_epoch`, or a date and time without a zone. That is taken as
@@ -63,17 +65,22 @@ impl Timestamp {
 }
 
 /// `2026-03-01T08:00:00.000Z`, which nearly every record has, in a fraction of the general time.
-fn as_javascript_writes(text: &[u8]) -> Option<jiff::Timestamp> {
-    const PATTERN: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
+/// Its leap years are those of this century.
+fn as_javascript_writes(text: &[u8]) -> Option<Timestamp> {
+    const PATTERN: &[u8; 24] = b"2000-00-00T00:00:00.000Z";
+    const LARGEST: &[u8; 24] = b"2099-19-39T29:59:59.999Z";
+    const DAYS_BEFORE: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
     let text: &[u8; 24] = text.try_into().ok()?;
-    let digits: [u8; 24] = std::array::from_fn(|at| text[at] ^ PATTERN[at]);
-    let fits = |at: usize| digits[at] <= if PATTERN[at] == b'0' { 9 } else { 0 };
-    (0..24).fold(true, |all, at| all & fits(at)).then_some(())?;
-    let two = |at: usize| (digits[at] * 10 + digits[at + 1]) as i8;
-    let year = i16::from(two(0)) * 100 + i16::from(two(2));
-    let nanos = (i32::from(two(20)) * 10 + i32::from(digits[22])) * 1_000_000;
-    let time = jiff::civil::DateTime::new(year, two(5), two(8), two(11), two(14), two(17), nanos);
-    jiff::tz::Offset::UTC.to_timestamp(time.ok()?).ok()
+    (0..24).fold(true, |all, at| all & (PATTERN[at] <= text[at]) & (text[at] <= LARGEST[at])).then_some(())?;
+    let digit = |at: usize| i64::from(text[at] & 15);
+    let two = |at: usize| digit(at) * 10 + digit(at + 1);
+    let (year, month, day, hour) = (two(2), two(5) as usize, two(8), two(11));
+    let before = |month: usize| Some(DAYS_BEFORE.get(month)? + i64::from(year % 4 == 0 && month > 1));
+    let day_of_year = before(month.checked_sub(1)?)? + day - 1;
+    (day > 0 && day_of_year < before(month)? && hour < 24).then_some(())?;
+    let days = 10_957 + year * 365 + (year + 3) / 4 + day_of_year;
+    let seconds = ((days * 24 + hour) * 60 + two(14)) * 60 + two(17);
+    Some(Timestamp(seconds * 1000 + two(20) * 10 + digit(22)))
 }
 
 impl fmt::Display for Timestamp {
@@ -108,12 +115,13 @@ mod tests {
     fn the_quick_parser_agrees_with_the_general_one() {
         let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
-            let mut text = *b"2024-02-29T23:59:59.999Z";
+            let mut text = **random.choice(&[b"2024-02-29T23:59:59.999Z", b"2000-12-31T00:00:00.000Z"]).unwrap();
             for _ in 0..random.usize(..4) {
                 text[random.usize(..24)] = *random.choice(b"0123456789:-. +z").unwrap();
             }
             if let Some(quick) = as_javascript_writes(&text) {
-                assert_eq!(quick, std::str::from_utf8(&text).unwrap().parse().unwrap());
+                let general: jiff::Timestamp = std::str::from_utf8(&text).unwrap().parse().unwrap();
+                assert_eq!(quick.0, general.as_millisecond());
                 taken += 1;
             }
         }

@@ -125,11 +125,14 @@ impl Tokens {
 /// A count stays unknown until some term knows it, and the sum is partial if any term is.
 impl AddAssign<&Tokens> for Tokens {
     fn add_assign(&mut self, other: &Tokens) {
-        for (sum, term) in self.counts_mut().into_iter().zip(other.counts()) {
-            if let Some(term) = term {
-                *sum = Some(sum.unwrap_or(0).saturating_add(term));
-            }
-        }
+        let add = |sum: &mut Option<u64>, term: Option<u64>| {
+            *sum = term.map(|term| sum.unwrap_or(0).saturating_add(term)).or(*sum);
+        };
+        add(&mut self.input, other.input);
+        add(&mut self.cache_read, other.cache_read);
+        add(&mut self.cache_write, other.cache_write);
+        add(&mut self.output, other.output);
+        add(&mut self.reasoning, other.reasoning);
         for cost in &other.costs {
             match self.costs.iter_mut().find(|sum| sum.unit == cost.unit) {
                 Some(sum) => sum.amount += cost.amount,

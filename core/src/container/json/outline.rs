@@ -71,6 +71,11 @@ impl Marks {
         &self.0[before(span.start)..before(span.end)]
     }
 
+    /// Adds those of a walk further on.
+    pub(crate) fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
+    }
+
     /// For when a walk backs up.
     pub(crate) fn forget_from(&mut self, offset: u64) {
         self.0.truncate(self.0.partition_point(|(mark, _)| mark.start < offset));

@@ -6,34 +6,32 @@ use std::borrow::Cow;
 
 /// Decodes what stands between a string's quotes. Sets `repaired` if U+FFFD had to stand in for
 /// invalid UTF-8, a lone surrogate or a bad escape.
-#[inline]
 pub(super) fn decode<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
-    framer::plain(raw).map_or_else(|| decode_any(raw, repaired), Cow::Borrowed)
-}
-
-fn decode_any<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
-    let Ok(text) = std::str::from_utf8(raw) else {
+    let Ok(text) = simdutf8::basic::from_utf8(raw) else {
         *repaired = true;
         return Cow::Owned(unescape(&String::from_utf8_lossy(raw), repaired));
     };
     if memchr::memchr(b'\\', raw).is_some() { Cow::Owned(unescape(text, repaired)) } else { Cow::Borrowed(text) }
 }
 
-fn unescape(mut rest: &str, repaired: &mut bool) -> String {
-    let mut out = String::with_capacity(rest.len());
-    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
-        out.push_str(&rest[..at]);
-        let (decoded, len) = escape(&rest.as_bytes()[at..]);
-        *repaired |= decoded.is_none();
-        out.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
-        rest = &rest[at + len..];
-    }
-    out.push_str(rest);
+fn unescape(text: &str, repaired: &mut bool) -> String {
+    let (mut out, mut done) = (String::with_capacity(text.len()), 0);
+    framer::escapes(text.as_bytes(), |at| {
+        // The first half of a surrogate pair takes the second along.
+        if at >= done {
+            out.push_str(&text[done..at]);
+            let (decoded, len) = escape(&text.as_bytes()[at..]);
+            *repaired |= decoded.is_none();
+            out.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+            done = at + len;
+        }
+    });
+    out.push_str(&text[done..]);
     out
 }
 
 /// The character of the escape that `bytes` starts with, and the escape's length.
-#[inline]
+#[inline(always)]
 fn escape(bytes: &[u8]) -> (Option<char>, usize) {
     let simple = match bytes.get(1) {
         Some(b'n') => '\n',
@@ -62,15 +60,19 @@ fn unit(bytes: &[u8]) -> Option<u32> {
 
 /// The text, if a strict parser would take it as it is.
 fn clean(raw: &[u8]) -> Option<&str> {
-    let mut rest = raw;
-    while let Some(at) = memchr::memchr(b'\\', rest) {
-        let (decoded, len) = escape(&rest[at..]);
-        decoded?;
-        rest = &rest[at + len..];
-    }
     // Not `any`: without an early exit the loop is vectorised.
-    let controls = raw.iter().fold(false, |found, byte| found | (*byte < b' '));
-    std::str::from_utf8(raw).ok().filter(|_| !controls)
+    let mut is_odd = raw.iter().fold(false, |found, byte| found | (*byte < b' '));
+    let text = framer::plain(raw).or_else(|| {
+        let mut done = 0;
+        framer::escapes(raw, |at| {
+            if at >= done {
+                let (decoded, len) = escape(&raw[at..]);
+                (is_odd, done) = (is_odd | decoded.is_none(), at + len);
+            }
+        });
+        simdutf8::basic::from_utf8(raw).ok()
+    });
+    text.filter(|_| !is_odd)
 }
 
 fn push_string(raw: &[u8], out: &mut String, repaired: &mut bool) {

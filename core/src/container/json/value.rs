@@ -1,5 +1,5 @@
 use super::tape::{Node, key_bit};
-use super::{Decode, Document, text};
+use super::{Decode, Document, framer, text};
 use crate::container::hash;
 use crate::model::{Diagnostic, DiagnosticCode, Part, RawJson, Ref, Span};
 use std::borrow::Cow;
@@ -66,7 +66,8 @@ impl<'a> Json<'a> {
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let raw = self.raw_str()?;
-        Some(self.repairing(|repaired| text::decode(raw, repaired)))
+        let decoded = || self.repairing(|repaired| text::decode(raw, repaired));
+        Some(framer::plain(raw).map_or_else(decoded, Cow::Borrowed))
     }
 
     /// The value of `true` or `false`.
@@ -80,11 +81,14 @@ impl<'a> Json<'a> {
     }
 
     /// The value of a whole number that fits.
+    #[inline]
     pub fn as_i64(self) -> Option<i64> {
-        let raw = self.raw();
-        if raw.len() < 19 && raw.iter().all(u8::is_ascii_digit) {
-            return Some(raw.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')));
-        }
+        let digit = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+        let short = Some(self.raw()).filter(|raw| raw.len() < 19);
+        short.and_then(|raw| raw.iter().try_fold(0, digit)).or_else(|| self.as_other_i64())
+    }
+
+    fn as_other_i64(self) -> Option<i64> {
         self.number()?.parse().ok().or_else(|| {
             let number = self.as_f64()?;
             (number.fract() == 0.0 && number.abs() < 9e18).then_some(number as i64)
@@ -135,6 +139,7 @@ impl<'a> Json<'a> {
         self.is_number().then(|| std::str::from_utf8(self.raw()).ok())?
     }
 
+    #[inline(never)]
     fn repairing<T>(self, work: impl FnOnce(&mut bool) -> T) -> T {
         let mut repaired = false;
         let outcome = work(&mut repaired);

@@ -1,6 +1,6 @@
 //! Moves through JSON of any size with one small buffer.
 
-use super::framer::{BLOCK, Skip, Skipped};
+use super::framer::{self, BLOCK, Skip, Skipped};
 use super::{BOM, Document, Fault, text};
 use crate::container::Input;
 use crate::model::{Error, Result, Span};
@@ -80,7 +80,9 @@ impl<'a> Walker<'a> {
 
     fn refill(&mut self) -> Result<()> {
         (self.base, self.at) = (self.offset(), 0);
-        let wanted = (self.end - self.base).min(self.input.control.buffer.max(BLOCK) as u64);
+        // After a seek, little may be wanted.
+        let size = (4 * self.buffer.len()).max(4096).min(self.input.control.buffer).max(BLOCK);
+        let wanted = (self.end - self.base).min(size as u64);
         self.buffer.resize(wanted as usize, 0);
         if self.input.read_at(self.base, &mut self.buffer)? < self.buffer.len() {
             return Err(Error::changed().at(self.input.path()));
@@ -212,7 +214,10 @@ impl<'a> Walker<'a> {
             walker.capture(&mut key)?;
             let [b'"', raw @ .., b'"'] = &key[..] else { return Err(Stop::Damage(Fault::Syntax)) };
             walker.require(b':')?;
-            each(walker, &text::decode(raw, &mut false))
+            match framer::plain(raw) {
+                Some(key) => each(walker, key),
+                None => each(walker, &text::decode(raw, &mut false)),
+            }
         })
     }
 

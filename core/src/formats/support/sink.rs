@@ -225,6 +225,9 @@ impl<'a> Sink<'a> {
         self.edits.settle(&mut message.parts, self.header.cwd.as_deref());
         self.rename_calls(chat, &mut message);
         let is_prompt = self.count(chat, &message);
+        if is_prompt {
+            self.consumer.prompt(&message);
+        }
         message.reduce_to(self.cx.detail);
         let (session, chat) =
             (Arc::clone(&self.key), Arc::clone(&self.state.chat_ids[chat.0 as usize]));

@@ -2,7 +2,7 @@
 
 use super::{Bookmarks, Context, Diagnostics, Saved, Sink};
 use crate::container::Hashes;
-use crate::model::{Diagnostic, ErrorCode, Event, Result, Session, SourceFile};
+use crate::model::{Diagnostic, ErrorCode, Event, Message, Result, Session, SourceFile};
 use std::sync::Arc;
 
 /// Folds events.
@@ -13,6 +13,9 @@ pub(crate) trait Consumer {
     }
 
     fn event(&mut self, event: Event) -> Result<()>;
+
+    /// Told of a message that counts as a prompt, before its text may be dropped.
+    fn prompt(&mut self, _message: &Message) {}
 
     /// Of one who will read the unit again when it grows. It then also has `save` and `restore`.
     fn bookmarks(&mut self) -> Option<&mut Bookmarks> {

@@ -64,9 +64,9 @@ struct Strings {
 }
 
 impl Strings {
-    /// The quotes that delimit strings, and the bytes from an opening quote up to its partner.
+    /// The backslashes that start an escape, and the bytes that they escape.
     #[inline(always)]
-    fn next<K: Kernel>(&mut self, kernel: K, block: K::Block) -> (u64, u64) {
+    fn escapes<K: Kernel>(&mut self, kernel: K, block: K::Block) -> (u64, u64) {
         const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
         // The subtraction runs a borrow through each run of backslashes, which leaves set the
         // first, third, … of the run, and the byte after it if the run's length is odd.
@@ -75,8 +75,13 @@ impl Strings {
         let codes = ((fresh << 1) | ODD).wrapping_sub(fresh) ^ ODD;
         let escaped = codes ^ (backslashes | self.escaped);
         self.escaped = (codes & backslashes) >> 63;
+        (codes & backslashes, escaped)
+    }
 
-        let quotes = kernel.equal(block, b'"') & !escaped;
+    /// The quotes that delimit strings, and the bytes from an opening quote up to its partner.
+    #[inline(always)]
+    fn next<K: Kernel>(&mut self, kernel: K, block: K::Block) -> (u64, u64) {
+        let quotes = kernel.equal(block, b'"') & !self.escapes(kernel, block).1;
         let inside = kernel.prefix_xor(quotes) ^ self.inside;
         self.inside = ((inside as i64) >> 63) as u64;
         (quotes, inside)
@@ -135,6 +140,35 @@ impl Job for StringEnds<'_> {
             }
         }
         count
+    }
+}
+
+/// Calls `each` with the index of every backslash that starts an escape.
+#[inline(always)]
+pub(super) fn escapes(bytes: &[u8], each: impl FnMut(usize)) {
+    dispatch(Escapes { bytes, each });
+}
+
+struct Escapes<'a, F> {
+    bytes: &'a [u8],
+    each: F,
+}
+
+impl<F: FnMut(usize)> Job for Escapes<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(mut self, kernel: impl Kernel) {
+        let (blocks, tail) = self.bytes.as_chunks();
+        let (tail, mut strings) = (padded(tail), Strings::default());
+        for index in 0..=blocks.len() {
+            let block = kernel.load(blocks.get(index).unwrap_or(&tail));
+            let (mut starts, _) = strings.escapes(kernel, block);
+            while starts != 0 {
+                (self.each)(index * BLOCK + starts.trailing_zeros() as usize);
+                starts &= starts - 1;
+            }
+        }
     }
 }
 

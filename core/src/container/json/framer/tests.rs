@@ -45,6 +45,23 @@ fn every_kernel_finds_the_ends_of_strings_that_a_byte_loop_finds() {
     }
 }
 
+#[test]
+fn every_kernel_finds_the_escapes_that_a_byte_loop_finds() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let (bytes, mut escaped) = (noise(&mut random), false);
+        let starts = |at: &usize| {
+            escaped = bytes[*at] == b'\\' && !escaped;
+            escaped
+        };
+        let expected: Vec<_> = (0..bytes.len()).filter(starts).collect();
+        let (mut chosen, mut portable) = (Vec::new(), Vec::new());
+        escapes(&bytes, |at| chosen.push(at));
+        Escapes { bytes: &bytes, each: |at| portable.push(at) }.run(Portable);
+        assert_eq!((&chosen, &portable), (&expected, &expected), "{bytes:?}");
+    }
+}
+
 fn skip_byte_by_byte(bytes: &[u8], one_line: bool) -> Option<Skipped> {
     let mut depth = 0;
     for (at, (quote, inside)) in strings_byte_by_byte(bytes).into_iter().enumerate() {

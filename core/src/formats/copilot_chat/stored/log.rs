@@ -1,8 +1,9 @@
 //! Reads the entries of the mutation log. An entry can be a gigabyte, so its value is only walked.
 
+use super::ahead::Ahead;
 use super::patch::{Key, Patcher};
 use super::{SESSION, Stored, value_limit};
-use crate::container::json::{Document, Fault, Json, Outline, Shape, Step, Stop, Walker};
+use crate::container::json::{Document, Fault, Json, Marks, Outline, Shape, Step, Stop, Walker};
 use crate::container::{Input, last_object_start};
 use crate::model::{Diagnostic, Result, Span};
 
@@ -12,6 +13,59 @@ pub(super) struct Entry {
     pub path: Option<Vec<Key>>,
     pub length: Option<u64>,
     pub value: Option<Outline>,
+}
+
+impl Entry {
+    /// Passes over the entry ahead. `value` must pass over its value, once kind and path are known.
+    pub(super) fn read(
+        &mut self,
+        walker: &mut Walker<'_>,
+        scratch: &mut Document,
+        mut value: impl FnMut(&mut Self, &mut Walker<'_>) -> Step<()>,
+    ) -> Step<()> {
+        let mut postponed = None;
+        let span = walker.members(|walker, key| {
+            match key {
+                "v" if self.kind == Some(0) || (self.kind.is_some() && self.path.is_some()) => {
+                    return value(self, walker);
+                }
+                "v" => postponed = Some(walker.skip()?),
+                "kind" | "k" | "i" => {
+                    walker.small(scratch)?;
+                    let json = scratch.root();
+                    match key {
+                        "kind" => self.kind = json.as_i64(),
+                        "k" => self.path = path(json),
+                        _ => self.length = json.as_i64().and_then(|length| length.try_into().ok()),
+                    }
+                }
+                _ => drop(walker.skip()?),
+            }
+            Ok(())
+        })?;
+        if let Some(postponed) = postponed {
+            walker.seek(postponed.start);
+            value(self, walker)?;
+            walker.seek(span.end);
+        }
+        Ok(())
+    }
+
+    pub(super) fn walk_value(&mut self, walker: &mut Walker<'_>, marks: &mut Marks) -> Step<()> {
+        let path = self.path.as_deref().unwrap_or_default();
+        let shape = path.iter().fold(&SESSION, |shape, key| match key {
+            Key::Name(name) => shape.member(name),
+            Key::Index(_) => shape.element(),
+        });
+        // A pushed request is about to be patched. Opening it now saves walking it again.
+        let (shape, depth) = match (self.kind, shape) {
+            (Some(2), Shape::Array(_)) => (shape, 3),
+            (Some(2), _) => (&Shape::List, 1),
+            _ => (shape, u8::from(path.len() == 1 && matches!(shape, Shape::Array(_)))),
+        };
+        self.value = Some(marks.walk(walker, shape, depth)?);
+        Ok(())
+    }
 }
 
 /// How far the entries are applied.
@@ -39,6 +93,7 @@ impl Stored {
     pub(super) fn apply(&mut self, input: &Input, replay: &mut Replay, end: u64) -> Result<()> {
         let mut walker = Walker::new(input, Span { start: replay.offset, end });
         let (mut scratch, mut line) = (Document::default(), replay.line);
+        let mut ahead = Ahead::new(&walker);
         loop {
             let (gap, mut nuls) = (walker.offset(), None);
             (replay.offset, replay.line) = (gap, line);
@@ -55,8 +110,21 @@ impl Stored {
             let start = walker.offset();
             walker.one_line = !walker.is_indented()?;
             line = line.filter(|_| walker.one_line);
+            if let Some(run) = walker.one_line.then(|| ahead.take(&mut walker)).flatten() {
+                self.marks.append(run.marks);
+                for (start, entry) in run.items {
+                    line = line.map(|line| line + u64::from(start > run.span.start));
+                    let problem = replay.patcher.apply(self, entry)?;
+                    problem.into_iter().for_each(|problem| self.report(problem, start, line));
+                }
+                continue;
+            }
             let mut entry = Entry::default();
-            let problem = match self.entry(&mut walker, &mut entry, &mut scratch) {
+            let walked = entry.read(&mut walker, &mut scratch, |entry, walker| match entry.kind {
+                Some(0) => self.session(walker),
+                _ => entry.walk_value(walker, &mut self.marks),
+            });
+            let problem = match walked {
                 Ok(()) => replay.patcher.apply(self, entry)?,
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Damage(fault)) => {
@@ -66,59 +134,6 @@ impl Stored {
             };
             problem.into_iter().for_each(|problem| self.report(problem, start, line));
         }
-    }
-
-    fn entry(
-        &mut self,
-        walker: &mut Walker<'_>,
-        entry: &mut Entry,
-        scratch: &mut Document,
-    ) -> Step<()> {
-        let mut postponed = None;
-        let span = walker.members(|walker, key| {
-            match key {
-                "v" if entry.kind == Some(0) || (entry.kind.is_some() && entry.path.is_some()) => {
-                    return self.value(walker, entry);
-                }
-                "v" => postponed = Some(walker.skip()?),
-                "kind" | "k" | "i" => {
-                    walker.small(scratch)?;
-                    let json = scratch.root();
-                    match key {
-                        "kind" => entry.kind = json.as_i64(),
-                        "k" => entry.path = path(json),
-                        _ => entry.length = json.as_i64().and_then(|length| length.try_into().ok()),
-                    }
-                }
-                _ => drop(walker.skip()?),
-            }
-            Ok(())
-        })?;
-        if let Some(value) = postponed {
-            walker.seek(value.start);
-            self.value(walker, entry)?;
-            walker.seek(span.end);
-        }
-        Ok(())
-    }
-
-    fn value(&mut self, walker: &mut Walker<'_>, entry: &mut Entry) -> Step<()> {
-        if entry.kind == Some(0) {
-            return self.session(walker);
-        }
-        let path = entry.path.as_deref().unwrap_or_default();
-        let shape = path.iter().fold(&SESSION, |shape, key| match key {
-            Key::Name(name) => shape.member(name),
-            Key::Index(_) => shape.element(),
-        });
-        // A pushed request is about to be patched. Opening it now saves walking it again.
-        let (shape, depth) = match (entry.kind, shape) {
-            (Some(2), Shape::Array(_)) => (shape, 3),
-            (Some(2), _) => (&Shape::List, 1),
-            _ => (shape, u8::from(path.len() == 1 && matches!(shape, Shape::Array(_)))),
-        };
-        entry.value = Some(self.marks.walk(walker, shape, depth)?);
-        Ok(())
     }
 
     /// Moves to the next entry after a damaged one, even one glued to it.

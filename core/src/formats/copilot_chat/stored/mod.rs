@@ -1,5 +1,6 @@
 //! The first pass over a session file: where the last version of everything lies.
 
+mod ahead;
 mod follow;
 mod log;
 mod patch;
@@ -8,6 +9,7 @@ use crate::container::json::{Document, Fault, Marks, Outline, Shape, Step, Stop,
 use crate::container::{Backoff, HashedMap, Input, hash};
 use crate::formats::support::Diagnostics;
 use crate::model::{Diagnostic, Error, Result, Span};
+use ahead::Ahead;
 use std::sync::{Mutex, PoisonError};
 
 const METADATA: Shape = Shape::Object(&[
@@ -158,17 +160,23 @@ impl Stored {
     fn request_list(&mut self, walker: &mut Walker<'_>, requests: &mut Vec<Outline>) -> Step<()> {
         walker.require(b'[')?;
         let mut done = walker.take(b']')?;
-        let (mut limit, mut fence) = (None, 0);
+        let (mut limit, mut fence, mut ahead) = (None, 0, Ahead::new(walker));
         while !done {
             walker.peek()?;
-            let (start, count) = (walker.offset(), requests.len());
+            let mut run = limit.is_none().then(|| ahead.take(walker)).flatten();
+            let last = run.as_mut().and_then(|run| run.items.pop());
+            if let Some(run) = run {
+                requests.extend(run.items.into_iter().map(|(_, request)| request));
+                self.marks.append(run.marks);
+            }
+            let (start, count) = (last.as_ref().map_or(walker.offset(), |it| it.0), requests.len());
             // In a damaged file, each request that lacks a bracket would be walked to the very end.
             if let Some(end) = limit.filter(|_| start >= fence) {
                 fence = next_request(walker, Span { start: start + 1, end })?.unwrap_or(u64::MAX);
                 walker.seek(start);
             }
             walker.fence = if limit.is_some() { fence } else { u64::MAX };
-            let walked = self.marks.walk(walker, &REQUEST, 0);
+            let walked = last.map_or_else(|| self.marks.walk(walker, &REQUEST, 0), |it| Ok(it.1));
             walker.fence = u64::MAX;
             let step = walked.and_then(|request| {
                 requests.push(request);

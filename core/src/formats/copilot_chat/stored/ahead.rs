@@ -1,0 +1,143 @@
+//! Spreads the first pass over threads.
+//!
+//! Each thread guesses where an item begins in its piece of the file, and walks on from there. A
+//! walk depends only on where it starts, so a run is right if the one true walk arrives at its
+//! start. Whatever no run covers, damage above all, is left to that walk.
+
+use super::log::Entry;
+use super::{REQUEST, next_request};
+use crate::container::json::{Document, Fault, Marks, Outline, Stop, Walker};
+use crate::container::parallel;
+use crate::model::Span;
+use std::collections::VecDeque;
+
+/// What a file has many of in a row.
+pub(super) trait Item: Sized + Send + Sync {
+    /// Where one seems to begin in `span`. The walker ends soon after it.
+    fn guess(walker: &mut Walker<'_>, span: Span) -> Option<u64>;
+
+    fn walk(walker: &mut Walker<'_>, marks: &mut Marks, scratch: &mut Document) -> Option<Self>;
+
+    /// Passes over what stands between two. False if that is anything else.
+    fn pass_on(walker: &mut Walker<'_>) -> bool;
+}
+
+/// Sound items that follow each other directly, each with its offset.
+pub(super) struct Run<T> {
+    pub items: Vec<(u64, T)>,
+    pub marks: Marks,
+    pub span: Span,
+}
+
+pub(super) struct Ahead<T> {
+    runs: VecDeque<Run<T>>,
+    /// The runs cover the file up to here.
+    until: u64,
+    piece: u64,
+}
+
+impl<T: Item> Ahead<T> {
+    /// The first piece is walked alone, so that few items never cost a thread.
+    pub(super) fn new(walker: &Walker<'_>) -> Self {
+        let control = &walker.input.control;
+        let piece = 8 * control.buffer.max(64) as u64;
+        let until = if control.threads > 1 { walker.offset() + piece } else { u64::MAX };
+        Self { runs: VecDeque::new(), until, piece }
+    }
+
+    /// The run that starts where the walker stands, which then stands behind it.
+    pub(super) fn take(&mut self, walker: &mut Walker<'_>) -> Option<Run<T>> {
+        let offset = walker.offset();
+        if offset >= self.until {
+            self.fill(walker);
+        }
+        while self.runs.pop_front_if(|run| run.span.start < offset).is_some() {}
+        let run = self.runs.pop_front_if(|run| run.span.start == offset)?;
+        walker.seek(run.span.end);
+        Some(run)
+    }
+
+    fn fill(&mut self, walker: &Walker<'_>) {
+        let (offset, threads) = (walker.offset(), walker.input.control.threads);
+        self.until = walker.end().min(offset + 8 * threads as u64 * self.piece);
+        let starts: Vec<_> = (offset..self.until).step_by(self.piece as usize).collect();
+        let runs = parallel::map(&starts, threads, |&start| {
+            let piece = Span { start, end: self.until.min(start + self.piece) };
+            self.runs_in(walker, piece, (start == offset).then_some(start))
+        });
+        self.runs = runs.into_iter().flatten().collect();
+    }
+
+    /// The runs whose items begin in `piece`.
+    fn runs_in(&self, like: &Walker<'_>, mut piece: Span, mut known: Option<u64>) -> Vec<Run<T>> {
+        let up_to = |end: u64| {
+            let mut walker = Walker::new(like.input, Span { end: end.min(like.end()), ..piece });
+            walker.one_line = like.one_line;
+            walker
+        };
+        // A wrong guess must not lead on to the end of the file.
+        let (mut seeker, mut walker) = (up_to(piece.end + 64), up_to(piece.end + 8 * self.piece));
+        let (mut runs, mut scratch) = (Vec::new(), Document::default());
+        while piece.start < piece.end
+            && let Some(start) = known.take().or_else(|| T::guess(&mut seeker, piece))
+        {
+            let span = Span { start, end: start };
+            let mut run = Run { items: Vec::new(), marks: Marks::default(), span };
+            walker.seek(start);
+            while let at = walker.offset()
+                && at < piece.end
+                && let Some(item) = T::walk(&mut walker, &mut run.marks, &mut scratch)
+            {
+                run.items.push((at, item));
+                run.span.end = walker.offset();
+                if !T::pass_on(&mut walker) {
+                    break;
+                }
+            }
+            run.marks.forget_from(run.span.end);
+            piece.start = walker.offset().max(start + 1);
+            runs.extend((!run.items.is_empty()).then_some(run));
+        }
+        runs
+    }
+}
+
+/// A request of a list.
+impl Item for Outline {
+    fn guess(walker: &mut Walker<'_>, span: Span) -> Option<u64> {
+        next_request(walker, span).ok()?
+    }
+
+    fn walk(walker: &mut Walker<'_>, marks: &mut Marks, _: &mut Document) -> Option<Self> {
+        marks.walk(walker, &REQUEST, 0).ok()
+    }
+
+    fn pass_on(walker: &mut Walker<'_>) -> bool {
+        walker.require(b',').and_then(|()| walker.peek()).is_ok()
+    }
+}
+
+/// An entry on a line of its own that does not replace the whole session.
+impl Item for Entry {
+    fn guess(walker: &mut Walker<'_>, span: Span) -> Option<u64> {
+        walker.seek(span.start.saturating_sub(1));
+        walker.find(b"\n").ok()?.then(|| walker.offset() + 1)
+    }
+
+    fn walk(walker: &mut Walker<'_>, marks: &mut Marks, scratch: &mut Document) -> Option<Self> {
+        let mut entry = Self::default();
+        let walked = entry.read(walker, scratch, |entry, walker| match entry.kind {
+            Some(0) => Err(Stop::Damage(Fault::TooLarge)),
+            _ => entry.walk_value(walker, marks),
+        });
+        walked.ok().map(|()| entry)
+    }
+
+    fn pass_on(walker: &mut Walker<'_>) -> bool {
+        let (mut breaks, mut is_plain) = (0, true);
+        let next = walker.gap(|byte| {
+            (breaks, is_plain) = (breaks + u32::from(byte == b'\n'), is_plain && byte != 0);
+        });
+        next.is_ok() && breaks == 1 && is_plain
+    }
+}
