@@ -1,7 +1,7 @@
 //! Work spread over scoped threads, with results in a fixed order.
 
 use crate::model::Result;
-use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -30,91 +30,84 @@ pub(crate) fn map<T: Sync, R: Send>(
 }
 
 /// Hands the result of each item to `consume`, in order, and holds only a few at a time.
-/// The calling thread works too while it has nothing to consume. Each thread has a `State` of its
-/// own, for buffers.
-pub(crate) fn pipe<T: Sync, State: Default, R: Send>(
+///
+/// A result is consumed on the thread that made it: moving it to another core, and freeing it there,
+/// can cost as much as making it. Each thread has a `State` of its own, for buffers.
+pub(crate) fn pipe<T: Sync, State: Default, R>(
     items: &[T],
     threads: usize,
     work: impl Fn(&mut State, &T) -> R + Sync,
-    mut consume: impl FnMut(&T, R) -> Result<()>,
+    consume: impl FnMut(&mut State, &T, R) -> Result<()> + Send,
 ) -> Result<()> {
-    let board = Board { state: Mutex::new(Jobs::default()), changed: Condvar::new() };
-    let (total, window) = (items.len(), 3 * threads);
-    let run = |state: &mut State, index: usize| {
-        let result = work(state, &items[index]);
-        board.change(|jobs| drop(jobs.ready.insert(index, result)));
-    };
-    thread::scope(|scope| {
-        for _ in 1..threads.min(total) {
-            scope.spawn(|| {
-                let (_guard, mut state) = (StopOnPanic(&board), State::default());
-                while let Some(index) = board.wait(|jobs| jobs.take(total, window)) {
-                    run(&mut state, index);
+    let (board, consume) = (Board::default(), Mutex::new(consume));
+    let run = |_: &usize| {
+        let (_guard, mut state, mut held) = (StopOnPanic(&board), State::default(), VecDeque::new());
+        loop {
+            let first = held.front().map(|(index, _)| *index);
+            let step = board.wait(|jobs| jobs.next(first, items.len(), 4 * threads));
+            match step {
+                Some(Step::Work(index)) => held.push_back((index, work(&mut state, &items[index]))),
+                Some(Step::Consume) => {
+let Some((index, result)) = held.pop_front() else { continue };
+                    let mut consume = consume.lock().unwrap_or_else(PoisonError::into_inner);
+                    let outcome = consume(&mut state, &items[index], result);
+                    drop(consume);
+                    board.change(|jobs| (jobs.consumed, jobs.stopped) = (index + 1, jobs.stopped || outcome.is_err()));
+                    outcome?;
                 }
-            });
-        }
-        let (_guard, mut state) = (StopOnPanic(&board), State::default());
-        let outcome = items.iter().enumerate().try_for_each(|(index, item)| {
-            loop {
-                let next = board.wait(|jobs| match jobs.ready.remove(&index) {
-                    Some(result) => Some(Ok(result)),
-                    None => jobs.take(total, window).map(Err),
-                });
-                match next {
-                    Some(Ok(result)) => {
-                        board.change(|jobs| jobs.consumed += 1);
-                        return consume(item, result);
-                    }
-                    Some(Err(other)) => run(&mut state, other),
-                    // A helper has panicked, which the scope passes on.
-                    None => return Ok(()),
-                }
+                Some(Step::Leave) | None => return Ok(()),
             }
-        });
-        board.change(|jobs| jobs.stopped = true);
-        outcome
-    })
+        }
+    };
+    let workers: Vec<_> = (0..threads.min(items.len())).collect();
+    map(&workers, threads, run).into_iter().collect()
 }
 
-struct Board<R> {
-    state: Mutex<Jobs<R>>,
+#[derive(Default)]
+struct Board {
+    state: Mutex<Jobs>,
     changed: Condvar,
 }
 
-struct Jobs<R> {
+#[derive(Default)]
+struct Jobs {
     taken: usize,
     consumed: usize,
-    ready: HashMap<usize, R>,
     stopped: bool,
 }
 
-impl<R> Default for Jobs<R> {
-    fn default() -> Self {
-        Self { taken: 0, consumed: 0, ready: HashMap::new(), stopped: false }
+enum Step {
+    Work(usize),
+    Consume,
+    Leave,
+}
+
+impl Jobs {
+    /// For a thread whose oldest result is `first`. Work stays within `window` of the consumer.
+    fn next(&mut self, first: Option<usize>, total: usize, window: usize) -> Option<Step> {
+        if first == Some(self.consumed) {
+            Some(Step::Consume)
+        } else if self.taken < total.min(self.consumed + window) {
+            self.taken += 1;
+            Some(Step::Work(self.taken - 1))
+        } else {
+            (first.is_none() && self.taken == total).then_some(Step::Leave)
+        }
     }
 }
 
-impl<R> Jobs<R> {
-    /// The next item, unless it is more than `window` ahead of the consumer.
-    fn take(&mut self, total: usize, window: usize) -> Option<usize> {
-        let index = (self.taken < total.min(self.consumed + window)).then_some(self.taken)?;
-        self.taken += 1;
-        Some(index)
-    }
-}
-
-impl<R> Board<R> {
-    fn lock(&self) -> MutexGuard<'_, Jobs<R>> {
+impl Board {
+    fn lock(&self) -> MutexGuard<'_, Jobs> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn change(&self, change: impl FnOnce(&mut Jobs<R>)) {
+    fn change(&self, change: impl FnOnce(&mut Jobs)) {
         change(&mut self.lock());
         self.changed.notify_all();
     }
 
     /// Waits until `find` gives something. `None` once the work has stopped.
-    fn wait<T>(&self, mut find: impl FnMut(&mut Jobs<R>) -> Option<T>) -> Option<T> {
+    fn wait<T>(&self, mut find: impl FnMut(&mut Jobs) -> Option<T>) -> Option<T> {
         let mut jobs = self.lock();
         while !jobs.stopped {
             if let Some(found) = find(&mut jobs) {
@@ -127,9 +120,9 @@ impl<R> Board<R> {
 }
 
 /// Keeps the other threads from waiting for one that is gone.
-struct StopOnPanic<'a, R>(&'a Board<R>);
+struct StopOnPanic<'a>(&'a Board);
 
-impl<R> Drop for StopOnPanic<'_, R> {
+impl Drop for StopOnPanic<'_> {
     fn drop(&mut self) {
         if thread::panicking() {
             self.0.change(|jobs| jobs.stopped = true);
@@ -151,7 +144,7 @@ mod tests {
                 &items,
                 threads,
                 |(): &mut (), n| n * 2,
-                |n, twice| {
+                |_, n, twice| {
                     seen.push(twice);
                     if *n == 299 { Err(Error::cancelled()) } else { Ok(()) }
                 },
@@ -165,6 +158,6 @@ mod tests {
     #[test]
     #[should_panic]
     fn a_panic_in_any_thread_is_passed_on() {
-        pipe(&[1, 2, 0, 3, 4], 3, |(): &mut (), n| 12 / n, |_, _| Ok(())).ok();
+        pipe(&[1, 2, 0, 3, 4], 3, |(): &mut (), n| 12 / n, |_, _, _| Ok(())).ok();
     }
 }

@@ -22,7 +22,7 @@ impl<F: FnMut(Session) -> Result<()>> Collector<F> {
     }
 }
 
-impl<F: FnMut(Session) -> Result<()>> Consumer for Collector<F> {
+impl<F: FnMut(Session) -> Result<()> + Send> Consumer for Collector<F> {
     fn event(&mut self, event: Event) -> Result<()> {
         match event {
             Event::Message { chat, message, .. } => {

@@ -44,14 +44,14 @@ impl History {
 
     /// The events of `stream`, but a session starts with the header that the first pass ended on.
     #[cfg(feature = "tables")]
-    pub(crate) fn settled(&self, visit: impl FnMut(crate::Event) -> Result<()>) -> Result<()> {
+    pub(crate) fn settled(&self, visit: impl FnMut(crate::Event) -> Result<()> + Send) -> Result<()> {
         use crate::formats::support::Consumer;
         use crate::model::Event;
         use std::collections::HashMap;
 
         struct Settled<F>(HashMap<String, Session>, F);
 
-        impl<F: FnMut(Event) -> Result<()>> Consumer for Settled<F> {
+        impl<F: FnMut(Event) -> Result<()> + Send> Consumer for Settled<F> {
             fn event(&mut self, mut event: Event) -> Result<()> {
                 if let Event::SessionStart { session, header } = &mut event
                     && let Some(known) = self.0.remove(&**session)

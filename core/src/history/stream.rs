@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
 
 /// Hands an item to the iterator, and fails once that is gone.
-type Deliver<'a, T> = &'a dyn Fn(Result<T>) -> Result<()>;
+type Deliver<'a, T> = &'a (dyn Fn(Result<T>) -> Result<()> + Sync);
 
 type Work<T> = Box<dyn FnOnce(Deliver<'_, T>, Cancel) -> Result<()> + Send>;
 

@@ -59,7 +59,7 @@ impl Open {
 
 pub(super) struct Filler<'a> {
     wanted: &'a [TableName],
-    send: &'a mut dyn FnMut(TableName, RecordBatch) -> Result<()>,
+    send: &'a mut (dyn FnMut(TableName, RecordBatch) -> Result<()> + Send),
     estimator: Estimator,
     tables: Builders,
     #[cfg(feature = "redact")]
@@ -71,7 +71,7 @@ impl<'a> Filler<'a> {
     pub(super) fn new(
         wanted: &'a [TableName],
         options: &'a Tables,
-        send: &'a mut dyn FnMut(TableName, RecordBatch) -> Result<()>,
+        send: &'a mut (dyn FnMut(TableName, RecordBatch) -> Result<()> + Send),
     ) -> Self {
         Self {
             wanted,

@@ -18,7 +18,6 @@ use connection::Connection;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// What may be read of a table. Vendors migrate their schemas, so a column that is missing reads
@@ -66,7 +65,7 @@ pub(crate) struct Database {
     path: Arc<PathBuf>,
     control: Arc<Control>,
     connection: Connection,
-    present: RefCell<HashMap<&'static str, Rc<[String]>>>,
+    present: RefCell<HashMap<&'static str, Arc<[String]>>>,
 }
 
 impl Database {
@@ -106,15 +105,15 @@ impl Database {
         row.map_or(Ok(None), |mut row| row.take("value"))
     }
 
-    fn columns(&self, table: &Table) -> Result<Rc<[String]>> {
+    fn columns(&self, table: &Table) -> Result<Arc<[String]>> {
         if let Some(columns) = self.present.borrow().get(table.name) {
-            return Ok(Rc::clone(columns));
+            return Ok(Arc::clone(columns));
         }
         let sql = "SELECT name FROM pragma_table_xinfo(?)";
         let rows = self.snapshot(|| self.connection.query(sql, &[table.name.into()]))?;
-        let columns: Rc<[_]> =
+        let columns: Arc<[_]> =
             rows.iter().flatten().filter_map(|it| Some(it.text()?.into())).collect();
-        self.present.borrow_mut().insert(table.name, Rc::clone(&columns));
+        self.present.borrow_mut().insert(table.name, Arc::clone(&columns));
         Ok(columns)
     }
 }

@@ -5,8 +5,8 @@ use crate::container::Hashes;
 use crate::model::{Diagnostic, ErrorCode, Event, Message, Result, Session, SourceFile};
 use std::sync::Arc;
 
-/// Folds events.
-pub(crate) trait Consumer {
+/// Folds events. The threads that read one file take turns at it.
+pub(crate) trait Consumer: Send {
     /// Whether a session is wanted, and what is known of it from other reads.
     fn select(&mut self, _key: &str) -> Option<Arc<Verdict>> {
         Some(Arc::default())

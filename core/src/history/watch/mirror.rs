@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(super) type Tell<'a> = &'a dyn Fn(Update) -> Result<()>;
+pub(super) type Tell<'a> = &'a (dyn Fn(Update) -> Result<()> + Sync);
 
 /// By the session's key.
 pub(super) type Mirrors = BTreeMap<Arc<str>, Mirror>;

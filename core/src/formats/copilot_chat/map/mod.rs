@@ -204,7 +204,6 @@ fn map_turns(
             _ => batches.push((index..index + 1, size)),
         }
     }
-    let mut pool = Pool::default();
     parallel::pipe(
         &batches,
         control.threads,
@@ -218,9 +217,9 @@ fn map_turns(
                 .then(|| run(batch, pool, &mut hold))
                 .map(|outcome| outcome.map(|()| outputs))
         },
-        |(batch, _), held| match held {
+        |pool, (batch, _), held| match held {
             Some(outputs) => outputs?.into_iter().try_for_each(|output| emitter.emit(output, out)),
-            None => run(batch, &mut pool, &mut |output| emitter.emit(output, out)),
+            None => run(batch, pool, &mut |output| emitter.emit(output, out)),
         },
     )
 }

@@ -11,6 +11,9 @@ use crate::container::parallel;
 use crate::model::Span;
 use std::collections::VecDeque;
 
+/// Of one piece. An entry in memory is larger than a small one in the file.
+const MOST_ITEMS: usize = 1024;
+
 /// What a file has many of in a row.
 pub(super) trait Item: Sized + Send + Sync {
     /// Where one seems to begin in `span`. The walker ends soon after it.
@@ -34,6 +37,8 @@ pub(super) struct Ahead<T> {
     /// The runs cover the file up to here.
     until: u64,
     piece: u64,
+    /// How many pieces are walked next.
+    pieces: u64,
 }
 
 impl<T: Item> Ahead<T> {
@@ -42,7 +47,7 @@ impl<T: Item> Ahead<T> {
         let control = &walker.input.control;
         let piece = 8 * control.buffer.max(64) as u64;
         let until = if control.threads > 1 { walker.offset() + piece } else { u64::MAX };
-        Self { runs: VecDeque::new(), until, piece }
+        Self { runs: VecDeque::new(), until, piece, pieces: 8 }
     }
 
     /// The run that starts where the walker stands, which then stands behind it.
@@ -59,7 +64,8 @@ impl<T: Item> Ahead<T> {
 
     fn fill(&mut self, walker: &Walker<'_>) {
         let (offset, threads) = (walker.offset(), walker.input.control.threads);
-        self.until = walker.end().min(offset + 8 * threads as u64 * self.piece);
+        self.until = walker.end().min(offset + self.pieces * self.piece);
+        self.pieces = 64;
         let starts: Vec<_> = (offset..self.until).step_by(self.piece as usize).collect();
         let runs = parallel::map(&starts, threads, |&start| {
             let piece = Span { start, end: self.until.min(start + self.piece) };
@@ -77,8 +83,9 @@ impl<T: Item> Ahead<T> {
         };
         // A wrong guess must not lead on to the end of the file.
         let (mut seeker, mut walker) = (up_to(piece.end + 64), up_to(piece.end + 8 * self.piece));
-        let (mut runs, mut scratch) = (Vec::new(), Document::default());
+        let (mut runs, mut scratch, mut room) = (Vec::new(), Document::default(), MOST_ITEMS);
         while piece.start < piece.end
+            && room > 0
             && let Some(start) = known.take().or_else(|| T::guess(&mut seeker, piece))
         {
             let span = Span { start, end: start };
@@ -86,10 +93,11 @@ impl<T: Item> Ahead<T> {
             walker.seek(start);
             while let at = walker.offset()
                 && at < piece.end
+                && room > 0
                 && let Some(item) = T::walk(&mut walker, &mut run.marks, &mut scratch)
             {
                 run.items.push((at, item));
-                run.span.end = walker.offset();
+                (run.span.end, room) = (walker.offset(), room - 1);
                 if !T::pass_on(&mut walker) {
                     break;
                 }
