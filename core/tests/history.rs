@@ -111,6 +111,37 @@ fn a_forks_copies_count_once_whatever_the_filter() {
 }
 
 #[test]
+fn a_listing_counts_forks_as_a_read_of_them_does() {
+    let (home, mut random) = (Home::new(), fastrand::Rng::with_seed(1));
+    for number in 0..60 {
+        let mut lines = Vec::new();
+        for day in (1..=9).filter(|_| random.bool()).collect::<Vec<_>>() {
+            let [mut prompt, mut reply] = turn(day + 9 * random.u32(..3), "/work/kiln");
+            // A prompt that hangs on an earlier line abandons the turns between.
+            let parent = random.choice(&lines).map(|line: &Value| line["uuid"].clone());
+            prompt["parentUuid"] = parent.filter(|_| random.bool()).unwrap_or(json!("lost"));
+            match random.u8(..8) {
+                0 => reply["message"]["usage"]["input_tokens"] = json!(7),
+                1 => reply["message"]["usage"]["input_tokens"] = json!(1_u64 << 40),
+                2 => reply["costUSD"] = json!(0.1 * f64::from(day)),
+                _ => {}
+            }
+            if random.bool() {
+                reply["message"]["id"] = json!(format!("own-{number}-{day:020}"));
+            }
+            lines.extend([prompt, reply]);
+        }
+        home.write(&format!(".claude/projects/p/{number:08}{}.jsonl", &A[8..]), jsonl(&lines));
+    }
+    let listed = home.history().list().unwrap().sessions;
+    assert!(listed.iter().filter(|it| it.forked_from.is_some()).count() > 30);
+    for (listed, read) in listed.iter().zip(home.history().sessions()) {
+        let read = read.unwrap();
+        assert_eq!((&listed.counts, &listed.usage), (&read.counts, &read.usage), "{}", read.key);
+    }
+}
+
+#[test]
 fn of_two_copies_the_later_is_the_session() {
     let home = Home::new();
     let older =

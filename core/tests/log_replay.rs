@@ -267,3 +267,32 @@ fn a_request_too_large_to_hold_reads_like_a_small_one() {
     assert_eq!(read(100_000, false), small);
     assert_eq!(read(100_000, true), small);
 }
+
+#[test]
+fn threads_that_walk_ahead_change_nothing_even_in_a_damaged_file() {
+    for seed in 0..150 {
+        let mut writer = Writer::write(seed);
+        let requests: Vec<_> = (0..30).map(|_| as_written(writer.request())).collect();
+        let flat =
+            format!(r#"{{"version":3,"sessionId":"s","requests":[{}]}}"#, requests.join(",\n "));
+        let compacted = format!("{{\"kind\":0,\"v\":{}}}\n", flat.replace('\n', ""));
+        for text in [writer.log(), compacted + &writer.log(), flat] {
+            let mut bytes = text.into_bytes();
+            for _ in 0..writer.random.usize(..3) {
+                let at = writer.random.usize(..bytes.len());
+                bytes[at] = *writer.random.choice(b"\"\n\0{}],").unwrap();
+            }
+            let read = |threads| {
+                let reader = Reader::new().agent("copilot-chat").buffer_size(64).threads(threads);
+                reader.read_bytes(bytes.clone()).map_err(|error| error.code())
+            };
+            assert_eq!(read(3), read(1), "seed {seed}");
+        }
+    }
+}
+
+/// With the id first, as the editor writes it.
+fn as_written(mut request: Value) -> String {
+    let id = request.as_object_mut().unwrap().remove("requestId").unwrap();
+    format!(r#"{{"requestId":{id},{}"#, &request.to_string()[1..])
+}

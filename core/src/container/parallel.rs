@@ -41,18 +41,22 @@ pub(crate) fn pipe<T: Sync, State: Default, R>(
 ) -> Result<()> {
     let (board, consume) = (Board::default(), Mutex::new(consume));
     let run = |_: &usize| {
-        let (_guard, mut state, mut held) = (StopOnPanic(&board), State::default(), VecDeque::new());
+        let (_guard, mut state, mut held) =
+            (StopOnPanic(&board), State::default(), VecDeque::new());
         loop {
             let first = held.front().map(|(index, _)| *index);
             let step = board.wait(|jobs| jobs.next(first, items.len(), 4 * threads));
             match step {
                 Some(Step::Work(index)) => held.push_back((index, work(&mut state, &items[index]))),
                 Some(Step::Consume) => {
-let Some((index, result)) = held.pop_front() else { continue };
+                    let Some((index, result)) = held.pop_front() else { continue };
                     let mut consume = consume.lock().unwrap_or_else(PoisonError::into_inner);
                     let outcome = consume(&mut state, &items[index], result);
                     drop(consume);
-                    board.change(|jobs| (jobs.consumed, jobs.stopped) = (index + 1, jobs.stopped || outcome.is_err()));
+                    board.change(|jobs| {
+                        (jobs.consumed, jobs.stopped) =
+                            (index + 1, jobs.stopped || outcome.is_err())
+                    });
                     outcome?;
                 }
                 Some(Step::Leave) | None => return Ok(()),

@@ -44,7 +44,10 @@ impl History {
 
     /// The events of `stream`, but a session starts with the header that the first pass ended on.
     #[cfg(feature = "tables")]
-    pub(crate) fn settled(&self, visit: impl FnMut(crate::Event) -> Result<()> + Send) -> Result<()> {
+    pub(crate) fn settled(
+        &self,
+        visit: impl FnMut(crate::Event) -> Result<()> + Send,
+    ) -> Result<()> {
         use crate::formats::support::Consumer;
         use crate::model::Event;
         use std::collections::HashMap;

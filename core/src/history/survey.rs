@@ -107,7 +107,9 @@ impl Survey {
         let needs_a_read = |Entry { header, body, verdict, .. }: &mut Entry| {
             let is_fork = counts && !verdict.inherited.is_empty();
             match body {
-                Body::Composite(it) => is_fork || bills || !it.is_simple() || detail == Detail::Full,
+                Body::Composite(it) => {
+                    is_fork || bills || !it.is_simple() || detail == Detail::Full
+                }
                 Body::Unit(unit) => {
                     let tally = tallies.remove(&(*unit, header.key.clone()));
                     is_fork && !tally.is_some_and(|tally| tally.recount(header, verdict))
@@ -115,7 +117,8 @@ impl Survey {
             }
         };
         let reads: Vec<_> = survey.entries.iter_mut().map(needs_a_read).collect();
-        let forks: Vec<_> = survey.entries.iter().enumerate().filter(|(at, _)| reads[*at]).collect();
+        let forks: Vec<_> =
+            survey.entries.iter().enumerate().filter(|(at, _)| reads[*at]).collect();
         let recount = |(index, entry): &(usize, &Entry)| {
             let mut digester = Digester::default();
             digester.bills = bills;
@@ -156,7 +159,8 @@ impl Survey {
         let Purpose { detail, bills, .. } = purpose;
         let mut found = discover::find(history)?;
         let failures = std::mem::take(&mut found.failures);
-        let tracker = Tracker::new(history.progress.clone(), &found.units, 1 + u64::from(purpose.replays));
+        let tracker =
+            Tracker::new(history.progress.clone(), &found.units, 1 + u64::from(purpose.replays));
         let mut survey = Self {
             found,
             entries: Vec::new(),

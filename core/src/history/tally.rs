@@ -61,7 +61,8 @@ impl Tally {
         for tokens in message.usage.iter().map(|usage| &usage.tokens) {
             let counts = tokens.counts();
             self.spoilt |= counts.iter().flatten().any(|count| *count >= u32::MAX.into());
-            let counts = counts.map(|count| count.map_or(0, |count| (count as u32).wrapping_add(1)));
+            let counts =
+                counts.map(|count| count.map_or(0, |count| (count as u32).wrapping_add(1)));
             self.shares.push(Share { origin, counts, partial: tokens.partial });
             self.costs.extend(tokens.costs.iter().map(|cost| (origin, cost.clone())));
         }
@@ -79,9 +80,11 @@ impl Tally {
             return false;
         }
         let copies = &verdict.inherited;
-        let was_counted = |(origin, id): &&_| copies.contains(origin) && !verdict.superseded.contains(id);
+        let was_counted =
+            |(origin, id): &&_| copies.contains(origin) && !verdict.superseded.contains(id);
         header.counts.prompts -= self.prompts.iter().filter(was_counted).count() as u64;
-        header.counts.messages -= self.messages.iter().filter(|it| copies.contains(it)).count() as u64;
+        header.counts.messages -=
+            self.messages.iter().filter(|it| copies.contains(it)).count() as u64;
         header.usage = None;
         for share in self.shares.iter().filter(|share| !copies.contains(&share.origin)) {
             let mut tokens = Tokens { partial: share.partial, ..Tokens::default() };
@@ -91,7 +94,8 @@ impl Tally {
             *header.usage.get_or_insert_default() += &tokens;
         }
         let own = self.costs.iter().filter(|(origin, _)| !copies.contains(origin));
-        let costs = Tokens { costs: own.map(|(_, cost)| cost.clone()).collect(), ..Tokens::default() };
+        let costs =
+            Tokens { costs: own.map(|(_, cost)| cost.clone()).collect(), ..Tokens::default() };
         header.usage.iter_mut().for_each(|usage| *usage += &costs);
         true
     }

@@ -71,11 +71,14 @@ fn as_javascript_writes(text: &[u8]) -> Option<Timestamp> {
     const LARGEST: &[u8; 24] = b"2099-19-39T29:59:59.999Z";
     const DAYS_BEFORE: [i64; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
     let text: &[u8; 24] = text.try_into().ok()?;
-    (0..24).fold(true, |all, at| all & (PATTERN[at] <= text[at]) & (text[at] <= LARGEST[at])).then_some(())?;
+    (0..24)
+        .fold(true, |all, at| all & (PATTERN[at] <= text[at]) & (text[at] <= LARGEST[at]))
+        .then_some(())?;
     let digit = |at: usize| i64::from(text[at] & 15);
     let two = |at: usize| digit(at) * 10 + digit(at + 1);
     let (year, month, day, hour) = (two(2), two(5) as usize, two(8), two(11));
-    let before = |month: usize| Some(DAYS_BEFORE.get(month)? + i64::from(year % 4 == 0 && month > 1));
+    let before =
+        |month: usize| Some(DAYS_BEFORE.get(month)? + i64::from(year % 4 == 0 && month > 1));
     let day_of_year = before(month.checked_sub(1)?)? + day - 1;
     (day > 0 && day_of_year < before(month)? && hour < 24).then_some(())?;
     let days = 10_957 + year * 365 + (year + 3) / 4 + day_of_year;
@@ -115,7 +118,9 @@ mod tests {
     fn the_quick_parser_agrees_with_the_general_one() {
         let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
-            let mut text = **random.choice(&[b"2024-02-29T23:59:59.999Z", b"2000-12-31T00:00:00.000Z"]).unwrap();
+            let mut text = **random
+                .choice(&[b"2024-02-29T23:59:59.999Z", b"2000-12-31T00:00:00.000Z"])
+                .unwrap();
             for _ in 0..random.usize(..4) {
                 text[random.usize(..24)] = *random.choice(b"0123456789:-. +z").unwrap();
             }

@@ -90,10 +90,12 @@ impl Document {
         let mut ends = framer::string_ends(&bytes[end..], end as u32, &mut self.string_ends);
         while let Ok((start, _)) = tape::token(bytes, end) {
             let (root, deepest) = (self.nodes.len(), self.limits.get(Limit::Nesting));
-            end = tape::value(bytes, start, &mut ends, &mut self.nodes, deepest).map_err(|fault| {
-                self.nodes.truncate(root);
-                (start, fault)
-            })?;
+            end = tape::value(bytes, start, &mut ends, &mut self.nodes, deepest).map_err(
+                |fault| {
+                    self.nodes.truncate(root);
+                    (start, fault)
+                },
+            )?;
             found(root as u32);
         }
         Ok(())

@@ -11,7 +11,11 @@ pub(super) fn decode<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
         *repaired = true;
         return Cow::Owned(unescape(&String::from_utf8_lossy(raw), repaired));
     };
-    if memchr::memchr(b'\\', raw).is_some() { Cow::Owned(unescape(text, repaired)) } else { Cow::Borrowed(text) }
+    if memchr::memchr(b'\\', raw).is_some() {
+        Cow::Owned(unescape(text, repaired))
+    } else {
+        Cow::Borrowed(text)
+    }
 }
 
 fn unescape(text: &str, repaired: &mut bool) -> String {

@@ -83,7 +83,8 @@ impl<'a> Json<'a> {
     /// The value of a whole number that fits.
     #[inline]
     pub fn as_i64(self) -> Option<i64> {
-        let digit = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+        let digit =
+            |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
         let short = Some(self.raw()).filter(|raw| raw.len() < 19);
         short.and_then(|raw| raw.iter().try_fold(0, digit)).or_else(|| self.as_other_i64())
     }

@@ -46,7 +46,8 @@ pub(crate) struct HostTurn {
 }
 
 /// Changes a message of a transcript, whose ids are still the transcript's.
-pub(crate) type Amend<'a> = Box<dyn FnMut(&mut Message, &mut Diagnostics) -> Result<()> + Send + 'a>;
+pub(crate) type Amend<'a> =
+    Box<dyn FnMut(&mut Message, &mut Diagnostics) -> Result<()> + Send + 'a>;
 
 /// What a host adds to one transcript. It is loaded only while that is read.
 pub(crate) trait Overlay: Send + Sync {
