@@ -36,6 +36,11 @@ impl History {
         Ok(Ledger { sessions, diagnostics: problems.into_vec() })
     }
 
+    #[cfg(feature = "tables")]
+    pub(crate) fn thread_count(&self) -> usize {
+        self.reader.thread_count()
+    }
+
     /// `needed`, unless the caller has asked for less.
     #[cfg(feature = "tables")]
     pub(crate) fn detail_up_to(&self, needed: crate::Detail) -> crate::Detail {

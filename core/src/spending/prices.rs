@@ -3,7 +3,7 @@
 use super::names::Name;
 use super::rates::{Entry, Member, Rates};
 use crate::model::{Error, ErrorCode, Result, Usage};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -77,20 +77,21 @@ impl fmt::Debug for Prices {
 /// `Prices::estimate` for many calls of few models.
 pub(crate) struct Estimator {
     prices: Prices,
-    found: HashMap<String, Option<Arc<Rates>>>,
+    found: BTreeMap<String, Option<Arc<Rates>>>,
 }
 
 impl Estimator {
     pub(crate) fn new(prices: &Prices) -> Self {
-        Self { prices: prices.clone(), found: HashMap::new() }
+        Self { prices: prices.clone(), found: BTreeMap::new() }
     }
 
     pub(crate) fn estimate(&mut self, usage: &Usage) -> Option<f64> {
         let model = usage.model.as_ref()?;
-        if !self.found.contains_key(model) {
-            self.found.insert(model.clone(), self.prices.find(model).cloned());
+        if let Some(rates) = self.found.get(model) {
+            return rates.as_ref()?.cost(usage);
         }
-        self.found.get(model)?.as_ref()?.cost(usage)
+        let rates = self.found.entry(model.clone()).or_insert(self.prices.find(model).cloned());
+        rates.as_ref()?.cost(usage)
     }
 }
 

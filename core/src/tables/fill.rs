@@ -3,13 +3,14 @@
 use super::column::Rows;
 use super::schema::{FileEdits, Messages, Place, Sessions, ToolCalls, Usage};
 use super::{TableName, Tables};
+use crate::container::parallel;
 use crate::formats::support::Diagnostics;
 use crate::history::{History, Paid};
 use crate::model::{ChatKind, Detail, Diagnostic, Event, Message, Part, Result, Session, ToolCall};
 use crate::spending::{Estimator, UsageTotals};
 use arrow_array::RecordBatch;
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What is known when the last row is made.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Builders {
 /// The session whose rows are being made.
 struct Open {
     header: Session,
-    kinds: HashMap<String, ChatKind>,
+    kinds: BTreeMap<String, ChatKind>,
     totals: UsageTotals,
     /// The calls that wait for their result, each with its number.
     waiting: HashMap<String, (u64, Place, ToolCall)>,
@@ -62,8 +63,7 @@ pub(super) struct Filler<'a> {
     send: &'a mut (dyn FnMut(TableName, RecordBatch) -> Result<()> + Send),
     estimator: Estimator,
     tables: Builders,
-    #[cfg(feature = "redact")]
-    redactor: Option<&'a crate::Redactor>,
+    options: &'a Tables,
     end: End,
 }
 
@@ -78,8 +78,7 @@ impl<'a> Filler<'a> {
             send,
             estimator: Estimator::new(&options.prices),
             tables: Builders::default(),
-            #[cfg(feature = "redact")]
-            redactor: options.redactor.as_ref(),
+            options,
             end: End::default(),
         }
     }
@@ -90,24 +89,53 @@ impl<'a> Filler<'a> {
             Some(Detail::Summary) => self.fold_ledger(&history)?,
             Some(needed) => self.fold_events(history, needed)?,
         };
+        self.flush()?;
+        Ok(self.end)
+    }
+
+    fn flush(&mut self) -> Result<()> {
         for &name in self.wanted {
             let rows = self.tables.rows(name);
             if rows.size().0 > 0 {
                 (self.send)(name, rows.take())?;
             }
         }
-        Ok(self.end)
+        Ok(())
     }
 
     fn fold_ledger(&mut self, history: &History) -> Result<Vec<Diagnostic>> {
         let ledger = history.ledger(self.wanted.contains(&TableName::Sessions))?;
         #[cfg(feature = "redact")]
         let ledger = self.redacted(ledger, crate::Redactor::ledger);
+        // Runs of sessions that fill about a batch, each for one thread to take.
+        let (mut runs, mut run, mut rows) = (Vec::new(), Vec::new(), 0);
         for (header, calls) in ledger.sessions {
-            let mut open = Open::new(header);
-            calls.into_iter().try_for_each(|paid| self.paid(&mut open, &paid))?;
-            self.end(open)?;
+            rows += 1 + calls.len();
+            run.push((header, calls));
+            if rows >= 8 << 10 {
+                runs.push(Mutex::new(std::mem::take(&mut run)));
+                rows = 0;
+            }
         }
+        runs.push(Mutex::new(run));
+        let (wanted, options) = (self.wanted, self.options);
+        let fill = |(): &mut (), run: &Mutex<Vec<(Session, Vec<Paid>)>>| {
+            let mut batches = Vec::new();
+            let mut keep = |name, batch| {
+                batches.push((name, batch));
+                Ok(())
+            };
+            let mut filler = Filler::new(wanted, options, &mut keep);
+            for (header, calls) in run.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+                let mut open = Open::new(header);
+                calls.iter().try_for_each(|paid| filler.paid(&mut open, paid))?;
+                filler.end(open)?;
+            }
+            filler.flush().map(|()| batches)
+        };
+        parallel::pipe(&runs, history.thread_count(), fill, |(), _, batches| {
+            batches?.into_iter().try_for_each(|(name, batch)| (self.send)(name, batch))
+        })?;
         Ok(ledger.diagnostics)
     }
 
@@ -148,7 +176,7 @@ impl<'a> Filler<'a> {
         mut value: T,
         redact: fn(&crate::Redactor, &mut T) -> crate::Redactions,
     ) -> T {
-        if let Some(redactor) = self.redactor {
+        if let Some(redactor) = &self.options.redactor {
             self.end.redactions += redact(redactor, &mut value);
         }
         value
