@@ -69,6 +69,7 @@ python-build: $(VENV)/installed
 # Its tests compare with the command that `cargo test` has built.
 python-test: python-build
 	cd bindings-python && $(PYTHON) -m pytest --quiet
+	$(PYTHON) -m pytest --quiet -p no:cacheprovider cli/tests/test_mcp.py
 	cd bindings-python && $(PYTHON) -m mypy.stubtest --mypy-config-file pyproject.toml agentscroll._native
 
 python-lint: $(VENV)/installed

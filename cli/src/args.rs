@@ -66,6 +66,8 @@ pub enum Command {
         /// For parquet: prices in LiteLLM's JSON layout, over the built-in ones
         #[arg(long, value_name = "FILE", requires = "output")]
         prices: Option<PathBuf>,
+        #[command(flatten)]
+        redaction: crate::commands::Redaction,
     },
     /// Tokens and estimated cost
     Usage {
@@ -117,6 +119,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// A read-only MCP server on standard input and output, to search and read this history
+    Mcp,
     /// A script that makes a shell complete these commands
     Completions { shell: clap_complete::Shell },
 }

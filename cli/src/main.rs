@@ -62,8 +62,9 @@ fn main() -> ExitCode {
         Command::Show { session, json, expand, .. } => {
             commands::show(&history, &options, session, *json, *expand, &mut report)
         }
-        Command::Export { format, output, prices, .. } => {
-            commands::export(&history, *format, output.as_deref(), prices.as_deref(), &mut report)
+        Command::Export { format, output, prices, redaction, .. } => {
+            let (output, prices) = (output.as_deref(), prices.as_deref());
+            commands::export(&history, *format, output, prices, redaction, &mut report)
         }
         Command::Usage { by, prices, json, .. } => {
             commands::usage(&history, *by, prices.as_deref(), *json, &mut report)
@@ -77,6 +78,7 @@ fn main() -> ExitCode {
             commands::index(&history, &options, action.as_ref(), *json, &mut report)
         }
         Command::Doctor { json, .. } => commands::doctor(&history, *json, &mut report),
+        Command::Mcp => commands::mcp(&history, &options, &report),
         Command::Completions { shell } => Args::completions(*shell),
     };
     report.end_progress();

@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::text::{self, ERROR, WARNING, paint};
-use agentscroll::{Diagnostic, History, Location, Severity};
+use agentscroll::{Diagnostic, History, Location, Redactions, Redactor, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, PathBuf};
@@ -76,6 +76,18 @@ impl Report {
                 self.say(&describe(diagnostic));
             }
         }
+    }
+
+    /// Diagnostics will come redacted, and a named path must still be known in them.
+    pub fn expect_redacted(&mut self, redactor: &Redactor) {
+        for path in &mut self.named {
+            *path = redactor.text(&path.to_string_lossy()).0.as_ref().into();
+        }
+    }
+
+    pub fn redactions(&self, found: &Redactions) {
+        self.end_progress();
+        self.say(&format!("Redacted: {found}"));
     }
 
     /// Explains an empty result.

@@ -1,6 +1,7 @@
 //! The command, run as a user would, always with a scratch home and an empty environment.
 
 mod markdown;
+mod redact;
 mod search;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -70,6 +70,12 @@ fn name(text: &str, at: usize) -> &str {
         head = rest;
     }
     let len = head.iter().rev().take_while(|it| is_word(**it) || **it == b'.').count();
+    // The `n` of a `\n` before it is no part of it.
+    let is_glued = matches!(
+        head[(head.len() - len).saturating_sub(1)..],
+        [b'\\', b'n' | b'r' | b't', b'A'..=b'Z', ..]
+    );
+    let len = len - usize::from(is_glued);
     text.get(from + head.len() - len..from + head.len()).unwrap_or_default()
 }
 
@@ -149,8 +155,10 @@ fn bare(
     let is_literal = match holds {
         Holds::Cookie => true,
         _ if offset > 0 => true,
+        // As in `sk-ant-...`.
+        _ if after.starts_with("...") && value.ends_with(['-', '_']) => false,
+        _ if is_variable => !value.ends_with(['(', '[']),
         _ if is_call(value) => false,
-        _ if is_variable => true,
         _ if value.bytes().any(|it| it.is_ascii_digit()) => !is_member(value),
         // A word is a password only where no code or sentence goes on after it.
         Holds::Password if !value.contains(['.', '_']) && Holds::of(value).is_none() => {
@@ -171,6 +179,7 @@ fn is_call(value: &str) -> bool {
     (is_name && rest.starts_with(['(', '[', '<']))
         || rest.starts_with("!(")
         || value.starts_with('&')
+        || head.contains("::")
 }
 
 /// As in `config.oauth2.token`.

@@ -17,7 +17,7 @@ impl Holds {
     /// By the last words of a name, in any style: `DB_PASSWORD`, `apiKey`, `x-auth-token`.
     pub(super) fn of(name: &str) -> Option<Self> {
         const STAGES: &[&str] = &["prod", "production", "dev", "staging", "test", "live", "base"];
-        const KEYS: &[&str] = &[
+        const USES: &[&str] = &[
             "api",
             "secret",
             "private",
@@ -34,6 +34,7 @@ impl Holds {
             "service",
             "shared",
             "admin",
+            "refresh",
         ];
         // These are handles into a list or a text.
         const HANDLES: &[&str] = &[
@@ -52,25 +53,24 @@ impl Holds {
         let stem = without(stem, STAGES).unwrap_or(stem);
         let is_word =
             |words| without(stem, words).is_some_and(|rest| starts_word(stem, rest.len()));
-        if without(stem, &["password", "passwd", "passphrase"]).is_some() {
+        if name == "PWD" {
+            None
+        } else if without(stem, &["password", "passwd", "passphrase"]).is_some() {
             Some(Self::Password)
         } else if without(stem, &["secret"]).is_some() || is_word(&["pass", "pwd"]) {
             Some(if is_shouted() { Self::Password } else { Self::Secret })
         } else if let Some(rest) = without(stem, &["token"]) {
-            without(rest, HANDLES).is_none().then_some(if is_shouted() {
+            let holds = if is_shouted() || without(rest, USES).is_some() {
                 Self::Secret
             } else {
                 Self::Token
-            })
+            };
+            without(rest, HANDLES).is_none().then_some(holds)
         } else if let Some(rest) = without(stem, &["key"]) {
-            match (without(rest, KEYS).is_some(), is_shouted()) {
-                (true, true) => Some(Self::Secret),
-                (true, false) => Some(Self::Token),
-                (false, true) => {
-                    without(rest, &["public", "cache"]).is_none().then_some(Self::Token)
-                }
-                (false, false) => None,
-            }
+            let is_private = || is_shouted() && without(rest, &["public", "cache"]).is_none();
+            without(rest, USES)
+                .map(|_| Self::Secret)
+                .or_else(|| is_private().then_some(Self::Token))
         } else if without(stem, &["authorization"]).is_some() {
             Some(Self::Authorization)
         } else if is_word(&["cookie"]) {
@@ -214,9 +214,11 @@ fn is_placeholder(value: &str) -> bool {
         let has = |test: fn(&u8) -> bool| name.as_bytes().iter().any(test);
         name.bytes().all(is_word) && !(has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit))
     };
+    let is_name = |it: &str| it.bytes().all(|it| it.is_ascii_uppercase() || it == b'_');
     STARTS.iter().any(starts)
         || WORDS.iter().any(|word| value.eq_ignore_ascii_case(word))
         || value.strip_prefix(['$', '%']).is_some_and(|it| is_variable(it.trim_end_matches('%')))
+        || (value.contains('_') && is_name(value))
         || !value.chars().any(char::is_alphanumeric)
 }
 
@@ -235,6 +237,6 @@ pub(super) fn is_random(value: &str) -> bool {
     let is_jumbled = bytes.len() >= 16 && upper.min(lower) * 4 >= bytes.len();
     bytes.len() >= 8
         && (is_mixed || is_jumbled)
-        && bytes.iter().all(u8::is_ascii_graphic)
+        && bytes.iter().all(|it| it.is_ascii_graphic() && !b"[]{}()".contains(it))
         && !is_placeholder(value)
 }

@@ -8,8 +8,9 @@ mod spool;
 use super::usage::read_prices;
 use crate::args::{Args, Format};
 use crate::report::Report;
-use crate::{Outcome, output};
-use agentscroll::{Event, History, Message, Session};
+use crate::{Failure, Outcome, output};
+use agentscroll::tables::Tables;
+use agentscroll::{Event, History, Message, Redactions, Redactor, Session};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
@@ -19,31 +20,75 @@ trait Writer {
     fn end(&mut self, header: &Session) -> io::Result<()>;
 }
 
+#[derive(clap::Args)]
+pub struct Redaction {
+    /// Replace keys, tokens and passwords by markers, as far as they can be recognised
+    #[arg(long)]
+    redact: bool,
+    /// --redact, and also what this matches, or its group named `secret`; can be repeated
+    #[arg(long, value_name = "[KIND=]REGEX")]
+    redact_pattern: Vec<String>,
+}
+
+impl Redaction {
+    fn redactor(&self) -> Option<Redactor> {
+        let add = |redactor: Redactor, pattern: &String| {
+            let (kind, regex) = pattern.split_once('=').unwrap_or(("custom", pattern));
+            redactor.pattern(kind, regex).unwrap_or_else(|error| {
+                Args::refuse(&format!("--redact-pattern [KIND=]REGEX: {error}"))
+            })
+        };
+        (self.redact || !self.redact_pattern.is_empty())
+            .then(|| self.redact_pattern.iter().fold(Redactor::new(), add))
+    }
+}
+
 pub fn export(
     history: &History,
     format: Format,
     folder: Option<&Path>,
     prices: Option<&Path>,
+    redaction: &Redaction,
     report: &mut Report,
 ) -> Outcome {
-    match (format, folder) {
+    let redactor = redaction.redactor();
+    let redactor = redactor.as_ref().inspect(|redactor| report.expect_redacted(redactor));
+    let found = match (format, folder) {
         (Format::Parquet, Some(folder)) => {
-            parquet::write(history, read_prices(prices)?, folder, report)
+            let tables = history.tables().prices(read_prices(prices)?);
+            let tables = redactor.cloned().into_iter().fold(tables, Tables::redact);
+            parquet::write(history, &tables, folder, report)?
         }
         (Format::Parquet, None) | (_, Some(_)) => {
             Args::refuse("--output and --format parquet go together")
         }
-        (Format::Jsonl, None) => run(history, jsonl::Jsonl::new(output::json_writer()), report),
-        (Format::Markdown, None) => {
-            run(history, markdown::Markdown::new(BufWriter::new(io::stdout().lock())), report)
+        (Format::Jsonl, None) => {
+            run(history, jsonl::Jsonl::new(output::json_writer()), redactor, report)?
         }
+        (Format::Markdown, None) => {
+            let writer = markdown::Markdown::new(BufWriter::new(io::stdout().lock()));
+            run(history, writer, redactor, report)?
+        }
+    };
+    if redactor.is_some() {
+        report.redactions(&found);
     }
+    Ok(())
 }
 
-fn run(history: &History, mut writer: impl Writer, report: &mut Report) -> Outcome {
-    let mut is_empty = true;
+fn run(
+    history: &History,
+    mut writer: impl Writer,
+    redactor: Option<&Redactor>,
+    report: &mut Report,
+) -> Result<Redactions, Failure> {
+    let (mut is_empty, mut found) = (true, Redactions::default());
     for event in history.stream() {
-        match event? {
+        let mut event = event?;
+        if let Some(redactor) = redactor {
+            found += redactor.event(&mut event);
+        }
+        match event {
             Event::SessionStart { header, .. } => {
                 if std::mem::take(&mut is_empty) && io::stdout().is_terminal() {
                     report.end_progress();
@@ -56,7 +101,10 @@ fn run(history: &History, mut writer: impl Writer, report: &mut Report) -> Outco
             _ => {}
         }
     }
-    if is_empty { report.nothing_found(history) } else { Ok(()) }
+    if is_empty {
+        report.nothing_found(history)?;
+    }
+    Ok(found)
 }
 
 /// Ends a session's output. Flushing here reports a failed write, which dropping would not.

@@ -1,9 +1,9 @@
 //! A Parquet file for each table.
 
-use crate::Outcome;
+use crate::Failure;
 use crate::report::Report;
-use agentscroll::tables::TableName;
-use agentscroll::{History, Prices};
+use agentscroll::tables::{TableName, Tables};
+use agentscroll::{History, Redactions};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -14,7 +14,12 @@ use std::path::Path;
 /// A row group is held in memory until it has this size.
 const GROUP_BYTES: usize = 32 << 20;
 
-pub fn write(history: &History, prices: Prices, folder: &Path, report: &mut Report) -> Outcome {
+pub fn write(
+    history: &History,
+    tables: &Tables,
+    folder: &Path,
+    report: &mut Report,
+) -> Result<Redactions, Failure> {
     let at = |error: io::Error| io::Error::other(format!("{}: {error}", folder.display()));
     std::fs::create_dir_all(folder).map_err(at)?;
     // An export that fails leaves the files of an earlier one as they are.
@@ -26,8 +31,7 @@ pub fn write(history: &History, prices: Prices, folder: &Path, report: &mut Repo
         let writer = ArrowWriter::try_new(file, name.schema(), Some(options.build()));
         writers.insert(name, writer.map_err(io::Error::from)?);
     }
-    let (mut batches, mut is_empty) =
-        (history.tables().prices(prices).batches(TableName::ALL), true);
+    let (mut batches, mut is_empty) = (tables.batches(TableName::ALL), true);
     for item in &mut batches {
         let (name, batch) = item?;
         let Some(writer) = writers.get_mut(&name) else { continue };
@@ -42,5 +46,8 @@ pub fn write(history: &History, prices: Prices, folder: &Path, report: &mut Repo
     for (name, file) in writers.into_iter().map(finish).collect::<io::Result<Vec<_>>>()? {
         file.persist(folder.join(format!("{name}.parquet"))).map_err(|it| at(it.error))?;
     }
-    if is_empty { report.nothing_found(history) } else { Ok(()) }
+    if is_empty {
+        report.nothing_found(history)?;
+    }
+    Ok(batches.redactions().clone())
 }
