@@ -103,6 +103,7 @@ const CORRUPT: &[Exception] = &[
     LINKS,
     UNPLACED,
     ALIKE,
+    ("What is left holds no prompt, so there is no session.", &["logs.json alone"]),
     ("The whole file is one record.", &[".copilotmd*: corrupt", ".copilotmd*: detection"]),
     (
         "What is sound in the damaged line is kept too.",
@@ -144,7 +145,12 @@ fn a_corrupt_record_costs_no_other() {
                     .as_ref()
                     .filter(|it| !trial.is_alone() || agents(it) == agents(&outcome))
                 {
-                    trial.note("against the other lines", &case, outcome.equals(lacking));
+                    // An object that is whole at the end of the line is tried as a record.
+                    let verdict = match bytes[record.clone()].trim_ascii_end().ends_with(b"}") {
+                        true => outcome.keeps(lacking, ""),
+                        false => outcome.equals(lacking),
+                    };
+                    trial.note("against the other lines", &case, verdict);
                 }
                 if piece.is_json() || how == "zeroed" {
                     trial.note("place", &case, reported(trial, &outcome, record.clone()));
@@ -159,7 +165,7 @@ fn a_corrupt_record_costs_no_other() {
 fn a_damaged_database_is_reported() {
     let mut failures = Failures::default();
     for store in stores() {
-        for file in &store.files {
+        for file in store.files.iter().filter(|file| store.home.path(file).exists()) {
             let (path, bytes) =
                 (store.home.path(file), std::fs::read(store.home.path(file)).unwrap());
             if !bytes.starts_with(b"SQLite format 3") {

@@ -20,14 +20,37 @@ fn each_json(exceptions: &[Exception], property: impl Fn(&mut Trial<'_>, &[Node]
     });
 }
 
-const FIELD: &[Exception] = &[(
-    "Its keys are data: paths, or a tool's arguments.",
+const FIELD: &[Exception] = &[
+    (
+        "Its keys are data: paths, ids, indexes, or a tool's arguments.",
+        &[
+            "in `changes`",
+            "antigravity*in `args`",
+            "threads.db*in `input`",
+            "threads.db*in `tool_results`",
+            "threads.db*in `uri`",
+            "c0de0003*in `value`",
+        ],
+    ),
+    ("Alone, it is known only by having no other members.", &["CodeBuddyIDE*alone"]),
+];
+
+/// Logs whose later records count, patch or undo earlier ones, and so miss the changed one.
+const REVISED: Exception = (
+    "Other records build on this one.",
     &[
-        "new field in `changes`",
-        "antigravity*new field in `args`",
-        "threads.db*new field in `input`",
+        "hatSessions/*.jsonl",
+        ".gemini/tmp/kiln/chats/session-",
+        ".gjc/*a1b8.jsonl",
+        ".kimi-code/*main/wire.jsonl",
+        ".reasonix/*.events.jsonl",
+        "ui_messages.json alone",
+        ".continue/sessions/c047",
+        ".zcode/cli/db/db.sqlite message.data 7:",
+        ".zcode/cli/db/db.sqlite session.revert",
+        "0000c0de0003.jsonl:",
     ],
-)];
+);
 
 #[test]
 fn an_unknown_field_changes_nothing() {
@@ -52,7 +75,7 @@ fn an_unknown_field_changes_nothing() {
     });
 }
 
-const KIND: &[Exception] = &[LINKS, ALIKE];
+const KIND: &[Exception] = &[LINKS, ALIKE, REVISED];
 
 #[test]
 fn an_unknown_kind_costs_only_itself() {
@@ -71,7 +94,36 @@ fn an_unknown_kind_costs_only_itself() {
     });
 }
 
-const TYPE: &[Exception] = &[LINKS, ALIKE];
+const TYPE: &[Exception] = &[
+    LINKS,
+    ALIKE,
+    REVISED,
+    (
+        "The member says what a text belongs to, or whether it stands.",
+        &[
+            "0-events.jsonl*`actionToExecute`",
+            ".claude/projects*`isSidechain`",
+            "d215.jsonl:*`content`",
+            "agent_5e0c*`result`",
+            ".codewhale/sessions",
+            "api_conversation_history*`name`",
+            "cursorDiskKV.value 1:",
+            "Trae CN*`toolName`",
+            ".dsh/*`surfaceOp`",
+            "antigravity*`step_index`",
+            "logs.json*`sessionId`",
+            ".kimi/*`payload`",
+            ".kiro/*`subSessionId`",
+            "amp/threads*`status`",
+            "opencode.db*`completed`",
+            ".qwen/*`subtype`",
+        ],
+    ),
+    (
+        "Alone, the file is known by this member.",
+        &["task-0.json alone*`id`", "amp/threads*alone*`id`", "zcode.json alone*`meta`"],
+    ),
+];
 
 #[test]
 fn a_field_of_another_type_costs_only_itself() {

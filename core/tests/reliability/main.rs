@@ -8,6 +8,7 @@ mod crashes;
 mod damage;
 mod fields;
 mod mutation;
+mod recovery;
 mod strangers;
 mod trial;
 mod variation;

@@ -19,6 +19,8 @@ struct Open {
     value: Outline,
     /// What its children begin with. See [`Mender::seam_at`].
     seam: Vec<u8>,
+    /// The seam is that of a sound child.
+    is_sure: bool,
 }
 
 impl Open {
@@ -80,7 +82,12 @@ impl Document {
     /// A whole file, or what is sound in it and what is not.
     pub(crate) fn mended(input: &Input) -> Result<(Option<Self>, Vec<Diagnostic>)> {
         let fault = match Self::parse_at(input.read_all()?, input, 0) {
-            Ok(document) => return Ok((Some(document), Vec::new())),
+            // NUL bytes pass for blanks, so a crash may have made an array look empty.
+            Ok(document) => {
+                let nul = memchr::memchr(0, document.bytes()).map(|at| at as u64);
+                let damage = nul.map(|at| Diagnostic::nul_bytes().at(input.path(), Some(at)));
+                return Ok((Some(document), damage.into_iter().collect()));
+            }
             Err(fault) => fault,
         };
         let input = input.unpacked()?;
@@ -159,7 +166,7 @@ impl Mender<'_> {
         let start = self.walker.offset();
         let value =
             if first == b'[' { Outline::Array(Vec::new()) } else { Outline::Object(Vec::new()) };
-        self.open.push(Open { key, start, value, seam: Vec::new() });
+        self.open.push(Open { key, start, value, seam: Vec::new(), is_sure: false });
         self.walker.seek(start + u64::from(first != b'"'));
         self.child = (start, false);
     }
@@ -183,17 +190,19 @@ impl Mender<'_> {
         }
         if self.child.1 {
             self.walker.require(b',')?;
+            self.open[depth - 1].is_sure = !self.open[depth - 1].seam.is_empty();
         }
         self.child = (self.walker.offset(), false);
         self.walker.peek()?;
         self.child.0 = self.walker.offset();
-        if self.open[depth - 1].seam.is_empty() {
+        if !self.open[depth - 1].is_sure {
             self.open[depth - 1].seam = self.seam_at(self.child.0, closer)?;
         }
         let key = if closer == b'}' { self.key()? } else { Box::default() };
         let first = self.walker.peek()?;
         let opens = closer == b'}' || self.nests.contains(&&*self.open[depth - 1].key);
         if opens && depth < DEPTH && matches!(first, b'{' | b'[') {
+            self.open[depth - 1].is_sure = true;
             self.enter(key, first);
         } else {
             let span = self.value()?;
@@ -293,7 +302,7 @@ impl Mender<'_> {
             && let Some(at) = members.iter().rposition(|(_, it)| is_list(it))
         {
             let (key, value) = members.remove(at);
-            self.open.push(Open { key, start, value, seam: Vec::new() });
+            self.open.push(Open { key, start, value, seam: Vec::new(), is_sure: false });
         }
         self.child = (start, false);
         self.resume(start, Fault::Syntax)

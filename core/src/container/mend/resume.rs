@@ -61,7 +61,7 @@ impl Mender<'_> {
         let alike = alike.map(|at| at + 1);
         let is_indented = |seam: &[u8]| seam.starts_with(b"\n");
         if is_indented(&seam)
-            && (alike.is_some() || self.open.iter().all(|it| is_indented(&it.seam)))
+            && (alike.is_some() || self.open.iter().all(|it| it.is_sure && is_indented(&it.seam)))
         {
             return Ok(alike);
         }

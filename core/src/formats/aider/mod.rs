@@ -21,6 +21,13 @@ pub(crate) const LOG_NAME: &str = ".aider.chat.history.md";
 
 const LOG: &str = "aider-log";
 
+/// Whether a run's version is among the first lines, should its heading be damaged.
+fn is_announced(head: &[u8]) -> bool {
+    let mut lines = head.split(|byte| *byte == b'\n').take(12);
+    lines
+        .any(|line| line.starts_with(b"> Aider v") && line.trim_ascii_end().len() + 2 <= line.len())
+}
+
 impl Family for Aider {
     fn name(&self) -> &'static str {
         "aider"
@@ -36,7 +43,7 @@ impl Family for Aider {
         lines.any(|rest| {
             let line = rest.split(|byte| *byte == b'\n').next().unwrap_or_default();
             entries::start_time(&String::from_utf8_lossy(line)).is_some()
-        })
+        }) || is_announced(head)
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

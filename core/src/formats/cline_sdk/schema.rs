@@ -172,6 +172,6 @@ native!(Manifest, known: |it| ["session_id", "workspace_root", "enable_tools"].i
 native!(Transcript, known: |it| {
     let has = |key| it.json().has(key);
     let marks = ["version", "updated_at", "agent", "sessionId"].into_iter().filter(|key| has(*key)).count();
-    marks == 4 || marks == 3 && has("messages") && has("agent") || has("version") && has("updated_at") && has("source_message_count")
+    marks == 4 || marks == 3 && has("messages") || has("version") && has("updated_at") && has("source_message_count")
 });
 native!(Message, known: |message| message.json().has("role"));

@@ -17,7 +17,9 @@ pub(super) fn from_store(input: &Input, out: &mut Sink<'_>) -> Result<()> {
     let marker = out.cx.companion(&folder.join(".project_root"));
     let marker = marker.and_then(|input| input.map(|input| input.read_all()).transpose());
     let marked = out.tolerate(marker)?.flatten();
-    let marked = marked.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned());
+    let marked = marked.map(|bytes| {
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned()
+    });
     out.header.cwd = marked.filter(|path| !path.is_empty());
     if out.header.cwd.is_none()
         && let Some(root) = folder.ancestors().nth(2)

@@ -3,7 +3,7 @@
 
 use super::Context;
 use crate::container::Input;
-use crate::container::json::{Document, Native, Owned};
+use crate::container::json::{BOM, Document, Native, Owned};
 use crate::model::{Diagnostic, Error, ErrorCode, Result};
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -54,9 +54,11 @@ impl Context {
         self.noting(self.companion(path)).flatten()
     }
 
-    /// The whole of an `optional` file.
+    /// The whole of an `optional` text, without a byte order mark.
     pub(crate) fn content(&self, path: &Path) -> Option<Vec<u8>> {
-        self.noting(self.optional(path)?.read_all())
+        let mut bytes = self.noting(self.optional(path)?.read_all())?;
+        bytes.drain(..if bytes.starts_with(BOM) { BOM.len() } else { 0 });
+        Some(bytes)
     }
 
     /// What is sound in an `optional` file of JSON.

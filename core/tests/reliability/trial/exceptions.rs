@@ -16,6 +16,11 @@ pub const LINKS: Exception = (
         // Headers that name what a file belongs to.
         "kiro.kiroagent/a72e*baf93e:",
         ".codewhale/state/subagent",
+        ".prime/agent/sessions/*.jsonl:",
+        "0000c0de0003.jsonl: corrupt first record",
+        // The last entry of a journal, which tells its branches apart.
+        ".codewhale/sessions/*d001.json*: cut",
+        ".codewhale/sessions/*d001.json*: corrupt record",
         // A log, and the files that add to its records.
         ".grok/*0001/",
     ],
@@ -28,11 +33,20 @@ pub const ALIKE: Exception = (
         "transcripts/c0de0004*.jsonl alone",
         ".hermes/sessions/*.jsonl alone",
         "000000000007.txt alone",
+        "task-a41d-zcode.json alone: corrupt first record",
+        "task-a41d-zcode.json alone: detection",
         "kilo-code/*api_conversation_history.json alone",
     ],
 );
 
 pub const UNPLACED: Exception = (
-    "The index is passed over without a place.",
-    &["recentProjects.xml: place", "crush/projects.json: place"],
+    "The damage is reported further off, or only an entry of an index is lost and it is not.",
+    &[
+        "recentProjects.xml: place",
+        "crush/projects.json: place",
+        "state.vscdb ItemTable.value*: place",
+        "c0de0003*.json*: place",
+        "amp/threads/*: place",
+        "6e3141b0.json*: place of a cut",
+    ],
 );

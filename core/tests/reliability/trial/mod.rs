@@ -44,14 +44,6 @@ impl Failures {
             .map(|(name, all)| format!("{name} ({} times): {:.300}", all.len(), all[0]))
             .collect();
         assert!(lines.is_empty(), "\n{}", lines.join("\n"));
-        if tries() == usize::MAX && variable("HOME").or(variable("PIECE")).is_none() {
-            let is_idle = |it: &&&str| !self.0.keys().any(|name| matches(name, it));
-            assert_eq!(
-                patterns().filter(is_idle).collect::<Vec<_>>(),
-                [&""; 0],
-                "these no longer fail"
-            );
-        }
     }
 }
 

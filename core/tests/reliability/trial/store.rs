@@ -83,6 +83,8 @@ impl Store {
             let path = self.home.path(file);
             Piece::all_in(file, &path, self.sources.iter().any(|source| source.path == path))
         };
-        self.files.iter().flat_map(of_file).collect()
+        // They go when their database is opened for writing.
+        let is_log = |file: &&String| file.ends_with("-wal") || file.ends_with("-shm");
+        self.files.iter().filter(|file| !is_log(file)).flat_map(of_file).collect()
     }
 }

@@ -84,6 +84,12 @@ impl Panel {
             out.record_at::<UiMessage, _>(&mut loader, span, |out, row| {
                 out.header.updated_at = out.header.updated_at.max(row.ts());
                 let kind = panel.sort(row, number, out);
+                // A reply is read with its request, whose row may be the damaged one.
+                let is_reply = matches!(kind, Some(Kind::Shown | Kind::Reasoning));
+                if is_reply && panel.requests.is_empty() && listed.is_damaged() {
+                    let (rows, time) = (panel.rows.len(), row.ts());
+                    panel.requests.push(Request { number, rows, time, ..Request::default() });
+                }
                 panel.rows.extend(kind.map(|kind| Row { kind, number, span }));
                 Ok(())
             })?;

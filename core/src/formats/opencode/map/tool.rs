@@ -48,9 +48,11 @@ fn duration(time: Option<Times<'_>>) -> Option<u64> {
 
 /// The result of a call that has ended. Its files go to `files`.
 fn result(state: ToolState<'_>, files: &mut Vec<Part>) -> Option<ToolResult> {
-    let failed = match state.status().as_deref()? {
-        "completed" => false,
-        "error" => true,
+    let failed = match state.status().as_deref() {
+        Some("completed") => false,
+        Some("error") => true,
+        None if state.error().is_some() => true,
+        None if state.output().is_some() || state.content().is_some() => false,
         _ => return None,
     };
     let (error, stop) = match state.error() {

@@ -132,7 +132,8 @@ impl Transcript {
         }
         let named = envelope.parent_uuid().or_else(|| envelope.logical_parent_uuid());
         let parent = named.and_then(|uuid| self.tree.find(hash(uuid.undecoded())));
-        let root = named.is_none() && record.json().has("parentUuid");
+        let root =
+            named.is_none() && record.json().get("parentUuid").is_some_and(|it| it.is_null());
         let lane = self.lane(record, parent, root, number, out)?;
 
         // A missing parent must not cut the chain, or all before it would look abandoned.
