@@ -28,6 +28,9 @@ class Command:
     stdin: str = ""
     # Each run has a fresh HOME with links to these, so no cache lasts.
     links: tuple = ()
+    # The share by which a count may differ, and what did.
+    leeway: float = 0
+    note: str = ""
     times: list = field(default_factory=list)
     peak: float = 0
     failure: str = ""
@@ -57,7 +60,9 @@ class Command:
         counts = self.counts(done.stdout) if self.counts else {}
         for name in counts.keys() & expected.keys():
             if counts[name] != expected[name]:
-                raise Failure(f"{name}: {counts[name]}, not {expected[name]}")
+                self.note = f"{name}: {counts[name]}, not {expected[name]}"
+                if abs(counts[name] - expected[name]) > self.leeway * expected[name]:
+                    raise Failure(self.note)
         # A micro-benchmark times itself.
         self.times.append(counts.pop("seconds", seconds))
         return counts

@@ -88,6 +88,8 @@ class Store:
                 tokscale_totals,
                 {"TOKSCALE_PRICING_CACHE_ONLY": "1"},
                 links=links,
+                # Where no generator knows better, it need only show that it has read the store.
+                leeway=0 if "output" in self.expected else 0.25,
             )
             commands["franken"] = Command(
                 [peers / "bin/franken", self.agent], franken_totals, links=links

@@ -57,6 +57,7 @@ def time_row(store, name, command):
     start = [f"{store.name}, {store.size / 1e6:,.0f} MB", label(name)]
     if command.failure:
         return [*start, f"failed: {' '.join(command.failure.split())}", "", "", ""]
+    start[1] += f" ({command.note})" if command.note else ""
     speed, runs = store.size / command.seconds / 1e6, len(command.times)
     return [
         *start,

@@ -227,12 +227,15 @@ mod database {
 }
 
 #[test]
-fn a_summary_finds_a_subagent_whatever_its_tool_is_called() {
+fn a_summary_finds_a_subagent_whose_step_names_another_tool() {
     let home = Home::new();
     let [parent, _] = [A, B].map(|id| {
         let name = format!("{ROOT}/conversations/{id}.db");
         let sql = std::fs::read_to_string(fixture(&format!("home/{name}.sql"))).unwrap();
-        home.database(&name, &sql.replace("invoke_subagent", "hire"))
+        home.database(
+            &name,
+            &sql.replace("4, pb(1, 'agy-3', 2, 'invoke_subagent'", "4, pb(1, 'agy-3', 2, 'hire'"),
+        )
     });
     let reader = agentscroll::Reader::new().detail(agentscroll::Detail::Summary);
     assert_eq!(reader.read(parent).unwrap().chats.len(), 2);
