@@ -77,7 +77,8 @@ impl Census {
     /// The same in every census.
     pub(crate) fn name(&self, unit: usize) -> u64 {
         let (agent, family) = self.found.units[unit].owner.key();
-        hash(format!("{agent} {family} {:?}", self.files(unit).next()))
+        let main = self.files(unit).next().map(|file| file.as_os_str().as_encoded_bytes());
+        hash([agent.as_bytes(), family.as_bytes(), main.unwrap_or_default()].join(&0))
     }
 
     /// The main one first.
@@ -265,7 +266,7 @@ impl Noter {
         let projects = headers().flat_map(|header| header.project.iter().chain(&header.folders));
         let diagnostics = loose.iter().chain(headers().flat_map(|header| &header.diagnostics));
         Summary {
-            files: sources.chain(bookmarks.side_files()).cloned().collect(),
+            files: sources.chain(bookmarks.files()).cloned().collect(),
             projects: projects.cloned().collect(),
             problems: diagnostics.filter(|it| it.is_problem()).cloned().collect(),
             packed: pack(&sessions),

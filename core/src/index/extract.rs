@@ -1,17 +1,16 @@
 //! Events to passages: what is chosen, redacted and cut, and which of them the index lacks.
 
+use super::PassageKind;
 use super::plan::{Job, Mode};
 use super::rows::{Id, PASSAGE, TITLE};
 use super::store::{Outcome, Store};
 use super::write::{Batch, End, NewRow};
-use super::{PassageKind, words};
 use crate::container::{Hashes, hash};
 use crate::formats::support::Consumer;
 use crate::model::{
     Error, Event, Message, Part, RawJson, Result, Role, Session, Severity, ToolCategory, ToolStatus,
 };
 use crate::redact::Redactor;
-use rusqlite::types::Value as Cell;
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -23,16 +22,12 @@ const HEAD: usize = 1000;
 /// The bytes that go to the writer at a time.
 const BATCH: usize = 256 << 10;
 
-/// A shorter text gains nothing by compression.
-const COMPRESSIBLE: usize = 128;
-
 pub(super) struct Extractor<'a> {
     /// Not the writer's connection.
     store: Store,
     jobs: HashMap<&'a str, (usize, &'a Job<'a>)>,
     sender: SyncSender<Batch>,
     redactor: Redactor,
-    compressor: zstd::bulk::Compressor<'static>,
     draft: Option<Draft<'a>>,
 }
 
@@ -48,19 +43,20 @@ struct Draft<'a> {
     unseen: Hashes,
     position: usize,
     has_message: bool,
-    /// Its start as it was typed and its first line as it is indexed, if those differ.
-    first_prompt: Option<Option<(String, String)>>,
+    /// Absent until it has come, and then if it has no secret.
+    first_prompt: Option<Option<Opening>>,
+}
+
+/// The start of a first prompt. A title is often that, cut off perhaps inside a secret.
+struct Opening {
+    typed: String,
+    redacted: String,
 }
 
 impl<'a> Extractor<'a> {
-    pub(super) fn new(
-        store: Store,
-        jobs: &'a [Job<'a>],
-        sender: SyncSender<Batch>,
-    ) -> Outcome<Self> {
+    pub(super) fn new(store: Store, jobs: &'a [Job<'a>], sender: SyncSender<Batch>) -> Self {
         let jobs = jobs.iter().enumerate().map(|it| (&*it.1.session.header().key, it)).collect();
-        let compressor = zstd::bulk::Compressor::new(1)?;
-        Ok(Self { store, jobs, sender, redactor: Redactor::new(), compressor, draft: None })
+        Self { store, jobs, sender, redactor: Redactor::new(), draft: None }
     }
 
     fn start(&mut self, key: &str) -> Outcome<()> {
@@ -102,9 +98,8 @@ impl<'a> Extractor<'a> {
             }
             let text = self.redactor.text(&raw).0;
             if is_first {
-                let line = text.trim_start().lines().next().unwrap_or_default();
-                let differ = || (squeezed(head(&raw, PASSAGE)), head(line, 120).to_owned());
-                draft.first_prompt = Some((text != raw).then(differ));
+                let [typed, redacted] = [&raw, &text].map(|it| head(it.trim(), PASSAGE).to_owned());
+                draft.first_prompt = Some((text != raw).then_some(Opening { typed, redacted }));
             }
             let mut rest =
                 if kind == PassageKind::Failure { head(text.trim(), HEAD) } else { text.trim() };
@@ -139,32 +134,18 @@ impl<'a> Extractor<'a> {
         if stored != Some(&digest) {
             let [chat, message] =
                 [chat, &message.id].map(|id| Some(self.redactor.text(id).0.into()));
-            let row =
-                NewRow { chat, message, time, ..self.row(id, digest, stored.is_some(), text) };
-            draft.batch.push(row, text.len());
+            draft.batch.push(NewRow {
+                chat,
+                message,
+                time,
+                ..NewRow::new(id, digest, stored.is_some(), text)
+            });
         }
         if draft.batch.bytes >= BATCH {
             let next = Batch::new(draft.batch.job);
             self.send(std::mem::replace(&mut draft.batch, next))?;
         }
         Ok(())
-    }
-
-    fn row(&mut self, id: Id, hash: u64, replaces: bool, text: &str) -> NewRow {
-        let frame = (text.len() >= COMPRESSIBLE).then(|| self.compressor.compress(text.as_bytes()));
-        let frame = frame.and_then(Result::ok).filter(|frame| frame.len() < text.len());
-        let (words, text) =
-            (words::tokens(text, drop), frame.map_or_else(|| Cell::Text(text.into()), Cell::Blob));
-        NewRow {
-            id,
-            hash: hash as i64,
-            replaces,
-            words,
-            text,
-            chat: None,
-            message: None,
-            time: None,
-        }
     }
 
     /// Ends the session at hand, if any. Without a header, its read has broken off.
@@ -175,13 +156,8 @@ impl<'a> Extractor<'a> {
         let is_finished = draft.has_message
             && header.as_ref().is_some_and(|header| errors(surveyed) || !errors(header));
         let mut header = header.unwrap_or_else(|| surveyed.clone());
-        // A title is often the start of the first prompt, cut off perhaps inside a secret.
-        if let Some((title, (typed, line))) =
-            header.title.as_mut().zip(draft.first_prompt.flatten())
-            && typed.contains(&squeezed(title.trim_end_matches(['…', '.'])))
-            && !squeezed(&line).starts_with(&squeezed(title))
-        {
-            *title = line;
+        if let Some((title, opening)) = header.title.as_mut().zip(draft.first_prompt.flatten()) {
+            opening.mend(title);
         }
         self.redactor.session(&mut header);
         let is_whole = draft.unseen.is_empty();
@@ -190,7 +166,7 @@ impl<'a> Extractor<'a> {
             let title = head(header.title.as_deref().unwrap_or_default(), PASSAGE);
             if draft.title != Some(hash(title)) {
                 let id = Id::new(TITLE, PassageKind::Title, Role::User, false);
-                draft.batch.push(self.row(id, hash(title), draft.title.is_some(), title), 0);
+                draft.batch.push(NewRow::new(id, hash(title), draft.title.is_some(), title));
             }
         }
         let passages =
@@ -218,6 +194,15 @@ impl Consumer for Extractor<'_> {
             }
             Event::SessionEnd { header, .. } => self.end(Some(*header)),
             _ => Ok(()),
+        }
+    }
+}
+
+impl Opening {
+    fn mend(&self, title: &mut String) {
+        let stem = squeezed(title.trim_end_matches(['…', '.']));
+        if squeezed(&self.typed).contains(&stem) && !squeezed(&self.redacted).contains(&stem) {
+            *title = head(self.redacted.lines().next().unwrap_or_default(), 160).to_owned();
         }
     }
 }

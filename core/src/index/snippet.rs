@@ -59,9 +59,10 @@ pub(super) fn fragments(text: &str, terms: &[Term]) -> Vec<Fragment> {
 
     let mut line = Line::default();
     line.push(if start > 0 { "…" } else { "" }, false);
-    let mut at = start;
-    for place in merged(&matches).iter().filter(|it| it.end > start && it.start < end) {
-        let from = place.start.max(start);
+    let first = end - text[start..end].trim_start().len();
+    let mut at = first;
+    for place in merged(&matches).iter().filter(|it| it.end > first && it.start < end) {
+        let from = place.start.max(at);
         line.push(&text[at..from], false);
         at = place.end.min(end);
         line.push(&text[from..at], true);

@@ -1,32 +1,35 @@
 //! Writes the passages that another thread extracts. A commit never splits a session.
 
-use super::Index;
 use super::extract::Extractor;
 use super::plan::{Job, Mode};
 use super::rows::{Basis, Id, TITLE};
 use super::sources::text;
 use super::store::{Outcome, Store};
+use super::{Index, words};
 use crate::history::Census;
 use crate::model::{Diagnostic, ErrorCode, Session, Timestamp};
 use rusqlite::params;
 use rusqlite::types::Value as Cell;
 use std::collections::HashSet;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
+use zstd::bulk::Compressor;
 
 /// About the most work that a kill undoes, but for the session at hand.
 const COMMIT_EVERY: Duration = Duration::from_millis(500);
 
+/// A shorter text gains nothing by compression.
+const COMPRESSIBLE: usize = 128;
+
 pub(super) struct NewRow {
     pub id: Id,
-    pub hash: i64,
+    pub hash: u64,
     /// Another is stored at its position.
     pub replaces: bool,
     pub chat: Option<String>,
     pub message: Option<String>,
     pub time: Option<i64>,
-    pub text: Cell,
-    pub words: String,
+    pub text: String,
 }
 
 /// Some passages of one session.
@@ -59,13 +62,19 @@ pub(super) struct Tally {
     pub problems: Vec<Diagnostic>,
 }
 
+impl NewRow {
+    pub(super) fn new(id: Id, hash: u64, replaces: bool, text: &str) -> Self {
+        Self { id, hash, replaces, chat: None, message: None, time: None, text: text.to_owned() }
+    }
+}
+
 impl Batch {
     pub(super) fn new(job: usize) -> Self {
         Self { job, bytes: 0, rows: Vec::new(), end: None }
     }
 
-    pub(super) fn push(&mut self, row: NewRow, bytes: usize) {
-        self.bytes += bytes + size_of::<NewRow>();
+    pub(super) fn push(&mut self, row: NewRow) {
+        self.bytes += row.text.len() + size_of::<NewRow>();
         self.rows.push(row);
     }
 }
@@ -85,7 +94,7 @@ pub(super) fn all(
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| receive(&Store::create(index)?, receiver, jobs, tally));
         let mut problems = Vec::new();
-        let mut extractor = Extractor::new(Store::open(index)?, jobs, sender)?;
+        let mut extractor = Extractor::new(Store::open(index)?, jobs, sender);
         let read = census.replay(&sessions, &mut extractor, |extractor, outcome| match outcome {
             Err(error) if error.code() == ErrorCode::Cancelled => Err(error),
             outcome => {
@@ -109,14 +118,24 @@ fn receive(
 ) -> Outcome<()> {
     let (mut began, mut open) = (Instant::now(), None);
     store.sqlite.execute_batch("PRAGMA cache_size = -8192; BEGIN IMMEDIATE")?;
-    for Batch { job: number, rows, end, .. } in batches {
+    let mut compressor = Compressor::new(1)?;
+    loop {
+        if open.is_none() && began.elapsed() >= COMMIT_EVERY {
+            store.sqlite.execute_batch("COMMIT; BEGIN IMMEDIATE")?;
+            began = Instant::now();
+        }
+        let Batch { job: number, rows, end, .. } = match batches.recv_timeout(COMMIT_EVERY) {
+            Ok(batch) => batch,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => break,
+        };
         let job = &jobs[number];
         let session = match open.or(job.known.map(|known| known.id)) {
             Some(session) => session,
             None => store.value("SELECT max(id) + 1 FROM sessions", [])?.unwrap_or(1),
         };
         let mut has_changed = !rows.is_empty();
-        rows.into_iter().try_for_each(|row| insert(store, session, row))?;
+        rows.into_iter().try_for_each(|row| insert(store, &mut compressor, session, row))?;
         open = end.is_none().then_some(session);
         if let Some(end) = end {
             has_changed |= store.remove_passages(Id::span(session, end.passages..TITLE))?;
@@ -127,21 +146,25 @@ fn receive(
             tally.added += u64::from(job.known.is_none());
         }
         tally.changed.extend((has_changed && job.known.is_some()).then_some(session));
-        if open.is_none() && began.elapsed() > COMMIT_EVERY {
-            store.sqlite.execute_batch("COMMIT; BEGIN IMMEDIATE")?;
-            began = Instant::now();
-        }
     }
     Ok(store.sqlite.execute_batch(if open.is_none() { "COMMIT" } else { "ROLLBACK" })?)
 }
 
-fn insert(store: &Store, session: i64, row: NewRow) -> Outcome<()> {
-    let NewRow { id, hash, replaces, chat, message, time, text, words } = row;
+fn insert(
+    store: &Store,
+    compressor: &mut Compressor<'_>,
+    session: i64,
+    row: NewRow,
+) -> Outcome<()> {
+    let NewRow { id, hash, replaces, chat, message, time, text } = row;
     if replaces {
         store.remove_passages(Id::span(session, id.position()..id.position() + 1))?;
     }
     let Id(id) = id.within(session);
-    let values = (id, hash, chat, message, time, text);
+    let words = words::tokens(&text, drop);
+    let frame = (text.len() >= COMPRESSIBLE).then(|| compressor.compress(text.as_bytes()));
+    let frame = frame.transpose()?.filter(|frame| frame.len() < text.len());
+    let values = (id, hash as i64, chat, message, time, frame.map_or(Cell::Text(text), Cell::Blob));
     store.run("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", values)?;
     store.run("INSERT INTO words (rowid, text) VALUES (?, ?)", (id, words)).map(drop)
 }

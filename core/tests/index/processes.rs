@@ -2,9 +2,12 @@
 
 use crate::{Scene, found};
 use agentscroll::{History, Index, Query};
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// Only a broken update takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 const SESSIONS: [(&str, &str); 5] =
     [("a", "slip"), ("b", "slip"), ("c", "slip"), ("d", "slip"), ("e", "slip")];
@@ -24,14 +27,11 @@ fn as_child() -> Option<(String, History)> {
 #[test]
 fn a_kill_loses_nothing_and_holds_up_no_search() {
     if let Some((path, history)) = as_child() {
-        // The second pass begins at file 5. A commit falls due before its second session.
-        let history = history.on_progress(|progress| match progress.files_done {
-            6 => std::thread::sleep(Duration::from_secs(1)),
-            8 => {
-                println!("\npaused");
+        // The second pass begins at file 5, so it stops behind two sessions.
+        let history = history.on_progress(|progress| {
+            if progress.files_done == 7 {
                 std::io::stdin().read_exact(&mut [0]).unwrap();
             }
-            _ => {}
         });
         Index::at(path, history).update().unwrap();
         return;
@@ -41,16 +41,15 @@ fn a_kill_loses_nothing_and_holds_up_no_search() {
     std::fs::remove_file(scene.path("old")).unwrap();
     SESSIONS.iter().for_each(|(id, text)| _ = scene.write(id, &crate::talk(id, &[text])));
     let mut child = spawn("a_kill_loses_nothing_and_holds_up_no_search", &scene);
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap() == "paused"));
+    let start = Instant::now();
+    while scene.index.status().unwrap().sessions < 3 && start.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(20));
+    }
     let results = scene.index.search(&Query::new("slip")).unwrap();
     child.kill().unwrap();
     child.wait().unwrap();
-    assert!(results.stale && results.total >= 1);
-
-    let kept = scene.index.status().unwrap().sessions;
-    assert!((2..=4).contains(&kept), "{kept}");
-    assert_eq!(scene.update(), [6 - kept, 0, 1, 0]);
+    assert_eq!((results.stale, results.total), (true, 3));
+    assert_eq!(scene.update(), [3, 0, 1, 0]);
     assert_eq!(scene.find("slip"), ["a", "b", "c", "d", "e", "old!"]);
 }
 

@@ -109,8 +109,13 @@ fn a_source_that_fails_is_reported_and_not_missing() {
 #[test]
 fn what_is_left_of_a_session_does_not_replace_it() {
     let scene = Scene::new();
-    let subagent = jsonl(&talk("s", &["Weigh it", "1750 g"]));
-    scene.home.write(".claude/projects/p/a/subagents/agent-s.jsonl", subagent);
+    let subagent = |texts: &[&str]| {
+        let records = talk("s", texts).into_iter().map(|record| with(record, "sessionId", "a"));
+        scene
+            .home
+            .write(".claude/projects/p/a/subagents/agent-s.jsonl", jsonl(&Vec::from_iter(records)))
+    };
+    subagent(&["Weigh it", "1750 g"]);
     let main = scene.write("a", &talk("a", &["Thin the slip", "Thinned"]));
     let rollout = jsonl(&[
         json!({ "id": "c", "timestamp": "2026-03-02T16:00:00Z", "instructions": null }),
@@ -126,8 +131,7 @@ fn what_is_left_of_a_session_does_not_replace_it() {
     assert_eq!([scene.find("thinned"), scene.find("thirty")], [["a!"], ["c!"]]);
     assert_eq!(scene.texts("a"), ["Thin the slip", "Thinned", "Weigh it", "1750 g"]);
 
-    let subagent = jsonl(&talk("s", &["Weigh it", "1750 g", "Again"]));
-    scene.home.write(".claude/projects/p/a/subagents/agent-s.jsonl", subagent);
+    subagent(&["Weigh it", "1750 g", "Again"]);
     assert_eq!(scene.find("thinned again"), ["a!"]);
     assert_eq!(scene.index.prune().unwrap().len(), 2);
     scene.assert_like_fresh();
@@ -183,7 +187,7 @@ fn a_cancelled_update_is_taken_up_again() {
 #[test]
 fn random_changes_leave_what_a_fresh_index_has() {
     let (scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(8));
-    let mut logs = vec![Vec::new(); 4];
+    let mut logs = vec![Vec::<serde_json::Value>::new(); 4];
     for step in 0..40 {
         let (own, other) = (random.usize(..4), random.usize(..4));
         let (length, text) = (logs[own].len(), format!("word{}", random.u8(..9)));
