@@ -60,7 +60,7 @@ fn status(state: &State) -> String {
         _ if !state.is_refreshing => format!("{}, shown on exit", text::count(problems, "warning")),
         None => "looking for changes…".to_owned(),
         Some(progress) => {
-            let percent = (progress.bytes_done * 100 / progress.bytes_total).min(100) as usize;
+            let percent = (progress.bytes_done * 100 / progress.bytes_total).min(99) as usize;
             let (done, left) = ("━".repeat(percent / 5), "┄".repeat(20 - percent / 5));
             format!("indexing {done}{left} {percent:>3}%")
         }
@@ -143,7 +143,9 @@ fn result(frame: &mut Frame, area: Rect, found: &SessionMatch, all: &Results, is
 
     let project = text::line(session.project.as_deref().unwrap_or(""));
     let mark = if session.missing { MISSING } else { "" };
-    let detail = match found.hits.first().filter(|hit| hit.kind != PassageKind::Title) {
+    let is_new =
+        |hit: &&Hit| hit.kind != PassageKind::Title && Some(&hit.snippet) != session.title.as_ref();
+    let detail = match found.hits.first().filter(is_new) {
         Some(hit) => snippet(hit, room(mark)),
         None => tail(&project, room(mark)).dim().into(),
     };
@@ -174,7 +176,7 @@ fn header(frame: &mut Frame, area: Rect, session: &IndexedSession, is_from_index
     let rule = Block::new().borders(Borders::BOTTOM).border_style(Style::new().dim());
     let [first, second] = inset(rule.inner(area)).layout(&Layout::vertical([Length(1), Fill(1)]));
     frame.render_widget(rule, area);
-    let origin = if is_from_index { "source missing: from the index" } else { "" };
+    let origin = if is_from_index { "read from the index" } else { "" };
     let title = head(&title(session), usize::from(first.width).saturating_sub(origin.len() + 1));
     ends(frame, first, title.bold().into(), origin.red());
     let key = text::line(&session.key);

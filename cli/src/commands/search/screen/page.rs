@@ -206,11 +206,18 @@ impl Page {
         let stored = String::from_utf8_lossy(&body[2..]);
         let (text, note) = stored.split_once('\t').unwrap_or_default();
         let matches = self.query.highlight(text);
-        let pieces = wrap(text, usize::from(self.size.width).saturating_sub(indent));
+        let width = usize::from(self.size.width).saturating_sub(indent);
+        // Further rows start under the text of an indented line, or of a list's item.
+        let hang = (text.len() - text.trim_start_matches([' ', '-', '*']).len()).min(width / 4);
+        let hang = text[..hang].rfind(' ').map_or(0, |space| space + 1);
+        let mut pieces = wrap(&text[hang..], width - hang);
+        pieces.iter_mut().for_each(|piece| *piece = piece.start + hang..piece.end + hang);
+        pieces[0].start = 0;
         let first = matches.first().map_or(0, |found| found.start);
         let matched = pieces.iter().position(|piece| piece.contains(&first)).unwrap_or(0);
         let row = |piece: std::ops::Range<usize>| {
-            let mut row = Line::from(" ".repeat(indent));
+            let mut row =
+                Line::from(" ".repeat(if piece.start > 0 { indent + hang } else { indent }));
             let has_note = piece.end == text.len() && !note.is_empty();
             row.extend(spans(text, piece, &matches, style));
             row.extend(has_note.then(|| Span::styled(format!(" {note}"), Style::new().dim())));

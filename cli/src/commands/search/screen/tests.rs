@@ -165,6 +165,14 @@ fn the_reader_opens_at_the_match_and_moves_about() {
 }
 
 #[test]
+fn an_item_of_a_list_wraps_under_its_text() {
+    let mut rig = Rig::of(&[&["List", &format!("- {}", "slip ".repeat(11))]]);
+    rig.settle();
+    let rows = rig.press(Enter).settle();
+    assert_eq!(rows[7..9], [format!("   -{}", " slip".repeat(9)), "     slip slip".to_owned()]);
+}
+
+#[test]
 fn a_read_that_is_cancelled_never_opens() {
     let mut rig = Rig::of(&[KILN]);
     rig.settle();
