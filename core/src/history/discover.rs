@@ -144,7 +144,7 @@ impl Found {
         walk: &mut Walk,
         files: &mut Files,
     ) -> Result<()> {
-        for root in roots.into_iter().filter(|root| root.exists()) {
+        for root in roots.into_iter().filter(|root| root.symlink_metadata().is_ok()) {
             let location = self.search(owner, root, walk, files)?;
             self.locations.extend((location.files > 0).then_some(location));
         }

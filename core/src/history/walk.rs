@@ -126,7 +126,7 @@ impl<'a> Walk<'a> {
 
     /// The files under `root` that fit one of an agent's patterns.
     pub(super) fn matching(&mut self, root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>> {
-        if root.is_file() {
+        if root.metadata().is_ok_and(|it| !it.is_dir()) {
             return Ok(vec![root.to_owned()]);
         }
         let mut files = Vec::new();

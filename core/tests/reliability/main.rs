@@ -4,9 +4,12 @@
 mod common;
 
 mod compressed;
+#[cfg(all(target_os = "linux", feature = "archive", feature = "sqlite", feature = "zstd"))]
+mod confined;
 mod crashes;
 mod damage;
 mod fields;
+mod manual;
 mod mutation;
 mod recovery;
 mod strangers;

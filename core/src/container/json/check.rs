@@ -4,19 +4,29 @@ use super::{Decode, Json};
 use crate::model::{Diagnostic, DiagnosticCode};
 use std::fmt::Write;
 
+/// Checking recurses, and must fit a small stack. Real values reach about 30.
+const DEEPEST: usize = 100;
+
 /// Keeps the way from the record to the value at hand.
 #[derive(Default)]
 pub struct Checker {
     way: String,
+    depth: usize,
     pub(crate) line: Option<u64>,
     pub(crate) found: Vec<Diagnostic>,
 }
 
 impl Checker {
     pub(crate) fn value<'a, T: Decode<'a>>(&mut self, json: Json<'a>) {
-        if let Some(value) = json.expect::<T>("wrong type") {
+        if self.depth == DEEPEST {
+            let message =
+                format!("what lies over the limit of {DEEPEST} levels deep is not checked");
+            json.note(DiagnosticCode::LimitExceeded, message);
+        } else if let Some(value) = json.expect::<T>("wrong type") {
             self.collect(json);
+            self.depth += 1;
             value.check(self);
+            self.depth -= 1;
         }
         self.collect(json);
     }

@@ -3,6 +3,7 @@
 use super::framer::{self, BLOCK, Skip, Skipped};
 use super::{BOM, Document, Fault, text};
 use crate::container::Input;
+use crate::container::limits::has_room;
 use crate::model::{Error, Result, Span};
 
 /// Why a walk stopped.
@@ -231,7 +232,13 @@ impl<'a> Walker<'a> {
         let start = self.offset() - 1;
         if !self.take(open + 2)? {
             each(self)?;
+            let mut count = 1_u64;
             while !self.take(open + 2)? {
+                count += 1;
+                // Callers keep something for each value, however small that is in the file.
+                if count.is_multiple_of(1 << 18) && !has_room(256 * count) {
+                    return Err(Fault::NoRoom.error("a list").at(self.input.path()).into());
+                }
                 self.require(b',')?;
                 each(self)?;
             }

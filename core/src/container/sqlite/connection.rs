@@ -85,7 +85,8 @@ impl Open {
         let is_odd = |file: &PathBuf| file.metadata().is_ok_and(|it| !it.is_file());
         let mut files = SUFFIXES.into_iter().chain(["-shm"]).map(|suffix| beside(path, suffix));
         if let Some(odd) = files.find(is_odd) {
-            return Err(Input::irregular().at(&*odd));
+            // The caller names the database itself, by the path that it was given.
+            return Err(Input::irregular().at((odd != path).then_some(&*odd)));
         }
         match connect(path) {
             Ok(sqlite) => Ok(Self { sqlite, unlocked: None, _copy: None }),

@@ -135,11 +135,16 @@ impl Row {
             Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
             Err(error) => Diagnostic::from(&error),
         };
+        Ok(Err(self.damage_in(column, &problem)))
+    }
+
+    /// `damage`, for a problem with the value of one column.
+    pub(crate) fn damage_in(&self, column: &str, problem: &Diagnostic) -> Diagnostic {
         let mut damage = self.damage(&format!("`{column}`: {}", problem.message));
         if problem.code == DiagnosticCode::LimitExceeded {
             damage.code = problem.code;
         }
-        Ok(Err(damage))
+        damage
     }
 
     /// The row as a JSON object of its columns that are not null, for a `record!` to look at.

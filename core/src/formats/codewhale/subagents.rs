@@ -85,6 +85,7 @@ impl Subagents {
         }
         let files = cx.list(&folder.join("subagent-transcripts")).into_iter();
         let files = files.filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
+        let files = files.filter(|file| cx.optional(file).is_some());
         this.transcripts =
             files.filter_map(|it| Some((agent_of(&Place::File(it.clone()), cx)?, it))).collect();
         Ok(Self { state: Some(listed.input.clone()), ..this })
@@ -142,15 +143,17 @@ impl Subagents {
 }
 
 fn transcript(input: &Input, id: &str, mut mapper: Mapper, out: &mut Sink<'_>) -> Result<()> {
-    out.records::<TranscriptRecord>(input, |out, record, number| match record {
-        TranscriptRecord::Header(_) => Ok(()),
-        TranscriptRecord::Message(line) => {
-            let message = Message::new(Role::System, format!("{id}-{number}"), None);
-            line.message().map_or(Ok(()), |stored| mapper.message(out, stored, message))
-        }
-        TranscriptRecord::Unknown(_) => {
-            record.note_unknown();
-            Ok(())
+    out.log::<TranscriptRecord, _>(input, (), &mut mapper, |mapper, out, record, number| {
+        match record {
+            TranscriptRecord::Header(_) => Ok(()),
+            TranscriptRecord::Message(line) => {
+                let message = Message::new(Role::System, format!("{id}-{number}"), None);
+                line.message().map_or(Ok(()), |stored| mapper.message(out, stored, message))
+            }
+            TranscriptRecord::Unknown(_) => {
+                record.note_unknown();
+                Ok(())
+            }
         }
     })
 }

@@ -96,7 +96,7 @@ pub(super) fn project(workspace: &Input, cx: &Context) -> Result<Option<String>>
 
 fn recent_projects(path: &Path, cx: &Context) -> HashMap<String, String> {
     let (mut projects, mut folder) = (HashMap::new(), None);
-    let Ok(Some(input)) = cx.companion(path) else { return projects };
+    let Some(input) = cx.optional(path) else { return projects };
     let outcome = xml::tags(&input.without_progress(), |tag, at| {
         let (Tag::Open(tag) | Tag::Empty(tag)) = tag else { return Ok(()) };
         match tag.name().0 {

@@ -3,7 +3,7 @@
 use crate::container::Input;
 use crate::container::json::BOM;
 use crate::formats::support::Diagnostics;
-use crate::model::{Diagnostic, DiagnosticCode, Result, Span};
+use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result, Span};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Error, Reader, escape};
 use std::io::{self, BufReader, Read};
@@ -84,7 +84,7 @@ pub(super) fn tags<'a>(
     input.read_at(0, &mut head)?;
     let mut base = if head == BOM { 3 } else { 0 };
     for _ in 0..MAX_FAULTS {
-        let source = BufReader::with_capacity(32 << 10, Utf8 { input, offset: base });
+        let source = BufReader::with_capacity(32 << 10, Utf8 { input, offset: base, start: base });
         let mut reader = Reader::from_reader(source);
         let config = reader.config_mut();
         (config.check_end_names, config.allow_unmatched_ends) = (false, true);
@@ -92,6 +92,7 @@ pub(super) fn tags<'a>(
         loop {
             buffer.clear();
             let start = base + reader.buffer_position();
+            reader.get_mut().get_mut().start = start;
             let event = reader.read_event_into(&mut buffer);
             at.span = Span { start, end: base + reader.buffer_position() };
             match event {
@@ -109,7 +110,14 @@ pub(super) fn tags<'a>(
                 }
                 Ok(Event::Eof) => return Ok(at),
                 Ok(_) => {}
-                Err(Error::Io(error)) => return Err(input.error(&error)),
+                Err(Error::Io(error)) => {
+                    let error = input.error(&error);
+                    if error.code() != ErrorCode::LimitExceeded {
+                        return Err(error);
+                    }
+                    at.report(DiagnosticCode::LimitExceeded, error.message());
+                    return Ok(at);
+                }
                 Err(_) => break,
             }
         }
@@ -128,10 +136,14 @@ fn is_overrun(tag: &BytesStart<'_>) -> bool {
 struct Utf8<'a> {
     input: &'a Input,
     offset: u64,
+    /// Where the tag or text begins that the parser is holding.
+    start: u64,
 }
 
 impl Read for Utf8<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let held = self.input.control.limits.admit(self.offset.saturating_sub(self.start));
+        held.map_err(|fault| io::Error::other(fault.error("a tag")))?;
         let mut end = self.input.read_at(self.offset, buffer).map_err(io::Error::other)?;
         let mut next = 0;
         while let Err(fault) = std::str::from_utf8(&buffer[next..end]) {

@@ -27,7 +27,7 @@ pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     logs.chain([session.join("context.jsonl")]).filter(|log| cx.has_file(log)).collect()
 }
 
-pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
+pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let mut units: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for file in files {
         match locate(&file) {
@@ -38,7 +38,8 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
         }
     }
     let is_wire = |file: &Path| stem(file) == "wire";
-    let has_content = |file: &Path| file.metadata().is_ok_and(|it| it.len() > 0);
+    let has_content =
+        |file: &Path| cx.has_file(file) && file.metadata().is_ok_and(|it| it.len() > 0);
     for files in units.values_mut() {
         // Of the logs of one agent, the wire says most. Shorter ids are the earlier ones.
         files.sort_by_cached_key(|file| {

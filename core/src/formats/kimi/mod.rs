@@ -100,8 +100,8 @@ impl Family for Kimi {
         layout::relatives(path, cx)
     }
 
-    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        layout::group(files)
+    fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
+        layout::group(files, cx)
     }
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

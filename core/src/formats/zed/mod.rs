@@ -62,7 +62,7 @@ fn body(row: &mut Row) -> Result<Result<Listed, Diagnostic>> {
     Ok(match row.take("data")?.map(|input| Listed::open(&input, &["messages"])) {
         Some(Ok(listed)) => Ok(listed),
         Some(Err(error)) if error.code() == ErrorCode::Cancelled => return Err(error),
-        Some(Err(error)) => Err(row.damage(&format!("`data`: {}", error.message()))),
+        Some(Err(error)) => Err(row.damage_in("data", &(&error).into())),
         None => Err(row.damage("`data` is empty")),
     })
 }

@@ -18,7 +18,7 @@ const FOLDER: &str = "414d1636299d2b9e4ce7e17fb11f63e9";
 /// The files of all executions, by id.
 pub(super) fn index(storage: &Path, cx: &Context) -> Arc<HashMap<String, PathBuf>> {
     let id = |path: &Path| {
-        let input = cx.open(&Place::File(path.to_owned())).ok()?;
+        let input = cx.has_file(path).then(|| cx.optional(path))??;
         let mut head = [0; 128];
         input.read_at(0, &mut head).ok()?;
         // The id comes first, as a rule, which saves a pass over the file.

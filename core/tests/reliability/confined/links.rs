@@ -1,11 +1,11 @@
 //! Parents in a chain, in a circle and naming themselves. `AGENTSCROLL_DEPTH` sets the chain's length.
 
-use crate::child::capped;
+use super::child::capped;
 use crate::common::Home;
 use crate::trial::{Failures, Outcome};
 use stores::{STORES, Store};
 
-#[path = "../common/links.rs"]
+#[path = "../../common/links.rs"]
 mod stores;
 
 /// Whether each prompt comes out exactly once.

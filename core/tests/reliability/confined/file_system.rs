@@ -1,6 +1,6 @@
 //! What is not a plain, readable file neither hangs a read, nor stops it, nor passes in silence.
 
-use crate::child::{capped, unprivileged};
+use super::child::{capped, unprivileged};
 use crate::common::{Home, fixture};
 use crate::trial::{Failures, Outcome, draw, stores};
 use agentscroll::{ErrorCode, Event, History, Reader};
@@ -139,7 +139,11 @@ fn what_may_not_be_read_is_reported() {
             (read(), fs::set_permissions(path, open).unwrap()).0
         };
         for (agent, root) in agents {
-            let read = || Outcome::of(History::at(&home).agents([agent]).threads(1).stream());
+            let read = || {
+                Outcome::of(
+                    History::at(&home).agents([agent]).include_empty(true).threads(1).stream(),
+                )
+            };
             let clean = read();
             for path in below(&home.join(root)) {
                 failures

@@ -1,6 +1,6 @@
 //! Deep values, in every fixture, on a small stack.
 
-use crate::child::capped;
+use super::child::capped;
 use crate::common::{Home, fixture};
 use crate::trial::json::{self, Node, spliced};
 use crate::trial::{Form, Trial, each_piece};

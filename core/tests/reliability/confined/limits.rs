@@ -1,7 +1,7 @@
 //! Input past each limit costs its record or its file, and the diagnostic names the limit. All but
 //! the first test keep the defaults, and run with 1 GB of memory.
 
-use crate::child::capped;
+use super::child::capped;
 use crate::common::{Home, fixture};
 use agentscroll::{Diagnostic, DiagnosticCode, History, Limit, Limits, Reader, Session};
 use flate2::{Compression, write::GzEncoder};
@@ -33,10 +33,14 @@ fn bomb(byte: u8, mib: usize) -> Vec<u8> {
     zstd(vec![byte; 8 * MIB]).repeat(mib / 8)
 }
 
-fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes.as_ref()).unwrap();
-    encoder.finish().unwrap()
+/// The encoder, unlike the decoder, needs a large stack.
+fn gzip(bytes: Vec<u8>) -> Vec<u8> {
+    let encode = move || {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    std::thread::Builder::new().stack_size(2 * MIB).spawn(encode).unwrap().join().unwrap()
 }
 
 fn header(kind: tar::EntryType, size: u64) -> Vec<u8> {
@@ -174,6 +178,16 @@ fn a_file_that_must_be_held_whole_costs_only_itself() {
         let sound = home.write("c.jsonl", prompt("One"));
         let scan = History::of([packed, utf16, sound]).scan().unwrap();
         assert_eq!((scan.totals.prompts, named(&scan.diagnostics)), (1, vec!["record_size"; 2]));
+    });
+}
+
+#[test]
+fn so_does_a_list_of_more_values_than_memory_can_index() {
+    capped(|| {
+        let text =
+            format!(r#"{{"responderUsername":"","requests":[{}0]}}"#, "0,".repeat(20_000_000));
+        let error = agentscroll::read_bytes(text).unwrap_err();
+        assert_eq!(error.message(), "a list is over the limit of this process's memory");
     });
 }
 
