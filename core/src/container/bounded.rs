@@ -93,8 +93,12 @@ pub(crate) struct TextLines {
 
 impl TextLines {
     pub(crate) fn new(input: &Input) -> Result<Self> {
-        let reader = BufReader::with_capacity(64 << 10, input.reader(0)?);
-        Ok(Self { input: input.clone(), reader, scout: Scout::default(), offset: 0 })
+        Self::after(input, 0)
+    }
+
+    pub(crate) fn after(input: &Input, offset: u64) -> Result<Self> {
+        let reader = BufReader::with_capacity(64 << 10, input.reader(offset)?);
+        Ok(Self { input: input.clone(), reader, scout: Scout::default(), offset })
     }
 
     /// Sets `line` to the next one, with its break. One that is too long is passed over.

@@ -4,6 +4,7 @@
 use super::Input;
 use super::input::ZSTD_MAGIC;
 use std::io::{self, ErrorKind, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const HEADER: usize = 12;
 const MAX_FRAME: u32 = 8 << 20;
@@ -27,10 +28,25 @@ pub(super) fn is_framed(head: &[u8; 16]) -> bool {
     head[..4].iter().all(u8::is_ascii_alphanumeric) && head[HEADER..] == ZSTD_MAGIC
 }
 
+/// Where the frames met so far begin, and the one after them: in the content, and in the file.
+#[derive(Clone)]
+pub(crate) struct Seams(Arc<Mutex<Vec<(u64, u64)>>>);
+
+impl Default for Seams {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(vec![(0, 0)])))
+    }
+}
+
+impl Seams {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Vec<(u64, u64)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub(crate) struct Frames {
     input: Input,
-    /// Where the frames met so far begin, and the one after them: in the lines, and in the file.
-    starts: Vec<(u64, u64)>,
+    seams: Seams,
     /// The line that was decoded last, and its offset.
     line: (u64, Vec<u8>),
     offset: u64,
@@ -44,7 +60,7 @@ impl Frames {
     pub(crate) fn new(input: &Input) -> Self {
         Self {
             input: input.clone(),
-            starts: vec![(0, 0)],
+            seams: input.seams.clone().unwrap_or_default(),
             line: (0, Vec::new()),
             offset: 0,
             searched: 0,
@@ -62,9 +78,11 @@ impl Frames {
     /// Decodes the frame that holds `offset`. False at the end. A damaged one is as long a line
     /// whether it is decoded or passed over, so that offsets hold.
     fn load(&mut self) -> io::Result<bool> {
+        let seams = self.seams.clone();
+        let mut starts = seams.lock();
         loop {
-            let next = self.starts.partition_point(|start| start.0 <= self.offset);
-            let ((start, at), mut head) = (self.starts[next - 1], [0; 16]);
+            let next = starts.partition_point(|start| start.0 <= self.offset);
+            let ((start, at), mut head) = (starts[next - 1], [0; 16]);
             let count = self.input.read_at(at, &mut head).map_err(io::Error::other)?;
             if count == 0 {
                 return Ok(false);
@@ -77,11 +95,14 @@ impl Frames {
             let (length, after) = if is_sound {
                 (decoded as usize, body + u64::from(stored))
             } else {
-                (LOST.len(), self.after_damage(next - 1, count < head.len() || is_framed(&head))?)
+                (
+                    LOST.len(),
+                    self.after_damage(&starts, next - 1, count < head.len() || is_framed(&head))?,
+                )
             };
             let end = start + length as u64 + 1;
-            if next == self.starts.len() {
-                self.starts.push((end, after));
+            if next == starts.len() {
+                starts.push((end, after));
             }
             if self.offset >= end {
                 continue;
@@ -99,12 +120,17 @@ impl Frames {
 
     /// The header that follows a damaged one. The frame before may have been torn, and then that
     /// header lies inside it.
-    fn after_damage(&mut self, number: usize, may_be_cut: bool) -> io::Result<u64> {
-        if let Some((_, known)) = self.starts.get(number + 1) {
+    fn after_damage(
+        &mut self,
+        starts: &[(u64, u64)],
+        number: usize,
+        may_be_cut: bool,
+    ) -> io::Result<u64> {
+        if let Some((_, known)) = starts.get(number + 1) {
             return Ok(*known);
         }
-        let (at, header) = (self.starts[number].1, HEADER as u64);
-        let before = number.checked_sub(1).map_or(0, |it| self.starts[it].1);
+        let (at, header) = (starts[number].1, HEADER as u64);
+        let before = number.checked_sub(1).map_or(0, |it| starts[it].1);
         let from = before.min(at).max(self.searched);
         let mut found = next_magic(&self.input, from + header + 1)?;
         if found == Some(at + header) {

@@ -1,6 +1,6 @@
 use super::bounded::{self, Bounded};
 use super::limits::TRUSTED;
-use super::{Backoff, Control, Frames, Limit, framed};
+use super::{Backoff, Control, Frames, Limit, Seams, framed};
 use crate::model::{Error, ErrorCode, Origin, Result, Span};
 use std::fs::File;
 use std::io::{self, Read};
@@ -26,6 +26,8 @@ pub(crate) struct Input {
     /// Compressed record by record.
     framed: bool,
     furthest: Arc<AtomicU64>,
+    /// Of a compressed log that is followed.
+    pub seams: Option<Seams>,
 }
 
 #[derive(Clone)]
@@ -71,6 +73,7 @@ impl Input {
             compressed: false,
             framed: false,
             furthest: Arc::default(),
+            seams: None,
         };
         let mut head = [0; 64];
         let count = input.read_at(0, &mut head)?;
@@ -168,6 +171,15 @@ impl Input {
         Ok(count)
     }
 
+    /// A digest of the first and last 4 KiB before `end`, which an append leaves as it is.
+    pub(crate) fn seal(&self, end: u64) -> Option<u64> {
+        let mut bytes = vec![0; 2 * end.min(4096) as usize];
+        let half = bytes.len() / 2;
+        self.read_at(0, &mut bytes[..half]).ok()?;
+        self.read_at(end - half as u64, &mut bytes[half..]).ok()?;
+        Some(super::hash(bytes))
+    }
+
     /// Appends bytes that an earlier pass saw.
     pub(crate) fn append(&self, span: Span, out: &mut Vec<u8>) -> Result<()> {
         let start = out.len();
@@ -199,12 +211,10 @@ impl Input {
             return Ok(Box::new(frames));
         }
         #[cfg(feature = "zstd")]
-        return super::unzstd::Unzstd::new(self)
-            .and_then(|mut decoder| {
-                io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
-                Ok(Box::new(decoder) as Box<dyn Read + Send>)
-            })
-            .map_err(|error| self.error(&error));
+        return match super::unzstd::Unzstd::new(self, offset) {
+            Ok(decoder) => Ok(Box::new(decoder)),
+            Err(error) => Err(self.error(&error)),
+        };
         #[cfg(not(feature = "zstd"))]
         return Err(Error::new(
             ErrorCode::FeatureDisabled,

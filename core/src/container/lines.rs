@@ -65,19 +65,15 @@ enum Item {
 
 impl Lines {
     pub(crate) fn new(input: &Input) -> Result<Self> {
-        Self::up_to(input, usize::MAX)
-    }
-
-    /// A line that grows past `longest` bytes is not held, but reported as over the limit.
-    pub(crate) fn up_to(input: &Input, longest: usize) -> Result<Self> {
-        Self::start(input, Boundary::default(), longest)
+        Self::after(input, Boundary::default())
     }
 
     pub(crate) fn after(input: &Input, start: Boundary) -> Result<Self> {
         Self::start(input, start, usize::MAX)
     }
 
-    fn start(input: &Input, start: Boundary, longest: usize) -> Result<Self> {
+    /// A line that grows past `longest` bytes is not held, but reported as over the limit.
+    pub(crate) fn start(input: &Input, start: Boundary, longest: usize) -> Result<Self> {
         let mut splitter = Splitter::new(input, start, longest)?;
         let (control, left) = (&input.control, input.size.saturating_sub(start.offset));
         let source = if control.threads > 1 && left > 8 * control.buffer as u64 {
@@ -177,7 +173,9 @@ impl Splitter {
     fn fill(&mut self, batch: &mut Batch) -> Result<()> {
         batch.items.clear();
         let bytes = batch.document.restart(&self.input, self.offset);
-        let failure = self.read(bytes)?;
+        let mut failure = self.read(bytes)?;
+        // A frame that is being written waits, as a line does.
+        failure.take_if(|it| self.input.control.follows && it.code == DiagnosticCode::TornTail);
         let len = bytes.len();
         let mut start = 0;
         while let Some((end, breaks)) = record_end(&batch.document.bytes()[start..]) {
@@ -197,6 +195,13 @@ impl Splitter {
             } else if torn && failure.is_none() && self.input.wait_for_writer(&mut self.backoff) {
                 batch.items.truncate(before);
                 self.done = false;
+            } else if self.input.control.follows
+                && let [Item::Record { .. }] = batch.items[before..]
+                && batch.document.bytes().ends_with(b"}")
+                && memchr::memchr(b'\n', &batch.document.bytes()[start..]).is_none()
+            {
+                // Some writers put the line break before the next record.
+                (start, is_between_lines) = (len, true);
             }
         }
         let rest = &batch.document.bytes()[start..];

@@ -23,7 +23,7 @@ pub(crate) use bounded::TextLines;
 pub use control::Cancel;
 pub(crate) use control::{Backoff, Control};
 pub(crate) use fetch::{base64_size, decode_attachment, fetch, reference_to};
-pub(crate) use framed::Frames;
+pub(crate) use framed::{Frames, Seams};
 pub(crate) use hash::{HashedMap, Hashes, hash, hash_json};
 pub(crate) use input::Input;
 pub use limits::{Limit, Limits};

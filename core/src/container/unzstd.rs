@@ -21,21 +21,29 @@ pub(super) struct Unzstd {
     scratch: Vec<u8>,
     is_in_line: bool,
     is_cut: bool,
+    /// Of the next byte of content.
+    offset: u64,
 }
 
 impl Unzstd {
-    pub(super) fn new(input: &Input) -> io::Result<Self> {
-        Ok(Self {
+    /// Gives the content from `offset` on.
+    pub(super) fn new(input: &Input, offset: u64) -> io::Result<Self> {
+        let seam = |seams: &super::Seams| seams.lock().iter().rfind(|it| it.0 <= offset).copied();
+        let (start, frame) = input.seams.as_ref().and_then(seam).unwrap_or_default();
+        let mut this = Self {
             input: input.clone(),
             decoder: Decoder::new()?,
             stored: Default::default(),
-            base: 0,
-            frame: 0,
+            base: frame,
+            frame,
             ready: Default::default(),
             scratch: vec![0; (input.size as usize).saturating_mul(16).clamp(64, HELD)],
             is_in_line: false,
             is_cut: false,
-        })
+            offset: start,
+        };
+        io::copy(&mut this.by_ref().take(offset - start), &mut io::sink())?;
+        Ok(this)
     }
 
     /// Decodes up to the end of a frame, or a good part of one. False at the end of the input.
@@ -91,12 +99,21 @@ impl Read for Unzstd {
                 return Err(ErrorKind::UnexpectedEof.into());
             }
             if !self.decode()? {
+                // A writer appends its next frame here.
+                if let Some(mut seams) = self.input.seams.as_ref().map(|seams| seams.lock())
+                    && seams.last().is_some_and(|last| last.0 < self.offset)
+                    && !self.is_in_line
+                    && self.frame <= self.input.size
+                {
+                    seams.push((self.offset, self.frame));
+                }
                 return Ok(0);
             }
             self.is_in_line = self.ready.0.last().map_or(self.is_in_line, |last| *last != b'\n');
         }
         let count = (&self.ready.0[self.ready.1..]).read(buffer)?;
         self.ready.1 += count;
+        self.offset += count as u64;
         Ok(count)
     }
 }

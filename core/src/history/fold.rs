@@ -2,7 +2,7 @@
 
 use super::tally::Tallier;
 use crate::container::{Hashes, hash};
-use crate::formats::support::{Consumer, Verdict};
+use crate::formats::support::{Consumer, Passed, Verdict};
 use crate::model::{Diagnostic, Event, Message, Result, Session, Timestamp, Usage};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -87,7 +87,7 @@ pub(super) struct Digest {
     pub paid: Vec<Paid>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Digester {
     /// Passes over the sessions whose key and id do not start so.
     pub only: Option<String>,
@@ -103,6 +103,12 @@ pub(super) struct Digester {
 }
 
 impl Consumer for Digester {
+    fn pass(&mut self, chat: &Arc<str>, messages: &Passed) {
+        self.has_message |= messages.count > 0;
+        self.origins[usize::from(&**chat != "main")].extend(&messages.origins);
+        self.superseded.extend(&messages.superseded);
+    }
+
     fn select(&mut self, key: &str) -> Option<Arc<Verdict>> {
         let id = key.split_once(':').map_or(key, |(_, id)| id);
         let fits = |start: &String| key.starts_with(start) || id.starts_with(start);

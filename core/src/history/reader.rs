@@ -9,7 +9,7 @@ use super::unit::{Unit, absolute};
 use crate::agents::Agent;
 use crate::container::json::Checker;
 use crate::container::{Cancel, Control, Input, Limits};
-use crate::formats::support::{Consumer, Context, Place, Skipped, Verdict};
+use crate::formats::support::{Consumer, Context, Mentions, Place, Skipped, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Origin, Result, Session};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -35,6 +35,7 @@ pub struct Reader {
     buffer: Option<usize>,
     limits: Limits,
     cancel: Vec<Cancel>,
+    pub(super) mentions: Option<Arc<Mentions>>,
 }
 
 /// More do not help: the work is bound by memory and by the disk.
@@ -165,6 +166,7 @@ impl Reader {
             index_folders: Arc::default(),
             home: None,
             memo: Arc::default(),
+            mentions: self.mentions.clone(),
             skipped: Skipped::default(),
         }
     }

@@ -60,6 +60,15 @@ fn new_files_folders_and_agents() {
     home.write("staged/b.jsonl", claude("b", 2, None, "Celadon?"));
     std::fs::rename(home.path("staged"), home.path(".claude/projects/glazes")).unwrap();
     fold.until("upsert Celadon?");
+
+    // A folder that takes the place of another is watched in its turn.
+    home.write("staged/b.jsonl", claude("b", 2, None, "Tenmoku?"));
+    std::fs::remove_dir_all(home.path(".claude/projects/glazes")).unwrap();
+    std::fs::rename(home.path("staged"), home.path(".claude/projects/glazes")).unwrap();
+    fold.until("upsert Tenmoku?");
+    fold.refresh();
+    append(&home.path(".claude/projects/glazes/b.jsonl"), claude("b", 3, Some(2), "Iron."));
+    fold.until("upsert Iron.");
 }
 
 #[cfg(feature = "sqlite")]

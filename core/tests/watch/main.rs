@@ -11,7 +11,7 @@ use agentscroll::{Diagnostic, DiagnosticCode, Message, Session, Update, Watch, W
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Only a broken watch takes this long.
@@ -24,6 +24,29 @@ fn manual() -> WatchOptions {
 
 fn append(path: &Path, bytes: impl AsRef<[u8]>) {
     std::fs::File::options().append(true).open(path).unwrap().write_all(bytes.as_ref()).unwrap();
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|it| if it.is_dir() { files_under(&it) } else { vec![it] }).collect()
+}
+
+/// A copy of a folder of fixtures, and its logs with their content.
+fn copy(folder: &Path) -> (common::Home, Vec<(PathBuf, Vec<u8>)>) {
+    let (home, mut logs) = (common::Home::new(), Vec::new());
+    for path in files_under(folder) {
+        let content = std::fs::read(&path).unwrap();
+        let name = path.strip_prefix(folder).unwrap().to_str().unwrap();
+        let is_log = [".jsonl", ".events", ".history.md"].iter().any(|end| name.ends_with(end));
+        let path = home.write(name, &content);
+        logs.extend(is_log.then_some((path, content)));
+    }
+    (home, logs)
+}
+
+fn lines(content: &[u8]) -> Vec<&[u8]> {
+    content.split_inclusive(|byte| *byte == b'\n').collect()
 }
 
 /// A consumer, as the manual describes one.

@@ -4,24 +4,6 @@ use super::common::{Home, fixture, jsonl};
 use super::*;
 use agentscroll::{Detail, ErrorCode, Reader};
 use fastrand::Rng;
-use std::path::PathBuf;
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.into_iter().flat_map(|it| if it.is_dir() { files_under(&it) } else { vec![it] }).collect()
-}
-
-/// A copy of a folder of fixtures, and its logs with their content.
-fn copy(folder: &Path) -> (Home, Vec<(PathBuf, Vec<u8>)>) {
-    let (home, mut logs) = (Home::new(), Vec::new());
-    for path in files_under(folder) {
-        let content = std::fs::read(&path).unwrap();
-        let path = home.write(path.strip_prefix(folder).unwrap().to_str().unwrap(), &content);
-        logs.extend(path.extension().is_some_and(|it| it == "jsonl").then_some((path, content)));
-    }
-    (home, logs)
-}
 
 /// Where the next write ends: inside a line, just before its break, or after it.
 fn next_end(content: &[u8], start: usize, rng: &mut Rng) -> usize {
@@ -73,12 +55,15 @@ fn check_logs(folder: &Path, seed: u64) -> usize {
     for (path, content) in &logs {
         let reader =
             Reader::new().detail([Detail::Summary, Detail::Full, Detail::Full][rng.usize(..3)]);
-        std::fs::write(path, "").unwrap();
+        // Only its name tells that an empty file is a log.
+        let is_named = path.extension().is_some_and(|it| it == "jsonl");
+        let start = if is_named { Vec::new() } else { lines(content)[..2].concat() };
+        std::fs::write(path, &start).unwrap();
         let mut fold = Fold::new(reader.follow_with(path, manual()).unwrap());
-        grow(&mut fold, &reader, path, content, 0, &mut rng);
+        grow(&mut fold, &reader, path, content, start.len(), &mut rng);
 
         // A compaction leaves out a line, and the writing goes on.
-        let mut lines: Vec<_> = content.split_inclusive(|byte| *byte == b'\n').collect();
+        let mut lines = lines(content);
         if lines.len() > 2 {
             lines.remove(rng.usize(1..lines.len()));
             let kept = lines[..rng.usize(1..lines.len())].concat();
@@ -101,9 +86,65 @@ fn other_logs_in_random_pieces() {
     assert!(check_logs(Path::new(&std::env::var("AGENTSCROLL_LOGS").unwrap()), 2) > 0);
 }
 
+#[cfg(feature = "zstd")]
+#[test]
+fn appended_frames_in_random_pieces() {
+    let (_home, logs) = copy(&fixture("home/.dsh"));
+    for (seed, (plain, content)) in (0..8).zip(logs.iter().cycle()) {
+        let (path, reader) = (plain.with_extension("jsonl.zstd"), Reader::new());
+        let (mut rng, mut rest) = (Rng::with_seed(seed), &content[..]);
+        std::fs::remove_file(plain).ok();
+        std::fs::write(&path, "").unwrap();
+        let mut fold = Fold::new(reader.follow_with(&path, manual()).unwrap());
+        while !rest.is_empty() {
+            let batch = lines(rest).iter().take(rng.usize(1..4)).map(|line| line.len()).sum();
+            let frame = zstd::encode_all(rest.split_off(..batch).unwrap(), 0).unwrap();
+            for piece in <[_; 2]>::from(frame.split_at(rng.usize(..frame.len()))) {
+                append(&path, piece);
+                fold.refresh();
+            }
+            fold.assert_equals(read_all(&reader, &path), &format!("seed {seed}"));
+        }
+    }
+}
+
 #[test]
 fn a_whole_home_whose_logs_grow_side_by_side() {
-    let ((home, mut logs), mut rng) = (copy(&fixture("home")), Rng::with_seed(3));
+    check_home(&fixture("home"), 3);
+}
+
+#[test]
+#[ignore = "takes a home folder from AGENTSCROLL_LOGS"]
+fn another_home_whose_logs_grow_side_by_side() {
+    check_home(Path::new(&std::env::var("AGENTSCROLL_LOGS").unwrap()), 4);
+}
+
+/// Subagents that copy the main chat's lines make ids and origins depend on the order of the files.
+#[test]
+fn subagents_that_share_lines_and_grow_in_any_order() {
+    for seed in 0..5 {
+        let (home, mut rng) = (Home::new(), Rng::with_seed(seed));
+        let main = home.write(CLAUDE, claude("a", 0, None, "0"));
+        let history = home.history().agents(["claude-code"]);
+        let mut fold = Fold::new(history.watch_with(manual()).unwrap());
+        for step in 0..40 {
+            let name = CLAUDE.replace(".jsonl", &format!("/subagents/agent-{}.jsonl", rng.u8(..4)));
+            let path = match home.path(&name) {
+                _ if rng.u8(..3) == 0 => main.clone(),
+                path if path.exists() => path,
+                _ => home.write(&name, ""),
+            };
+            let number = rng.usize(..24);
+            append(&path, claude("a", number, number.checked_sub(rng.usize(1..3)), "Cone 6?"));
+            fold.refresh();
+            let fresh = history.sessions().map(Result::unwrap).collect();
+            fold.assert_equals(fresh, &format!("seed {seed}, step {step}"));
+        }
+    }
+}
+
+fn check_home(folder: &Path, seed: u64) {
+    let ((home, mut logs), mut rng) = (copy(folder), Rng::with_seed(seed));
     let sources = home.history().sources().unwrap();
     logs.retain(|(path, _)| sources.iter().any(|source| source.path == *path));
     logs.iter().for_each(|(path, _)| std::fs::remove_file(path).unwrap());

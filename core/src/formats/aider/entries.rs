@@ -22,6 +22,7 @@ pub(super) fn start_time(line: &str) -> Option<Timestamp> {
     (time.len() == 19).then(|| Timestamp::parse(format!("{time}Z").as_bytes()))?
 }
 
+#[derive(Clone)]
 struct Line {
     text: String,
     number: u64,
@@ -67,13 +68,24 @@ impl Line {
 /// ```
 pub struct Entries {
     input: Input,
-    reader: TextLines,
+    /// Opened when it is first needed.
+    reader: Option<TextLines>,
+    at: Place,
+}
+
+/// How far the reading has come.
+#[derive(Clone, Default)]
+pub(super) struct Place {
     ahead: VecDeque<Line>,
     lines: u64,
+    offset: u64,
     /// Whether this run's lines still end in two spaces, which editors strip.
     has_spaces: Option<bool>,
     follows_header: bool,
     follows_blank: bool,
+    /// The next entry is the first of a run.
+    starts_run: bool,
+    has_met_end: bool,
     diagnostics: Diagnostics,
 }
 
@@ -89,35 +101,40 @@ impl Entries {
     }
 
     pub(super) fn new(input: &Input) -> Result<Self> {
-        Ok(Self {
-            input: input.clone(),
-            reader: TextLines::new(input)?,
-            ahead: VecDeque::new(),
-            lines: 0,
-            has_spaces: None,
-            follows_header: false,
-            follows_blank: false,
-            diagnostics: Diagnostics::default(),
-        })
+        Ok(Self { input: input.clone(), reader: None, at: Place::default() })
+    }
+
+    /// Absent once what was read depends on where the file ends.
+    pub(super) fn place(&self) -> Option<Place> {
+        (!self.has_met_end()).then(|| self.at.clone())
+    }
+
+    pub(super) fn has_met_end(&self) -> bool {
+        self.at.has_met_end
+    }
+
+    pub(super) fn go_to(&mut self, place: Place) {
+        self.reader.take_if(|_| place.offset != self.at.offset);
+        self.at = place;
     }
 
     /// What was odd since the last call.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
-        take(&mut self.diagnostics).into_vec()
+        take(&mut self.at.diagnostics).into_vec()
     }
 
     /// The next entry.
     pub fn next_entry(&mut self) -> Result<Option<Entry>> {
         self.skip_blanks()?;
-        if self.has_spaces.is_none() {
-            self.has_spaces = Some(self.finds_spaces()?);
+        if self.at.has_spaces.is_none() {
+            self.at.has_spaces = Some(self.finds_spaces()?);
         }
-        let Some(line) = self.ahead.pop_front() else { return Ok(None) };
-        let may_go_on = take(&mut self.follows_header) | !take(&mut self.follows_blank);
+        let Some(line) = self.at.ahead.pop_front() else { return Ok(None) };
+        let may_go_on = take(&mut self.at.follows_header) | !take(&mut self.at.follows_blank);
         let mut entry =
             Entry { kind: Kind::Reply, text: String::new(), line: line.number, span: line.span };
         if let Some(time) = start_time(&line.text) {
-            (self.has_spaces, self.follows_header) = (None, true);
+            (self.at.has_spaces, self.at.follows_header) = (None, true);
             (entry.kind, entry.text) = (Kind::Start { time }, line.text);
         } else if let Some(text) = line.input().filter(|_| self.is_ended(&line)) {
             entry.text.push_str(text.strip_suffix("  ").unwrap_or(text));
@@ -134,19 +151,32 @@ impl Entries {
         Ok(Some(entry))
     }
 
+    /// Steps into the next run, and gives the time in its header, if it has one.
+    pub(super) fn next_run(&mut self) -> Result<Option<Option<Timestamp>>> {
+        self.skip_blanks()?;
+        self.at.starts_run = true;
+        Ok(self.at.ahead.front().map(|line| start_time(&line.text)))
+    }
+
     /// The next entry, unless it starts another run.
     pub(super) fn next_in_run(&mut self) -> Result<Option<Entry>> {
         self.skip_blanks()?;
-        let is_start = self.ahead.front().is_some_and(|line| start_time(&line.text).is_some());
-        if is_start { Ok(None) } else { self.next_entry() }
+        let is_start = self.at.ahead.front().is_some_and(|line| start_time(&line.text).is_some());
+        if is_start & !take(&mut self.at.starts_run) { Ok(None) } else { self.next_entry() }
     }
 
     fn peek(&mut self, at: usize) -> Result<Option<&Line>> {
-        while self.ahead.len() <= at {
-            let (mut bytes, start) = (Vec::new(), self.reader.offset);
-            let Some(held) = self.reader.next(&mut bytes)? else { break };
-            let span = Span { start, end: self.reader.offset };
-            self.lines += 1;
+        while self.at.ahead.len() <= at {
+            let (mut bytes, start) = (Vec::new(), self.at.offset);
+            let reader = match &mut self.reader {
+                Some(reader) => reader,
+                none => none.insert(TextLines::after(&self.input, start)?),
+            };
+            let held = reader.next(&mut bytes)?;
+            self.at.has_met_end |= !bytes.ends_with(b"\n");
+            let Some(held) = held else { break };
+            let span = Span { start, end: reader.offset };
+            (self.at.lines, self.at.offset) = (self.at.lines + 1, span.end);
             let is_whole = bytes.pop_if(|byte| *byte == b'\n').is_some();
             bytes.pop_if(|byte| *byte == b'\r');
             if span.start == 0 && bytes.starts_with(BOM) {
@@ -154,7 +184,7 @@ impl Entries {
             }
             let mut note = |diagnostic: Diagnostic| {
                 let placed = diagnostic.at(self.input.path(), Some(span.start));
-                self.diagnostics.push(placed.on_line(Some(self.lines)));
+                self.at.diagnostics.push(placed.on_line(Some(self.at.lines)));
             };
             if let Err(fault) = held {
                 note(fault.diagnostic(false));
@@ -170,15 +200,15 @@ impl Entries {
             if !is_whole && !text.is_empty() && !text.ends_with("  ") {
                 note(Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a line"));
             }
-            self.ahead.push_back(Line { text, number: self.lines, span });
+            self.at.ahead.push_back(Line { text, number: self.at.lines, span });
         }
-        Ok(self.ahead.get(at))
+        Ok(self.at.ahead.get(at))
     }
 
     fn skip_blanks(&mut self) -> Result<()> {
         while self.peek(0)?.is_some_and(Line::is_blank) {
-            self.ahead.pop_front();
-            self.follows_blank = true;
+            self.at.ahead.pop_front();
+            self.at.follows_blank = true;
         }
         Ok(())
     }
@@ -196,11 +226,11 @@ impl Entries {
 
     /// Whether a line ends as aider's own do.
     fn is_ended(&self, line: &Line) -> bool {
-        line.has_spaces() || self.has_spaces == Some(false)
+        line.has_spaces() || self.at.has_spaces == Some(false)
     }
 
     fn append(&mut self, entry: &mut Entry) -> Option<Line> {
-        let line = self.ahead.pop_front()?;
+        let line = self.at.ahead.pop_front()?;
         entry.span.end = line.span.end;
         entry.text.push('\n');
         Some(line)
@@ -220,7 +250,7 @@ impl Entries {
 
     /// Of a notice of several lines, only the first has the mark and only the last the spaces.
     fn rest_of_notice(&mut self, entry: &mut Entry, mut is_ended: bool) -> Result<()> {
-        let has_spaces = self.has_spaces == Some(true);
+        let has_spaces = self.at.has_spaces == Some(true);
         let goes_on = |line: &Line| match has_spaces {
             true => !(line.input().is_some() && line.has_spaces()),
             false => !line.is_blank() && !line.has_mark(),
@@ -254,7 +284,7 @@ impl Entries {
     /// A reply may break off inside a fence, so an open fence only raises the bar.
     fn ends_reply(&mut self, in_fence: bool, blanks: u64) -> Result<bool> {
         let text_follows = self.peek(1)?.is_some_and(|next| !next.is_blank() && !next.has_mark());
-        let Some(line) = self.ahead.front() else { return Ok(true) };
+        let Some(line) = self.at.ahead.front() else { return Ok(true) };
         let is_apart = blanks > 0 && !in_fence;
         Ok(match (line.input(), line.notice()) {
             (Some(_), _) => self.is_ended(line) && (blanks > 1 || is_apart) && !text_follows,

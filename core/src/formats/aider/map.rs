@@ -1,8 +1,9 @@
+use super::entries::Place;
 use super::schema::{Entry, Kind};
 use super::times::{Times, digest};
 use super::{Entries, LOG, LOG_NAME, edits};
 use crate::container::{Input, hash, reference_to};
-use crate::formats::support::{MAIN, Sink, Store, file_name, paths};
+use crate::formats::support::{MAIN, Resumable, Sink, Store, file_name, paths};
 use crate::model::{
     Attachment, Detail, Diagnostic, EditOp, ErrorCode, Message, MessageStatus, Part, Result, Role,
     Span,
@@ -17,8 +18,19 @@ pub(super) fn runs(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let folder = input.path().filter(|path| file_name(path) == LOG_NAME).and_then(Path::parent);
     let place = hash(input.path().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes()) as u32;
     let (mut entries, mut starts) = (Entries::new(input)?, HashMap::new());
-    while let Some(first) = entries.next_entry()? {
-        let start = if let Kind::Start { time } = first.kind { Some(time) } else { None };
+    let (shelf, begins) = store.bookmarks().and_then(|it| it.take(input, "")).unzip();
+    let mut begins: Vec<Place> = begins.flatten().unwrap_or_default();
+    for number in 0.. {
+        if let Some(begin) = begins.get(number) {
+            entries.go_to(begin.clone());
+        } else if number > 0 {
+            // What is left of a run that was not wanted.
+            while entries.next_in_run()?.is_some() {}
+            entries.take_diagnostics();
+        }
+        let Some(start) = entries.next_run()? else { break };
+        begins
+            .extend((shelf.is_some() && number == begins.len()).then(|| entries.place()).flatten());
         let ordinal = starts.entry(start).and_modify(|count| *count += 1).or_insert(1_u64);
         let stamp = start.map_or("undated".to_owned(), |time| {
             time.to_string().chars().take(19).filter(|c| !matches!(c, '-' | ':')).collect()
@@ -28,18 +40,24 @@ pub(super) fn runs(input: &Input, store: &mut Store<'_>) -> Result<()> {
             out.source(input);
             out.header.created_at = start;
             out.header.cwd = folder.map(|folder| folder.to_string_lossy().into_owned());
-            let mut run = Run { input, out, times: &mut times, state: State::default() };
-            run.entry(first)?;
+            let mut state = State { times: times.clone(), ..State::default() };
+            out.pass(input, (), &mut state, |state, out, (_, place): (_, Option<Place>)| {
+                place.into_iter().for_each(|place| entries.go_to(place));
+                let end = Run { input, out, state }.settled_entries(&mut entries)?;
+                Ok(end.map(|place| (0, Some(place))))
+            })?;
+            let mut run = Run { input, out, state: &mut state };
             while let Some(entry) = entries.next_in_run()? {
                 run.entry(entry)?;
             }
             run.settle(false)?;
+            times = state.times;
             out.report(entries.take_diagnostics());
             Ok(())
         })?;
-        // What is left of a run that was not wanted.
-        while entries.next_in_run()?.is_some() {}
-        entries.take_diagnostics();
+    }
+    if let Some((shelf, bookmarks)) = shelf.zip(store.bookmarks()) {
+        bookmarks.put(shelf, begins);
     }
     store.report(entries.take_diagnostics())
 }
@@ -48,7 +66,9 @@ fn load_times(log: &Input, store: &mut Store<'_>) -> Result<Times> {
     let Some(path) = log.path().map(|log| log.with_file_name(".aider.input.history")) else {
         return Ok(Times::default());
     };
-    match store.cx.companion(&path).and_then(|input| input.as_ref().map(Times::load).transpose()) {
+    let cx = store.cx;
+    match cx.companion(&path).and_then(|input| input.map(|it| Times::load(&it, store)).transpose())
+    {
         Ok(times) => Ok(times.unwrap_or_default()),
         Err(error) if error.code() == ErrorCode::Cancelled => Err(error),
         Err(error) => store.report(vec![Diagnostic::aside(&error)]).map(|()| Times::default()),
@@ -58,12 +78,12 @@ fn load_times(log: &Input, store: &mut Store<'_>) -> Result<Times> {
 struct Run<'a, 'b> {
     input: &'a Input,
     out: &'a mut Sink<'b>,
-    times: &'a mut Times,
-    state: State,
+    state: &'a mut State,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct State {
+    times: Times,
     model: Option<String>,
     editor: Option<String>,
     is_architect: bool,
@@ -81,7 +101,28 @@ struct State {
     has_begun: bool,
 }
 
+impl Resumable for State {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.times.carry_over(&fresh.times)
+    }
+}
+
 impl Run<'_, '_> {
+    /// Of a followed log, takes the entries that no append can change, and gives the place after them.
+    fn settled_entries(&mut self, entries: &mut Entries) -> Result<Option<Place>> {
+        while let Some(before) = self.out.is_followed().then(|| entries.place()).flatten() {
+            match entries.next_in_run()? {
+                _ if entries.has_met_end() => {
+                    entries.go_to(before.clone());
+                    return Ok(Some(before));
+                }
+                Some(entry) => self.entry(entry)?,
+                None => return Ok(entries.place()),
+            }
+        }
+        Ok(None)
+    }
+
     fn entry(&mut self, entry: Entry) -> Result<()> {
         match entry.kind {
             Kind::Start { .. } => {}
@@ -107,7 +148,7 @@ impl Run<'_, '_> {
     }
 
     fn emit(&mut self, message: Message, is_said: bool) -> Result<()> {
-        let state = &mut self.state;
+        let state = &mut *self.state;
         state.has_begun |= is_said;
         state.preamble.push(message);
         if !state.has_begun {
@@ -122,12 +163,12 @@ impl Run<'_, '_> {
             return Ok(());
         }
         let mut message = self.message(Role::User, entry.line, entry.span)?;
-        message.timestamp = self.times.of(text);
+        message.timestamp = self.state.times.of(digest(text));
         let (command, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let asks = matches!(command, "/ask" | "/code" | "/architect" | "/context" | "/help")
             && !rest.is_empty();
         let is_prompt = asks || !text.starts_with(['/', '!']);
-        let state = &mut self.state;
+        let state = &mut *self.state;
         state.echo = asks.then(|| digest(rest));
         state.plans = if asks { command == "/architect" } else { state.is_architect };
         (state.has_plan, state.is_interrupted) = (false, false);
@@ -188,7 +229,7 @@ impl Run<'_, '_> {
             None if reply.text.starts_with(&format!("<{THINKING}")) => (reply.text.as_str(), ""),
             None => ("", reply.text.as_str()),
         };
-        let state = &mut self.state;
+        let state = &mut *self.state;
         message.model =
             state.editor.clone().filter(|_| state.has_plan).or_else(|| state.model.clone());
         state.echo = state.plans.then(|| digest(said));

@@ -3,7 +3,7 @@
 use super::Arguments;
 use crate::container::json::{Document, List};
 use crate::container::{Hashes, hash};
-use crate::formats::support::{ChatNo, Sink, is_uuid, paths};
+use crate::formats::support::{ChatNo, Resumable, Sink, is_uuid, paths};
 use crate::model::{
     ChatParent, Detail, EditOp, FileEdit, Message, MessageStatus, Part, Result, Role, Timestamp,
     ToolCall, ToolCategory, ToolResult, ToolStatus,
@@ -64,6 +64,7 @@ pub(super) fn children_in(text: &str) -> Vec<String> {
     ids.filter(|id| is_uuid(id)).map(str::to_owned).collect()
 }
 
+#[derive(Clone)]
 struct Open {
     id: String,
     category: ToolCategory,
@@ -71,11 +72,14 @@ struct Open {
 }
 
 /// One conversation being emitted, and what is learnt on the way.
+#[derive(Clone)]
 pub(super) struct Mapper {
     chat: ChatNo,
     prefix: String,
     open: Vec<Open>,
     calls: Hashes,
+    /// The one that the last prompt of a transcript has chosen.
+    pub model: Option<String>,
     pub title: Option<String>,
     /// The hash of the first prompt, and its time.
     pub opening: Option<(u64, Timestamp)>,
@@ -84,10 +88,22 @@ pub(super) struct Mapper {
     pub children: Vec<(String, ChatParent)>,
 }
 
+impl Resumable for Mapper {}
+
 impl Mapper {
     pub(super) fn new(chat: ChatNo, prefix: String) -> Self {
         let (open, calls, children) = Default::default();
-        Self { chat, prefix, open, calls, children, title: None, opening: None, cwd: None }
+        Self {
+            chat,
+            prefix,
+            open,
+            calls,
+            children,
+            model: None,
+            title: None,
+            opening: None,
+            cwd: None,
+        }
     }
 
     pub(super) fn step(&mut self, mut step: Step, out: &mut Sink<'_>) -> Result<()> {

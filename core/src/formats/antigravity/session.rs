@@ -63,7 +63,7 @@ impl Source {
         let transcript = out.tolerate(transcript)?.flatten();
         let outcome = match (self.stored.as_ref().filter(|it| it.has_steps), transcript) {
             (Some(stored), mirror) => stored.map(mirror.as_ref(), &mut mapper, out),
-            (None, Some(transcript)) => transcript.map(|_| true, &mut mapper, out),
+            (None, Some(transcript)) => transcript.map_all(&mut mapper, out),
             (None, None) => Ok(()),
         };
         outcome.map(|()| mapper)

@@ -4,8 +4,9 @@ use super::map::{Asked, Kind, Mapper, Step, children_in};
 use super::{Record, schema};
 use crate::container::Input;
 use crate::container::json::{Document, Json, List, Text};
-use crate::formats::Records;
-use crate::formats::support::{Context, Loader, Place, Sink, file_name, is_uuid, tags, tools};
+use crate::formats::support::{
+    Context, Loader, Place, Resumable, Sink, file_name, is_uuid, tags, tools,
+};
 use crate::model::{
     Detail, MessageStatus, Part, RawJson, Result, Span, Timestamp, Tokens, ToolCategory,
     ToolStatus, Usage, UsageScope,
@@ -13,6 +14,7 @@ use crate::model::{
 use std::collections::BTreeMap;
 use std::path::Path;
 
+#[derive(Clone)]
 pub(super) struct Line {
     /// How many rewinds came before it.
     branch: u32,
@@ -29,35 +31,63 @@ pub(super) struct Transcript {
     live: BTreeMap<i64, usize>,
 }
 
+/// The first pass: `lines`, `live`, and the number of rewinds.
+#[derive(Clone, Default)]
+struct Found(Vec<Line>, BTreeMap<i64, usize>, u32);
+
+impl Resumable for Found {}
+
 impl Transcript {
     pub(super) fn open(input: &Input, out: &mut Sink<'_>) -> Result<Self> {
         let input = input.unpacked()?;
-        let (mut lines, mut live) = (Vec::<Line>::new(), BTreeMap::<i64, usize>::new());
-        let mut branch = 0;
-        out.records::<Record>(&input, |_, record, _| {
-            let (json, last) = (record.json(), lines.last().map_or(0, |line| line.number));
-            let (number, time) = (json.peek("step_index").unwrap_or(last), json.peek("created_at"));
-            let earlier = live.get(&number).and_then(|at| lines.get_mut(*at));
-            match earlier.filter(|earlier| earlier.time.is_some()) {
-                // The same step, which has moved on.
-                Some(earlier) if earlier.time == time => {
-                    earlier.span = json.span();
-                    return Ok(());
+        let mut found = Found::default();
+        out.log::<Record, _>(
+            &input,
+            (),
+            &mut found,
+            |Found(lines, live, branch), _, record, _| {
+                let (json, last) = (record.json(), lines.last().map_or(0, |line| line.number));
+                let (number, time) =
+                    (json.peek("step_index").unwrap_or(last), json.peek("created_at"));
+                let earlier = live.get(&number).and_then(|at| lines.get_mut(*at));
+                match earlier.filter(|earlier| earlier.time.is_some()) {
+                    // The same step, which has moved on.
+                    Some(earlier) if earlier.time == time => {
+                        earlier.span = json.span();
+                        return Ok(());
+                    }
+                    Some(earlier) if earlier.time < time && matches!(record, Record::Input(_)) => {
+                        live.split_off(&number)
+                            .into_values()
+                            .for_each(|at| lines[at].is_undone = true);
+                        *branch += 1;
+                    }
+                    _ => {}
                 }
-                Some(earlier) if earlier.time < time && matches!(record, Record::Input(_)) => {
-                    live.split_off(&number).into_values().for_each(|at| lines[at].is_undone = true);
-                    branch += 1;
-                }
-                _ => {}
-            }
-            live.insert(number, lines.len());
-            lines.push(Line { branch, number, time, span: json.span(), is_undone: false });
-            Ok(())
-        })?;
+                live.insert(number, lines.len());
+                lines.push(Line {
+                    branch: *branch,
+                    number,
+                    time,
+                    span: json.span(),
+                    is_undone: false,
+                });
+                Ok(())
+            },
+        )?;
+        let Found(mut lines, ..) = found;
         lines.sort_by_key(|line| (line.branch, line.number));
         let live = lines.iter().zip(0..).filter(|(line, _)| !line.is_undone);
         let live = live.map(|(line, at)| (line.number, at)).collect();
         Ok(Self { input, lines, live })
+    }
+
+    /// Emits all lines.
+    pub(super) fn map_all(&self, mapper: &mut Mapper, out: &mut Sink<'_>) -> Result<()> {
+        let steps = self.lines.iter().map(|line| (line.span, line.is_undone));
+        out.steps(&self.input, (), steps, mapper, |mapper, out, range| {
+            self.emit(self.lines[range].iter(), mapper, out)
+        })
     }
 
     /// Emits the lines that are wanted.
@@ -67,10 +97,19 @@ impl Transcript {
         mapper: &mut Mapper,
         out: &mut Sink<'_>,
     ) -> Result<()> {
-        let (mut loader, mut model) = (Loader::new(&self.input), None);
-        for line in self.lines.iter().filter(|line| is_wanted(line)) {
+        self.emit(self.lines.iter().filter(|line| is_wanted(line)), mapper, out)
+    }
+
+    fn emit<'a>(
+        &self,
+        lines: impl Iterator<Item = &'a Line>,
+        mapper: &mut Mapper,
+        out: &mut Sink<'_>,
+    ) -> Result<()> {
+        let mut loader = Loader::new(&self.input);
+        for line in lines {
             out.record_at::<Record, _>(&mut loader, line.span, |out, record| {
-                let step = self.step(record, line, &mut model, out);
+                let step = self.step(record, line, &mut mapper.model, out);
                 mapper.step(step, out)
             })?;
         }
@@ -266,15 +305,12 @@ pub(super) fn parent(path: &Path, cx: &Context) -> Option<String> {
 }
 
 pub(super) fn children(path: &Path, cx: &Context) -> Vec<String> {
-    let input = cx.open(&Place::File(path.to_owned())).map(|input| input.without_progress());
-    let mut found = Vec::new();
-    let Ok(mut records) = input.and_then(|it| Records::<Record>::new(&it)) else { return found };
-    while let Ok(Some(record)) = records.next_record() {
+    let Ok(input) = cx.open(&Place::File(path.to_owned())) else { return Vec::new() };
+    cx.mentions::<Record>(&input, |record, found| {
         if let Record::Result(step) = record
             && let Some(text) = step.content().filter(|_| starts_subagents(step))
         {
             found.extend(children_in(&text.get()));
         }
-    }
-    found
+    })
 }

@@ -4,7 +4,9 @@ use super::items::{result, said, usage};
 use super::{Envelope, Record, layout, titles};
 use crate::container::json::{Document, Str};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::support::{ChatNo, MAIN, MessageNo, Place, Positions, Sink, origin_key, tools};
+use crate::formats::support::{
+    ChatNo, Facts, MAIN, MessageNo, Place, Positions, Resumable, Sink, origin_key, tools,
+};
 use crate::model::{
     Chat, ChatKind, Detail, Message, MessageStatus, Part, RawJson, Result, Role, ToolCategory,
 };
@@ -13,7 +15,7 @@ use std::path::PathBuf;
 
 pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> Result<()> {
     out.derive_edits();
-    let mut spawns = Vec::new();
+    let mut spawns = Spawns::default();
     Transcript::read(first, &mut spawns, out)?;
     for path in others {
         let input = out.cx.open(&Place::File(path.clone()));
@@ -29,7 +31,10 @@ fn is_placeholder(title: &str) -> bool {
     matches!(title, "" | "(No content)" | "/compact") || title.starts_with("<image_local_path>")
 }
 
-/// A call that started a subagent. Their only link is the prompt.
+/// The calls that started subagents, by the hash of the prompt, which is their only link.
+type Spawns = Facts<Vec<Spawn>>;
+
+#[derive(Clone, PartialEq)]
 struct Spawn {
     id: String,
     prompt: u64,
@@ -37,10 +42,11 @@ struct Spawn {
     agent_name: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Transcript {
     chat: Option<ChatNo>,
     subagent: Option<String>,
+    spawns: Spawns,
     /// The response being put together, with the hash of its `messageId`.
     held: Option<(Message, Option<u64>)>,
     paid: Hashes,
@@ -55,23 +61,25 @@ struct Transcript {
     title_rank: u8,
 }
 
+impl Resumable for Transcript {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.spawns.carry_over(&fresh.spawns)
+    }
+}
+
 impl Transcript {
-    fn read(input: &Input, spawns: &mut Vec<Spawn>, out: &mut Sink<'_>) -> Result<()> {
+    fn read(input: &Input, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
         let subagent = input.path().and_then(layout::agent_id).map(str::to_owned);
         let mut this =
             Self { chat: subagent.is_none().then_some(MAIN), subagent, ..Self::default() };
-        let outcome =
-            out.records::<Record>(input, |out, it, number| this.record(it, number, spawns, out));
+        this.spawns = std::mem::take(spawns).traced();
+        let outcome = out
+            .log::<Record, _>(input, (), &mut this, |this, out, it, no| this.record(it, no, out));
+        *spawns = std::mem::take(&mut this.spawns);
         this.flush(out).and(outcome)
     }
 
-    fn record(
-        &mut self,
-        record: Record<'_>,
-        number: u64,
-        spawns: &mut Vec<Spawn>,
-        out: &mut Sink<'_>,
-    ) -> Result<()> {
+    fn record(&mut self, record: Record<'_>, number: u64, out: &mut Sink<'_>) -> Result<()> {
         let line = Envelope::from(record.json());
         out.header.cwd = out.header.cwd.take().or_else(|| Some(line.cwd()?.into()));
         let (wants_text, mut parts) = (out.wants(Detail::Text), Vec::new());
@@ -94,7 +102,11 @@ impl Transcript {
                 if wants_text || is_agent {
                     let input = it.arguments().map_or_else(RawJson::null, |it| it.to_arguments());
                     let call = tools::call(it.call_id().unwrap_or_default(), &name, input);
-                    spawns.extend(is_agent.then(|| Spawn::of(&call.id, &call.input)).flatten());
+                    if let Some(spawn) =
+                        is_agent.then(|| Spawn::of(&call.id, &call.input)).flatten()
+                    {
+                        self.spawns.update(spawn.prompt, Vec::new, |alike| alike.push(spawn));
+                    }
                     parts.push(Part::ToolCall(call));
                 }
                 Role::Assistant
@@ -142,22 +154,16 @@ impl Transcript {
         };
         self.just_compacted = matches!(parts.first(), Some(Part::Compaction { .. }));
         if self.chat.is_none() {
-            self.chat = Some(self.start(&parts, role, spawns, out)?);
+            self.chat = Some(self.start(&parts, role, out)?);
         }
         self.add(role, parts, line, number, out)
     }
 
-    fn start(
-        &self,
-        parts: &[Part],
-        role: Role,
-        spawns: &mut Vec<Spawn>,
-        out: &mut Sink<'_>,
-    ) -> Result<ChatNo> {
+    fn start(&mut self, parts: &[Part], role: Role, out: &mut Sink<'_>) -> Result<ChatNo> {
         let task = parts.iter().find_map(Part::as_text).filter(|_| role == Role::User);
         let task = task.map(|text| hash(text.trim()));
-        let spawn =
-            spawns.iter().position(|it| Some(it.prompt) == task).map(|at| spawns.remove(at));
+        let oldest = |alike: &mut Vec<Spawn>| (!alike.is_empty()).then(|| alike.remove(0));
+        let spawn = task.and_then(|task| self.spawns.update(task, Vec::new, oldest));
         let mut chat = Chat::new(ChatKind::Subagent, self.subagent.clone().unwrap_or_default());
         chat.parent = Some(out.spawned_by(spawn.as_ref().map(|spawn| &*spawn.id)));
         (chat.title, chat.agent_name) = spawn.map_or((None, None), |it| (it.title, it.agent_name));

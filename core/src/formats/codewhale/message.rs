@@ -4,13 +4,14 @@ use super::schema::{self, Block, Entry};
 use crate::container::json::{Document, List, Str};
 use crate::formats::anthropic::{self, map::push_parts};
 use crate::formats::openai_chat::Url;
-use crate::formats::support::{ChatNo, Sink, edits, media, patch, paths, tags};
+use crate::formats::support::{ChatNo, Resumable, Sink, edits, media, patch, paths, tags};
 use crate::model::{
     Detail, FileEdit, Message, MessageStatus, Part, RawJson, Result, Role, ToolCall, ToolCategory,
     ToolResult, ToolStatus,
 };
 use std::collections::HashMap;
 
+#[derive(Clone)]
 pub(super) struct Mapper {
     chat: ChatNo,
     model: Option<String>,
@@ -18,6 +19,12 @@ pub(super) struct Mapper {
     pub unclaimed: Vec<String>,
     /// For the others, the call whose result did.
     pub spawns: HashMap<String, String>,
+}
+
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.model == fresh.model
+    }
 }
 
 impl Mapper {

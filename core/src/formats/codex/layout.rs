@@ -32,7 +32,7 @@ pub(super) struct Head {
 }
 
 /// The lines before an ordinal or, failing that, before a byte.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Cut {
     ordinal: Option<u64>,
     byte: Option<u64>,

@@ -24,7 +24,8 @@ const HISTORY: &str = "codex-history";
 const TRAE: &str = "trae";
 
 fn is_document(input: &Input) -> Result<bool> {
-    const LOG: [&str; 6] = ["timestamp", "type", "id", "record_type", "session_id", "ordinal"];
+    const LOG: [&str; 7] =
+        ["timestamp", "type", "payload", "id", "record_type", "session_id", "ordinal"];
     Ok(input.is_document(&LOG, &["session", "items"])? == Some(true))
 }
 

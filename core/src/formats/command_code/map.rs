@@ -1,13 +1,13 @@
 use super::{Block, Content, Entry, Meta, Record, SessionMeta};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::support::{MAIN, Sink, Tree, origin_key, paths, tags};
+use crate::formats::support::{MAIN, Resumable, Sink, Tree, origin_key, paths, tags};
 use crate::formats::{List, Text, ai_sdk, anthropic};
 use crate::model::{
     Cost, Detail, Fork, Git, Message, Part, Result, Role, Timestamp, Tokens, ToolCategory,
     ToolResult, Usage, UsageScope,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Walk {
     tree: Tree,
     forked_at: Option<Timestamp>,
@@ -32,7 +32,9 @@ pub(super) fn session(input: &Input, out: &mut Sink<'_>) -> Result<()> {
         }
         out.report(meta.json().take_notes());
     }
-    out.records::<Record>(input, |out, record, number| walk.record(record, number, out))?;
+    out.log::<Record, _>(input, walk.forked_at, &mut walk, |walk, out, record, number| {
+        walk.record(record, number, out)
+    })?;
     out.supersede(MAIN, walk.tree.abandoned(None))
 }
 
@@ -40,6 +42,8 @@ fn fork(parent: &str, out: &mut Sink<'_>) {
     let key = Some(format!("{}:{parent}", out.header.agent));
     out.header.forked_from = Some(Fork { key, message_id: None });
 }
+
+impl Resumable for Walk {}
 
 impl Walk {
     fn record(&mut self, record: Record<'_>, number: u64, out: &mut Sink<'_>) -> Result<()> {

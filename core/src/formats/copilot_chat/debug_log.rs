@@ -2,7 +2,7 @@
 
 use super::{DebugEntry, workspace};
 use crate::container::Input;
-use crate::formats::support::{MAIN, Sink, file_name};
+use crate::formats::support::{MAIN, Resumable, Sink, file_name};
 use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -11,13 +11,17 @@ use std::ops::{Bound, RangeBounds};
 /// The time in which the model calls of a turn began.
 pub(super) type Period = (Bound<Timestamp>, Bound<Timestamp>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub(super) struct ModelCalls {
     /// The calls that no message has claimed yet, by their start.
     unclaimed: VecDeque<(Option<Timestamp>, Usage)>,
     /// Of all calls.
     starts: Vec<Timestamp>,
+    /// The latest time that has been asked about, in milliseconds.
+    horizon: Option<i64>,
 }
+
+impl Resumable for ModelCalls {}
 
 impl ModelCalls {
     /// Subagents and title requests have logs of their own in the same folder.
@@ -39,25 +43,49 @@ impl ModelCalls {
             .flat_map(|folder| cx.list(folder))
             .filter(|path| file_name(path).ends_with(".jsonl"))
         {
+            let mut log = Self::default();
             let outcome = out.cx.companion(&path).and_then(|input| {
                 input.map_or(Ok(()), |input| {
-                    out.records::<DebugEntry>(&input, |_, entry, _| {
-                        calls.extend(usage(entry).map(|usage| (entry.start(), usage)));
+                    out.log::<DebugEntry, _>(&input, (), &mut log, |log, _, entry, _| {
+                        log.unclaimed.extend(usage(entry).map(|usage| (entry.start(), usage)));
                         Ok(())
                     })
                 })
             });
+            calls.extend(log.unclaimed);
             out.tolerate(outcome)?;
         }
         calls.sort_by_key(|(start, _)| *start);
         Ok(Self {
             starts: calls.iter().filter_map(|(start, _)| *start).collect(),
             unclaimed: calls.into(),
+            horizon: None,
         })
     }
 
+    /// Takes over the new calls, unless one falls in a time that has been asked about.
+    pub(super) fn carry_over(&mut self, fresh: &Self) -> bool {
+        let is_past = |start: &Timestamp| Some(start.as_millis()) <= self.horizon;
+        let holds = self.starts.partition_point(is_past) == fresh.starts.partition_point(is_past);
+        self.unclaimed.retain(|(start, _)| start.as_ref().is_some_and(is_past));
+        let new = fresh.unclaimed.iter().filter(|(start, _)| !start.as_ref().is_some_and(is_past));
+        self.unclaimed.extend(new.cloned());
+        self.unclaimed.make_contiguous().sort_by_key(|(start, _)| *start);
+        self.starts.clone_from(&fresh.starts);
+        holds
+    }
+
+    fn ask(&mut self, period: &impl RangeBounds<Timestamp>) {
+        self.horizon = self.horizon.max(Some(match period.end_bound() {
+            Bound::Included(end) => end.as_millis(),
+            Bound::Excluded(end) => end.as_millis() - 1,
+            Bound::Unbounded => i64::MAX,
+        }));
+    }
+
     /// The log may have been turned on late, or trimmed.
-    pub(super) fn covers(&self, period: Period) -> bool {
+    pub(super) fn covers(&mut self, period: Period) -> bool {
+        self.ask(&period);
         let early = |start: &Timestamp| !(period.0, Bound::Unbounded).contains(start);
         self.starts
             .get(self.starts.partition_point(early))
@@ -65,6 +93,7 @@ impl ModelCalls {
     }
 
     pub(super) fn claim(&mut self, period: impl RangeBounds<Timestamp>) -> Vec<Usage> {
+        self.ask(&period);
         let (from, to) = (period.start_bound().cloned(), period.end_bound().cloned());
         let first = self.unclaimed.partition_point(|(start, _)| {
             start.is_none_or(|start| !(from, Bound::Unbounded).contains(&start))

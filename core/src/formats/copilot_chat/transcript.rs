@@ -5,7 +5,9 @@ use super::map::names::provider_id;
 use super::{TRANSCRIPT, TranscriptData, TranscriptEvent, TranscriptLine, workspace};
 use crate::container::json::{Json, List, Str};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::support::{MAIN, Place, Sink, Store, fallback_id, origin_key, paths, tools};
+use crate::formats::support::{
+    MAIN, Place, Resumable, Sink, Store, fallback_id, origin_key, paths, tools,
+};
 use crate::model::{
     Attachment, Detail, Message, Part, RawJson, Result, Role, ToolResult, ToolStatus,
 };
@@ -16,25 +18,41 @@ pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Resul
         Some(TranscriptLine::from(event.json()).data()?.session_id()?.into())
     });
     store.session(TRANSCRIPT, &id.map_or_else(|| fallback_id(input), Ok)?, |out| {
-        let mut model_calls = ModelCalls::beside(input, out)?;
+        let mut state = (ModelCalls::beside(input, out)?, Calls::default());
         let logs = out.header.sources.len();
-        let mut called = Calls::default();
-        out.records::<TranscriptEvent>(input, |out, event, number| {
-            let Some(mut message) = message(event, number, &mut called, out) else { return Ok(()) };
-            if let (TranscriptEvent::AssistantMessage(_), Some(time)) = (event, message.timestamp) {
-                message.usage = model_calls.claim(..=time);
-                message.model = message.usage.last().and_then(|usage| usage.model.clone());
-            }
-            out.message(MAIN, message)
-        })?;
+        out.log::<TranscriptEvent, _>(
+            input,
+            (),
+            &mut state,
+            |(model_calls, called), out, event, number| {
+                let Some(mut message) = message(event, number, called, out) else { return Ok(()) };
+                if let (TranscriptEvent::AssistantMessage(_), Some(time)) =
+                    (event, message.timestamp)
+                {
+                    message.usage = model_calls.claim(..=time);
+                    message.model = message.usage.last().and_then(|usage| usage.model.clone());
+                }
+                out.message(MAIN, message)
+            },
+        )?;
         out.header.sources.rotate_left(logs);
-        model_calls.finish(out)?;
+        state.0.finish(out)?;
         input.path().map_or(Ok(()), |path| workspace::describe(path, None, out))
     })
 }
 
+impl Resumable for (ModelCalls, Calls) {
+    fn is_revised(&self) -> bool {
+        true
+    }
+
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.0.carry_over(&fresh.0)
+    }
+}
+
 /// A call is announced by the answer and again when it starts, in either order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Calls {
     seen: Hashes,
     /// Started, and not announced yet.

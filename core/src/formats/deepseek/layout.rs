@@ -13,6 +13,8 @@ pub(super) struct Identity {
     /// The session that it is a chat of.
     pub owner: Option<String>,
     pub is_side: bool,
+    /// It starts with a copy of its parent, up to a mark.
+    pub is_seeded: bool,
     pub created_at: Option<Timestamp>,
 }
 
@@ -24,6 +26,7 @@ pub(super) fn identify(place: &Place, cx: &Context) -> Identity {
             id: header.id()?.into(),
             owner: origin.as_ref().and(header.parent_session()).map(String::from),
             is_side: origin.is_some_and(|origin| origin == "side"),
+            is_seeded: header.is_seeded() == Some(true),
             created_at: header.created_at(),
         })
     });

@@ -17,12 +17,13 @@ const REFUSALS: [&str; 4] =
     ["User denied", "User did not allow", "denied by policy", "permission was declined"];
 
 /// The calls that have no result yet.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Calls {
     open: VecDeque<Open>,
     unnamed: u64,
 }
 
+#[derive(Clone)]
 struct Open {
     id: String,
     has_id: bool,

@@ -8,7 +8,7 @@ use crate::model::Span;
 use memchr::memmem;
 use std::collections::HashMap;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Kind {
     Prompt,
     /// A prompt, unless it turns out to open a compacted history.
@@ -36,7 +36,7 @@ pub(super) struct Slot {
     gist: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Replay {
     slots: Vec<Slot>,
     by_id: HashedMap<usize>,

@@ -16,7 +16,7 @@ const BUILT_IN: [&str; 12] = [
     "platform", "router", "skills", "subagent", "summon", "todo",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tools {
     /// The calls that started subagents, by the subagents' ids.
     pub spawns: Vec<(String, ChatParent)>,

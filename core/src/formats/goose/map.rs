@@ -5,7 +5,7 @@ use super::schema::{Block, Metadata, Session};
 use super::usage::Account;
 use crate::container::json::{Json, List, Str};
 use crate::container::{hash, hash_json};
-use crate::formats::support::{ChatNo, Sink};
+use crate::formats::support::{ChatNo, Resumable, Sink};
 use crate::model::{ChatParent, Message, Part, Ref, Result, Role, Timestamp};
 
 /// What a row and a line have in common.
@@ -23,6 +23,7 @@ pub(super) struct Stored<'a> {
 
 /// A compaction adds a hidden summary, a hidden notice about it and, unless the person asked for
 /// it, the last prompt again.
+#[derive(Clone)]
 pub(super) struct Mapper {
     pub chat: ChatNo,
     pub account: Account,
@@ -38,6 +39,8 @@ pub(super) struct Mapper {
     is_cut: bool,
     last: Option<Timestamp>,
 }
+
+impl Resumable for Mapper {}
 
 impl Mapper {
     pub(super) fn new(chat: ChatNo) -> Self {

@@ -68,29 +68,34 @@ impl Family for Goose {
         let id = named.or_else(told).map_or_else(|| fallback_id(&input), Ok)?;
         store.session(LOG, &id, |out| {
             let mut mapper = Mapper::new(MAIN);
-            out.records::<Record>(&input, |out, record, number| match record {
-                Record::Header(header) if number == 1 => {
-                    map::header(header, out);
-                    mapper.account.open(header);
-                    Ok(())
-                }
-                Record::Header(other) => {
-                    other.json().note_unknown("record", "type");
-                    Ok(())
-                }
-                Record::Message(message) => {
-                    let stored = Stored {
-                        json: message.json(),
-                        id: message.id(),
-                        position: number.to_string(),
-                        time: message.created(),
-                        content: message.content(),
-                        metadata: message.metadata(),
-                        reference: out.reference(message.json()),
-                    };
-                    mapper.message(stored, out)
-                }
-            })?;
+            out.log::<Record, _>(
+                &input,
+                (),
+                &mut mapper,
+                |mapper, out, record, number| match record {
+                    Record::Header(header) if number == 1 => {
+                        map::header(header, out);
+                        mapper.account.open(header);
+                        Ok(())
+                    }
+                    Record::Header(other) => {
+                        other.json().note_unknown("record", "type");
+                        Ok(())
+                    }
+                    Record::Message(message) => {
+                        let stored = Stored {
+                            json: message.json(),
+                            id: message.id(),
+                            position: number.to_string(),
+                            time: message.created(),
+                            content: message.content(),
+                            metadata: message.metadata(),
+                            reference: out.reference(message.json()),
+                        };
+                        mapper.message(stored, out)
+                    }
+                },
+            )?;
             mapper.end(&id, out).map(drop)
         })
     }

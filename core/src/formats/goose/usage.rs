@@ -6,7 +6,7 @@ use crate::model::{Cost, DiagnosticCode, Message, Role, Timestamp, Tokens, Usage
 use std::collections::{HashMap, VecDeque};
 
 /// The usage of one row of `sessions`. Until it is given out, `input` includes the cache.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Account {
     /// The session's latest choice.
     pub model: Option<String>,

@@ -5,7 +5,6 @@
 
 use super::{Record, Subagent, Summary, Update};
 use crate::container::json::{Native, Owned};
-use crate::formats::Records;
 use crate::formats::support::{Context, file_name};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -31,16 +30,13 @@ fn glance<T: Native>(path: &Path, cx: &Context) -> Option<Owned<T>> {
 
 /// The subagents that a folder's updates start. This takes a pass over them.
 fn spawned(folder: &Path, cx: &Context) -> Vec<String> {
-    let input = cx.companion(&folder.join(LOGS[0])).ok().flatten();
-    let mut records = input.and_then(|it| Records::<Record>::new(&it.without_progress()).ok());
-    let mut ids = Vec::new();
-    while let Some(Ok(Some(record))) = records.as_mut().map(Records::next_record) {
+    let Ok(Some(input)) = cx.companion(&folder.join(LOGS[0])) else { return Vec::new() };
+    cx.mentions::<Record>(&input, |record, ids| {
         let notification = record.params().unwrap_or(record.bare());
         if let Some(Update::SubagentSpawned(child)) = notification.update() {
             ids.extend(child.child_session_id().or(child.subagent_id()).map(String::from));
         }
-    }
-    ids
+    })
 }
 
 /// The subagents that a folder links to.

@@ -4,13 +4,13 @@ use super::entry::Entry;
 use super::schema::{Delegation, Outcome};
 use crate::container::json::{Document, List};
 use crate::container::{HashedMap, hash};
-use crate::formats::support::{ChatNo, Sink};
+use crate::formats::support::{ChatNo, Resumable, Sink};
 use crate::model::{
     ChatParent, Message, Part, Result, Role, Timestamp, ToolCategory, ToolResult, ToolStatus,
 };
 use std::collections::VecDeque;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Mapper {
     pub model: Option<String>,
     /// The calls of the last response that were stored without an id, and have no answer yet.
@@ -18,6 +18,8 @@ pub(super) struct Mapper {
     /// The calls that handed out each goal. A subagent's row names none.
     goals: HashedMap<Vec<(Option<Timestamp>, ChatParent)>>,
 }
+
+impl Resumable for Mapper {}
 
 impl Mapper {
     pub(super) fn entry(&mut self, out: &mut Sink<'_>, chat: ChatNo, entry: Entry) -> Result<()> {

@@ -82,7 +82,7 @@ impl Family for Hermes {
         let mut mapper = Mapper::default();
         if !is_snapshot(&input) {
             return store.session(TRANSCRIPT, &named()?, |out| {
-                out.records::<Record>(&input, |out, it, no| record(&mut mapper, out, it, no))
+                out.log::<Record, _>(&input, (), &mut mapper, record)
             });
         }
         let listed = Listed::open(&input, &["messages"])?;

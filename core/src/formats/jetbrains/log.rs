@@ -3,9 +3,9 @@
 use super::Record;
 use crate::container::json::{BOM, Checker, Decode, Document, Fault, Json};
 use crate::container::{Input, Limits, TextLines, reference_to};
-use crate::formats::junie::blocks::{self, Plan};
+use crate::formats::junie::blocks::{self, Plan, Slot};
 use crate::formats::junie::{AgentEvent, Words};
-use crate::formats::support::{Diagnostics, MAIN, Sink};
+use crate::formats::support::{Diagnostics, MAIN, Resumable, Sink};
 use crate::model::{Detail, Diagnostic, Error, Message, Part, Result, Role, Span};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -28,13 +28,22 @@ fn decode(line: &[u8], limits: Limits) -> Result<Document, Fault> {
     Document::parse_from(json, &Default::default(), 0, limits)
 }
 
-/// Gives each record, its line's number and its span to `visit`, and returns what was wrong.
-fn lines(input: &Input, mut visit: impl FnMut(Json<'_>, u64, Span)) -> Result<Vec<Diagnostic>> {
-    let (mut reader, mut line) = (TextLines::new(input)?, Vec::new());
-    let mut problems = Diagnostics::default();
-    for number in 1.. {
+/// A number of lines, and the offset after them.
+type Place = (u64, u64);
+
+/// Gives each record from `place` on, its line's number and its span to `visit`. Returns what was
+/// wrong, and where a later read can go on.
+fn lines(
+    input: &Input,
+    place: Place,
+    mut visit: impl FnMut(Json<'_>, u64, Span),
+) -> Result<(Vec<Diagnostic>, Option<Place>)> {
+    let (mut reader, mut line) = (TextLines::after(input, place.1)?, Vec::new());
+    let (mut problems, mut end) = (Diagnostics::default(), Some(place));
+    for number in place.0 + 1.. {
         let start = reader.offset;
         let Some(held) = reader.next(&mut line)? else { break };
+        end = line.ends_with(b"\n").then_some((number, reader.offset));
         let span = Span { start, end: start + line.trim_ascii_end().len() as u64 };
         let text = trimmed(&line);
         if held.is_ok() && (text.is_empty() || text == HEADER) {
@@ -51,7 +60,7 @@ fn lines(input: &Input, mut visit: impl FnMut(Json<'_>, u64, Span)) -> Result<Ve
         let place = |it: Diagnostic| it.at(input.path(), Some(span.start)).on_line(Some(number));
         problems.extend(found.into_iter().map(place));
     }
-    Ok(problems.into_vec())
+    Ok((problems.into_vec(), end))
 }
 
 fn trimmed(line: &[u8]) -> &[u8] {
@@ -59,7 +68,7 @@ fn trimmed(line: &[u8]) -> &[u8] {
 }
 
 pub(super) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {
-    let damage = lines(input, |json, number, span| {
+    let (damage, _) = lines(input, (0, 0), |json, number, span| {
         let before = checker.found.len();
         checker.line = Some(number);
         checker.value::<Record<'_>>(json);
@@ -75,27 +84,39 @@ pub(super) fn validate(input: &Input, checker: &mut Checker) -> Result<()> {
 pub(super) fn messages(input: &Input, twin: Option<&str>, out: &mut Sink<'_>) -> Result<bool> {
     out.source(input);
     let mut plan = Plan::default();
-    let damage = lines(input, |json, number, span| match json.expect("a record") {
-        Some(Record::Prompt(_)) => {
-            plan.turn += 1;
-            plan.slot(None, number, None, span);
-        }
-        // Step ids can be counters that start again in each turn.
-        Some(Record::Block(line)) => match line.event() {
-            None | Some(AgentEvent::Usage(_)) => {}
-            Some(event) => plan.event(event, plan.turn, number, None, span),
-        },
-        Some(unknown) => drop(unknown.note_unknown()),
-        None => {}
+    out.pass(input, (), &mut plan, |plan, out, place| {
+        let (damage, end) =
+            lines(input, place, |json, number, span| match json.expect("a record") {
+                Some(Record::Prompt(_)) => {
+                    plan.turn += 1;
+                    plan.slot(None, number, None, span);
+                }
+                // Step ids can be counters that start again in each turn.
+                Some(Record::Block(line)) => match line.event() {
+                    None | Some(AgentEvent::Usage(_)) => {}
+                    Some(event) => plan.event(event, plan.turn, number, None, span),
+                },
+                Some(unknown) => drop(unknown.note_unknown()),
+                None => {}
+            })?;
+        out.report(damage);
+        Ok(end)
     })?;
-    out.report(damage);
+    out.steps(input, twin, plan.steps(), &mut (), |(), out, range| {
+        emit(input, &plan.slots[range], twin, out)
+    })?;
+    Ok(!plan.slots.is_empty())
+}
 
+impl Resumable for Plan {}
+
+fn emit(input: &Input, slots: &[Slot], twin: Option<&str>, out: &mut Sink<'_>) -> Result<()> {
     let load = |span| -> Result<Document> {
         let mut line = Vec::new();
         input.append(span, &mut line)?;
         decode(trimmed(&line), input.control.limits).map_err(|_| Error::changed().at(input.path()))
     };
-    for slot in &plan.slots {
+    for slot in slots {
         let mut text = String::new();
         for span in slot.earlier.iter().filter(|_| out.wants(Detail::Text)) {
             let document = load(*span)?;
@@ -124,5 +145,5 @@ pub(super) fn messages(input: &Input, twin: Option<&str>, out: &mut Sink<'_>) ->
             out.message(MAIN, message)?;
         }
     }
-    Ok(!plan.slots.is_empty())
+    Ok(())
 }

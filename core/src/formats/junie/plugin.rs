@@ -4,7 +4,9 @@ use super::layout::{self, Kind};
 use super::{Chain, Execution, LlmResponse, PLUGIN, PluginEvent, PluginRecord, Task, map};
 use crate::container::json::{Json, List, Str, Text};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::support::{ChatNo, MAIN, Place, Sink, Store, fallback_id, file_name, tools};
+use crate::formats::support::{
+    ChatNo, MAIN, Place, Resumable, Sink, Store, fallback_id, file_name, tools,
+};
 use crate::model::{Chat, ChatKind, Detail, Message, Part, RawJson, Result, Role, ToolResult};
 use std::path::{Path, PathBuf};
 
@@ -43,6 +45,12 @@ pub(super) fn chain(
 struct Reader<'a> {
     /// Those not yet read.
     files: Vec<&'a Path>,
+    tasks: Tasks,
+}
+
+/// What the logs of the tasks carry along.
+#[derive(Clone, Default)]
+struct Tasks {
     /// The ids of the model calls that are errands.
     errands: Hashes,
     side: Option<ChatNo>,
@@ -61,7 +69,7 @@ impl Reader<'_> {
 
     fn file(&mut self, kind: Kind, input: &Input, out: &mut Sink<'_>) -> Result<()> {
         if kind == Kind::TaskLog {
-            return self.log(input, out);
+            return self.tasks.log(input, out);
         }
         out.source(input);
         let document = layout::document(input)?;
@@ -96,38 +104,47 @@ impl Reader<'_> {
             (None, _) => Ok(()),
         }
     }
+}
 
+impl Resumable for Tasks {}
+
+impl Tasks {
     fn log(&mut self, input: &Input, out: &mut Sink<'_>) -> Result<()> {
         let name = input.path().and_then(layout::artifact).and_then(|it| it.rsplit(' ').next());
         self.open.clear();
-        out.records::<PluginRecord>(input, |out, record, number| {
-            let message = |out: &Sink<'_>| {
-                let id = format!("{}:{number}", name.unwrap_or("log"));
-                let refs = out.reference(record.json()).into_iter().collect();
-                Message { refs, ..Message::new(Role::Assistant, id, record.timestamp()) }
-            };
-            match record.event() {
-                Some(PluginEvent::Request(request)) => {
-                    let system = request.chat().and_then(|chat| chat.system());
-                    let system = system.map(Text::undecoded).unwrap_or_default();
-                    let start = String::from_utf8_lossy(system.get(..80).unwrap_or(system));
-                    if ERRANDS.iter().any(|word| start.contains(word)) {
-                        self.errands.extend(request.id().map(|id| hash(&*id)));
+        out.log::<PluginRecord, _>(
+            input,
+            (self.side, self.errands.len()),
+            self,
+            |this, out, record, number| {
+                let message = |out: &Sink<'_>| {
+                    let id = format!("{}:{number}", name.unwrap_or("log"));
+                    let refs = out.reference(record.json()).into_iter().collect();
+                    Message { refs, ..Message::new(Role::Assistant, id, record.timestamp()) }
+                };
+                match record.event() {
+                    Some(PluginEvent::Request(request)) => {
+                        let system = request.chat().and_then(|chat| chat.system());
+                        let system = system.map(Text::undecoded).unwrap_or_default();
+                        let start = String::from_utf8_lossy(system.get(..80).unwrap_or(system));
+                        if ERRANDS.iter().any(|word| start.contains(word)) {
+                            this.errands.extend(request.id().map(|id| hash(&*id)));
+                        }
                     }
+                    Some(PluginEvent::Response(it)) => this.response(it, message(out), out)?,
+                    Some(PluginEvent::ActionFinished(it)) => {
+                        this.action(it, None, message(out), out)?
+                    }
+                    Some(PluginEvent::ActionFailed(it)) => {
+                        this.action(it, Some(true), message(out), out)?
+                    }
+                    Some(PluginEvent::Bookkeeping(_)) => {}
+                    Some(unknown) => drop(unknown.note_unknown()),
+                    None => drop(record.json().note_unknown("record", "kind")),
                 }
-                Some(PluginEvent::Response(it)) => self.response(it, message(out), out)?,
-                Some(PluginEvent::ActionFinished(it)) => {
-                    self.action(it, None, message(out), out)?
-                }
-                Some(PluginEvent::ActionFailed(it)) => {
-                    self.action(it, Some(true), message(out), out)?
-                }
-                Some(PluginEvent::Bookkeeping(_)) => {}
-                Some(unknown) => drop(unknown.note_unknown()),
-                None => drop(record.json().note_unknown("record", "kind")),
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 
     fn response(

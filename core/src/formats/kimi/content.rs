@@ -143,7 +143,7 @@ impl Outcome<'_> {
 
     /// The result of an `Agent` call names the subagent in one of its first lines.
     pub(super) fn link(&self, children: &Children, thread: &mut Thread) -> Option<()> {
-        let text = self.output.filter(|_| !children.is_empty())?.pieces().next()?.undecoded();
+        let text = self.output?.pieces().next()?.undecoded();
         let head = String::from_utf8_lossy(text.get(..400).unwrap_or(text));
         let id = head.split("\\n").find_map(|line| line.strip_prefix("agent_id: "))?;
         thread.spawned(children.get(id)?, &self.call_id);

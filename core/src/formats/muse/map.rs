@@ -5,7 +5,7 @@ use super::{Frame, Payload, Record, Report, layout, own_stream};
 use crate::container::json::{Decode, Document, Json, List, Text};
 use crate::container::{HashedMap, hash};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Sink, Thread, file_name, origin_key, tools,
+    ChatNo, Children, MAIN, Place, Resumable, Sink, Thread, file_name, origin_key, tools,
 };
 use crate::model::{
     Chat, ChatKind, ChatParent, Detail, DiagnosticCode, Fork, Git, Message, MessageStatus, Part,
@@ -47,28 +47,37 @@ pub(super) fn session(
     for (place, chat) in logs {
         let own = own_stream(&place, out.cx).unwrap_or_default();
         let mut log =
-            Log { own, chat, keeps_guests, children: &mut children, streams: BTreeMap::new() };
+            Log { own, chat, keeps_guests, children: children.traced(), streams: BTreeMap::new() };
         let outcome = out.cx.open(&place).and_then(|input| {
-            out.records::<Record>(&input, |out, record, number| match record {
+            let given = (keeps_guests, log.own.clone());
+            out.log::<Record, _>(&input, given, &mut log, |log, out, record, number| match record {
                 Record::Frame(frame) => log.frame(out, frame, number),
                 _ => log.record(out, record, record.json(), number),
             })
         });
+        children = log.children;
         log.streams.values_mut().try_for_each(|stream| stream.thread.flush(out))?;
         if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
     }
     Ok(())
 }
 
-struct Log<'a> {
+#[derive(Clone)]
+struct Log {
     own: String,
     chat: ChatNo,
     keeps_guests: bool,
-    children: &'a mut Children,
+    children: Children,
     streams: BTreeMap<String, Mapper>,
 }
 
-impl Log<'_> {
+impl Resumable for Log {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.children.carry_over(&fresh.children)
+    }
+}
+
+impl Log {
     fn frame(&mut self, out: &mut Sink<'_>, frame: Frame<'_>, number: u64) -> Result<()> {
         for text in List::each(frame.children()).filter_map(|child| child.record_json()) {
             let document = Document::parse(text.get().into_owned().into_bytes()).ok();
@@ -109,7 +118,7 @@ impl Log<'_> {
             };
             self.streams.insert(id.to_owned(), Mapper::new(chat));
         }
-        let at = At { envelope, line, number, children: self.children };
+        let at = At { envelope, line, number, children: &self.children };
         self.streams.get_mut(id).map_or(Ok(()), |mapper| mapper.record(out, record, at))
     }
 }
@@ -144,6 +153,7 @@ impl At<'_> {
     }
 }
 
+#[derive(Clone)]
 struct Mapper {
     thread: Thread,
     model: Option<String>,

@@ -5,7 +5,6 @@
 
 use super::{Message, Pi, Record};
 use crate::container::json::{Json, Str};
-use crate::formats::Records;
 use crate::formats::support::paths::base_name;
 use crate::formats::support::{Context, Family, Place, Tree, file_name, is_uuid, stem};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -170,17 +169,12 @@ struct Launched(HashSet<String>);
 fn launcher(file: &Path, cx: &Context) -> Option<PathBuf> {
     let parent = beside(file, &(cx.agent == "kimchi").then(|| head_of(file, cx)?.parent)??);
     let launched = cx.shared(&parent, || {
-        let mut names = HashSet::new();
+        let find = |record: Record<'_>, names: &mut Vec<String>| {
+            names.extend(launch_note(record).and_then(launched_file));
+        };
         // A fault is reported when the parent is read.
-        let records = cx.open(&Place::File(parent.clone()));
-        if let Ok(mut records) =
-            records.and_then(|it| Records::<Record>::new(&it.without_progress()))
-        {
-            while let Ok(Some(record)) = records.next_record() {
-                names.extend(launch_note(record).and_then(launched_file));
-            }
-        }
-        Launched(names)
+        let log = cx.open(&Place::File(parent.clone())).ok();
+        Launched(log.iter().flat_map(|log| cx.mentions::<Record>(log, find)).collect())
     });
     launched.0.contains(name(file_name(file))).then_some(parent)
 }

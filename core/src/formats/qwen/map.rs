@@ -7,7 +7,7 @@ use crate::formats::gemini::calls::{Calls, Outcome};
 use crate::formats::gemini::prompt;
 use crate::formats::gemini_parts::Parts;
 use crate::formats::gemini_parts::map::{Counters, push_rest, push_said};
-use crate::formats::support::{ChatNo, MAIN, Place, Sink, Tree, origin_key};
+use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Tree, origin_key};
 use crate::model::{
     Chat, ChatKind, Detail, Fork, Git, Message, Part, Result, Role, ToolStatus, Usage,
 };
@@ -50,7 +50,7 @@ pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> 
 /// A line's id and its parent's.
 type Link = (String, Option<String>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Transcript {
     /// Known from the first line on.
     chat: Option<ChatNo>,
@@ -70,16 +70,19 @@ struct Transcript {
     paid: Hashes,
 }
 
+impl Resumable for Transcript {}
+
 impl Transcript {
     /// Gives a subagent's chat with the id of its call.
     fn read(input: &Input, is_alone: bool, out: &mut Sink<'_>) -> Result<Option<(ChatNo, String)>> {
         let mut this = Self { is_alone, ..Self::default() };
-        let outcome = out.records::<Record>(input, |out, record, number| {
-            if this.chat.is_none() {
-                this.chat = Some(this.start(record.json().into(), input, out)?);
-            }
-            this.record(record, number, out)
-        });
+        let outcome =
+            out.log::<Record, _>(input, is_alone, &mut this, |this, out, record, number| {
+                if this.chat.is_none() {
+                    this.chat = Some(this.start(record.json().into(), input, out)?);
+                }
+                this.record(record, number, out)
+            });
         this.flush(out)?;
         outcome?;
         out.supersede(this.chat.unwrap_or(MAIN), this.tree.abandoned(this.leaf.as_deref()))?;

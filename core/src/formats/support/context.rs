@@ -42,6 +42,8 @@ pub(crate) struct Context {
     /// The home that the search keeps to, which may be a copy from another machine.
     pub home: Option<Arc<Path>>,
     pub memo: Arc<Memo>,
+    /// Of a watch.
+    pub mentions: Option<Arc<super::Mentions>>,
     pub skipped: Skipped,
 }
 

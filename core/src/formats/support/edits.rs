@@ -1,8 +1,8 @@
 //! File edits for agents that record them only as the arguments of a call.
 
-use super::{Sink, patch, paths};
+use super::{Facts, Sink, patch, paths};
+use crate::container::hash;
 use crate::container::json::{Document, Json, Str};
-use crate::container::{HashedMap, hash};
 use crate::model::{Detail, EditOp, FileEdit, Part, ToolCall, ToolCategory, ToolStatus};
 
 const PATH: [&str; 8] = [
@@ -32,10 +32,10 @@ const WHOLE: [&str; 5] = ["content", "contents", "file_text", "fileText", "text"
 const DIFF: [&str; 5] = ["diff", "patch", "patchText", "input", "changes"];
 
 /// The edits of calls that have no result yet, by the hash of the call's id.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Pending {
     derives: bool,
-    waiting: HashedMap<Vec<FileEdit>>,
+    pub waiting: Facts<Vec<FileEdit>>,
 }
 
 impl Sink<'_> {
@@ -61,10 +61,10 @@ impl Pending {
             next += 1;
             match part {
                 Part::ToolCall(call) if self.derives && call.category == ToolCategory::Edit => {
-                    self.waiting.entry(hash(&call.id)).or_insert_with(|| of_call(call, folder));
+                    self.waiting.offer(hash(&call.id), || of_call(call, folder));
                 }
                 Part::ToolResult(result) => {
-                    let Some(edits) = self.waiting.remove(&hash(&result.call_id)) else { continue };
+                    let Some(edits) = self.waiting.remove(hash(&result.call_id)) else { continue };
                     let id = Some(result.call_id.clone());
                     let is_told =
                         |part: &Part| matches!(part, Part::FileEdit(it) if it.call_id == id);

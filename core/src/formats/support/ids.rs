@@ -1,54 +1,58 @@
-use crate::container::{HashedMap, hash};
+use super::{ChatNo, Facts};
+use crate::container::hash;
 use crate::model::Timestamp;
 
-/// A message's position among the tracked ones of its session.
+/// A message's position among the tracked ones of its chat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct MessageNo(pub(super) u32);
+pub(crate) struct MessageNo(pub(super) ChatNo, pub(super) u32);
 
 /// Makes repeated ids unique by a suffix: `a`, `a~2`, `a~3`.
 #[derive(Clone, Default)]
-pub(super) struct Unique(HashedMap<u32>);
+pub(super) struct Unique(pub Facts<u32>);
 
 impl Unique {
     /// The id to use in place of `id`, if that is taken.
     pub(super) fn claim(&mut self, id: &str) -> Option<String> {
         let key = hash(id);
         loop {
-            let uses = self.0.entry(key).or_default();
-            *uses += 1;
-            let suffixed = (*uses > 1).then(|| format!("{id}~{uses}"))?;
-            if let std::collections::hash_map::Entry::Vacant(free) = self.0.entry(hash(&suffixed)) {
-                free.insert(1);
+            let count = |uses: &mut u32| {
+                *uses += 1;
+                *uses
+            };
+            let uses = self.0.update(key, || 0, count);
+            let suffixed = (uses > 1).then(|| format!("{id}~{uses}"))?;
+            if self.0.get(hash(&suffixed)).is_none() {
+                self.0.insert(hash(&suffixed), 1);
                 return Some(suffixed);
             }
         }
     }
 
     pub(super) fn is_taken(&self, id: &str) -> bool {
-        self.0.contains_key(&hash(id))
+        self.0.get(hash(id)).is_some()
     }
 
     /// What the last `claim` of `id` gave.
     pub(super) fn latest(&self, id: &str) -> Option<String> {
-        self.0.get(&hash(id)).filter(|uses| **uses > 1).map(|uses| format!("{id}~{uses}"))
+        self.0.get(hash(id)).filter(|uses| **uses > 1).map(|uses| format!("{id}~{uses}"))
     }
 }
 
 /// The ids of the tracked messages, in one allocation.
 #[derive(Clone, Default)]
 pub(super) struct IdList {
-    text: String,
+    pub text: String,
     ends: Vec<usize>,
 }
 
 impl IdList {
-    pub(super) fn push(&mut self, id: &str) -> MessageNo {
+    pub(super) fn push(&mut self, id: &str) -> u32 {
         self.text.push_str(id);
         self.ends.push(self.text.len());
-        MessageNo(self.ends.len() as u32 - 1)
+        self.ends.len() as u32 - 1
     }
 
-    pub(super) fn get(&self, MessageNo(number): MessageNo) -> &str {
+    pub(super) fn get(&self, number: u32) -> &str {
         let start = (number as usize).checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[number as usize]]
     }

@@ -1,13 +1,17 @@
 //! What every format is written against.
 
+mod bookmarks;
 mod context;
 mod diagnostics;
 pub(crate) mod edits;
+mod facts;
 mod files;
 mod ids;
+mod journal;
 mod lineage;
 mod listed;
 pub(crate) mod media;
+mod mentions;
 pub(crate) mod patch;
 pub(crate) mod paths;
 mod plan;
@@ -21,15 +25,19 @@ mod thread;
 pub(crate) mod tools;
 mod tree;
 
+pub(crate) use bookmarks::{Bookmarks, Shelf};
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
+pub(crate) use facts::Facts;
 pub(crate) use files::{Skipped, file_name, stem};
 pub(crate) use ids::{MessageNo, is_uuid, origin_key};
+pub(crate) use journal::Passed;
 pub(crate) use lineage::{Lineage, Member};
 pub(crate) use listed::{Listed, Loader};
+pub(crate) use mentions::Mentions;
 pub(crate) use plan::{Amend, HostTurn, Overlay, Plan, PlannedChat, TurnIds};
 pub(crate) use positions::Positions;
-pub(crate) use resume::{Bookmarks, Resumable, Saved};
+pub(crate) use resume::Resumable;
 pub(crate) use sink::{ChatNo, MAIN, Sink};
 pub(crate) use store::{Consumer, Store, Verdict};
 pub(crate) use thread::{Children, Thread};

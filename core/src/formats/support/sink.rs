@@ -2,9 +2,10 @@
 //! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
 
 use super::ids::{IdList, Unique};
-use super::{Consumer, Context, Diagnostics, MessageNo, Verdict, edits, paths};
+use super::journal::Notes;
+use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits, paths};
 use crate::container::json::{Document, Json, Native, Owned};
-use crate::container::{HashedMap, Hashes, Input, hash};
+use crate::container::{Hashes, Input, hash};
 use crate::formats::Records;
 use crate::model::{
     Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Message,
@@ -13,8 +14,8 @@ use crate::model::{
 use std::path::Path;
 use std::sync::Arc;
 
-/// A chat's position in its session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Stands for a chat of the session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ChatNo(u32);
 
 pub(crate) const MAIN: ChatNo = ChatNo(0);
@@ -29,24 +30,52 @@ pub(crate) struct Sink<'a> {
     key: Arc<str>,
     pub(super) state: State,
     pub(super) edits: edits::Pending,
+    /// While a followed log is read.
+    pub(super) notes: Option<Box<Notes>>,
 }
 
 /// What the messages so far have left behind.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct State {
-    /// Empty until the session has started.
-    chat_ids: Vec<Arc<str>>,
+    /// By `ChatNo`. Empty until the session has started.
+    lanes: Vec<Option<Lane>>,
     sources: Hashes,
-    unique_chats: Unique,
-    unique_messages: Unique,
-    unique_calls: Unique,
-    message_ids: IdList,
-    origins: HashedMap<ChatNo>,
-    spawns: HashedMap<ChatParent>,
-    tracked_prompts: Vec<MessageNo>,
-    first_prompt: Option<String>,
-    first_time: Option<Timestamp>,
+    /// Of `CHATS`, `MESSAGES` and `CALLS`.
+    pub names: [Unique; 3],
+    pub origins: Facts<ChatNo>,
+    pub spawns: Facts<ChatParent>,
+    pub first_prompt: Option<String>,
+    pub first_time: Option<Timestamp>,
     pub diagnostics: Diagnostics,
+}
+
+const CHATS: usize = 0;
+const MESSAGES: usize = 1;
+const CALLS: usize = 2;
+
+/// The same for one chat.
+#[derive(Clone, Default)]
+pub(super) struct Lane {
+    pub id: Arc<str>,
+    /// Among the chats of the header.
+    pub position: usize,
+    pub count: usize,
+    tracked: IdList,
+    tracked_prompts: Vec<MessageNo>,
+}
+
+impl State {
+    pub(super) fn lane(&self, ChatNo(number): ChatNo) -> Option<&Lane> {
+        self.lanes.get(number as usize)?.as_ref()
+    }
+}
+
+impl Lane {
+    /// 0 until it has a message.
+    pub(super) fn digest(&self) -> u64 {
+        let counts = (self.count as u64) << 32 | self.tracked_prompts.len() as u64;
+        counts.wrapping_mul(hash(&self.tracked.text) | 1)
+    }
 }
 
 impl<'a> Sink<'a> {
@@ -64,6 +93,7 @@ impl<'a> Sink<'a> {
             verdict,
             state: State::default(),
             edits: edits::Pending::default(),
+            notes: None,
         }
     }
 
@@ -102,6 +132,7 @@ impl<'a> Sink<'a> {
     /// A small JSON file beside the session, if it is there, and as far as it is sound.
     pub(crate) fn document<T: Native>(&mut self, path: &Path) -> Result<Option<Owned<T>>> {
         self.consumer.bookmarks().into_iter().for_each(|bookmarks| bookmarks.note(path));
+        self.notes.iter_mut().for_each(|notes| notes.side_files.push(path.to_owned()));
         let input = self.cx.companion(path);
         let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
         let Some((document, damage)) = self.tolerate(Document::mended(&input))? else {
@@ -143,8 +174,8 @@ impl<'a> Sink<'a> {
         Ok(count)
     }
 
-    fn start(&mut self) -> Result<()> {
-        if self.state.chat_ids.is_empty() {
+    pub(super) fn start(&mut self) -> Result<()> {
+        if self.state.lanes.is_empty() {
             let header = Box::new(self.header.clone());
             self.consumer.event(Event::SessionStart { session: Arc::clone(&self.key), header })?;
             self.start_chat(Chat::new(ChatKind::Main, "main"))?;
@@ -153,13 +184,31 @@ impl<'a> Sink<'a> {
     }
 
     fn start_chat(&mut self, mut chat: Chat) -> Result<ChatNo> {
-        chat.id = self.state.unique_chats.claim(&chat.id).unwrap_or(chat.id);
-        let id: Arc<str> = chat.id.as_str().into();
-        self.state.chat_ids.push(Arc::clone(&id));
-        self.header.chats.push(chat.clone());
-        let session = Arc::clone(&self.key);
+        chat.id = self.state.names[CHATS].claim(&chat.id).unwrap_or(chat.id);
+        let kept = self.consumer.bookmarks().map(|it| it.chat_number(&self.key, &chat.id));
+        let number = ChatNo(kept.unwrap_or(self.state.lanes.len() as u32));
+        self.notes.iter_mut().for_each(|notes| notes.chats.push((number, None)));
+        self.add_chat(number, chat.clone());
+        let (session, id) = (Arc::clone(&self.key), chat.id.as_str().into());
         self.consumer.event(Event::ChatStart { session, chat: id, header: Box::new(chat) })?;
-        Ok(ChatNo(self.state.chat_ids.len() as u32 - 1))
+        Ok(number)
+    }
+
+    pub(super) fn add_chat(&mut self, ChatNo(number): ChatNo, chat: Chat) {
+        let (id, position) = (chat.id.as_str().into(), self.header.chats.len());
+        let lanes = &mut self.state.lanes;
+        lanes.resize(lanes.len().max(number as usize + 1), None);
+        lanes[number as usize] = Some(Lane { id, position, ..Lane::default() });
+        self.header.chats.push(chat);
+    }
+
+    /// Of a chat that has started.
+    pub(super) fn lane_mut(&mut self, chat: ChatNo) -> &mut Lane {
+        let lane = self.state.lanes[chat.0 as usize].get_or_insert_default();
+        if let Some(notes) = &mut self.notes {
+            notes.lanes.entry(chat).or_insert_with(|| (lane.digest(), Default::default()));
+        }
+        lane
     }
 
     /// Starts a chat beside the main one.
@@ -170,25 +219,31 @@ impl<'a> Sink<'a> {
 
     /// Whether a chat with this id has started.
     pub(crate) fn has_chat(&self, id: &str) -> bool {
-        self.state.unique_chats.is_taken(id)
+        self.state.names[CHATS].is_taken(id)
     }
 
     /// A chat that `chat` gave, for what is learnt later.
-    pub(crate) fn chat_mut(&mut self, ChatNo(number): ChatNo) -> &mut Chat {
-        &mut self.header.chats[number as usize]
+    pub(crate) fn chat_mut(&mut self, number: ChatNo) -> &mut Chat {
+        let chat = &mut self.header.chats[self.state.lane(number).map_or(0, |it| it.position)];
+        if let Some(Notes { chats, .. }) = self.notes.as_deref_mut()
+            && chats.iter().all(|(known, _)| *known != number)
+        {
+            chats.push((number, Some(chat.clone())));
+        }
+        chat
     }
 
     /// Where an emitted call of category `agent` stands, by the vendor's id. If it is not known,
     /// the main chat.
     pub(crate) fn spawned_by(&self, call_id: Option<&str>) -> ChatParent {
-        let known = call_id.and_then(|id| self.state.spawns.get(&hash(id)));
+        let known = call_id.and_then(|id| self.state.spawns.get(hash(id)));
         known
             .cloned()
             .unwrap_or_else(|| ChatParent { chat_id: "main".to_owned(), ..ChatParent::default() })
     }
 
-    pub(crate) fn id_of(&self, message: MessageNo) -> &str {
-        self.state.message_ids.get(message)
+    pub(crate) fn id_of(&self, MessageNo(chat, number): MessageNo) -> &str {
+        self.state.lane(chat).map_or("", |lane| lane.tracked.get(number))
     }
 
     /// Emits a finished message, whose ids are still the vendor's.
@@ -196,20 +251,21 @@ impl<'a> Sink<'a> {
     /// A mapping must emit the same messages at every detail level, and always include the text
     /// of prompts and the calls that start subagents.
     pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<()> {
-        message.id = self.state.unique_messages.claim(&message.id).unwrap_or(message.id);
+        message.id = self.state.names[MESSAGES].claim(&message.id).unwrap_or(message.id);
         self.emit(chat, message).map(drop)
     }
 
     /// `message`, for one that later records may name, supersede, or copy into another chat. Its id
     /// and origin stay in memory.
     pub(crate) fn tracked(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
-        message.id = self.state.unique_messages.claim(&message.id).unwrap_or(message.id);
-        let number = self.state.message_ids.push(&message.id);
+        message.id = self.state.names[MESSAGES].claim(&message.id).unwrap_or(message.id);
+        self.start()?;
+        let number = MessageNo(chat, self.lane_mut(chat).tracked.push(&message.id));
         if let Some(origin) = message.origin_key.as_ref().map(hash) {
-            message.inherited |= *self.state.origins.entry(origin).or_insert(chat) != chat;
+            message.inherited |= self.state.origins.update(origin, || chat, |first| *first != chat);
         }
         if self.emit(chat, message)? {
-            self.state.tracked_prompts.push(number);
+            self.lane_mut(chat).tracked_prompts.push(number);
         }
         Ok(number)
     }
@@ -217,25 +273,31 @@ impl<'a> Sink<'a> {
     /// True if the message counts as a prompt.
     fn emit(&mut self, chat: ChatNo, mut message: Message) -> Result<bool> {
         self.start()?;
+        let lane = self.lane_mut(chat);
+        lane.count += 1;
+        let (id, was_inherited) = (Arc::clone(&lane.id), message.inherited);
         let copies = &self.verdict.inherited;
         message.inherited |= !copies.is_empty()
             && message.origin_key.as_ref().is_some_and(|key| copies.contains(&hash(key)));
         let superseded = &self.verdict.superseded;
         message.superseded |= !superseded.is_empty() && superseded.contains(&hash(&message.id));
         self.edits.settle(&mut message.parts, self.header.cwd.as_deref());
-        self.rename_calls(chat, &mut message);
+        self.rename_calls(&id, &mut message);
+        self.notes.iter_mut().for_each(|notes| notes.message(chat, &message, was_inherited));
         let is_prompt = self.count(chat, &message);
         if is_prompt {
             self.consumer.prompt(&message);
         }
         message.reduce_to(self.cx.detail);
-        let (session, chat) =
-            (Arc::clone(&self.key), Arc::clone(&self.state.chat_ids[chat.0 as usize]));
-        self.consumer.event(Event::Message { session, chat, message })?;
+        self.consumer.event(Event::Message {
+            session: Arc::clone(&self.key),
+            chat: id,
+            message,
+        })?;
         Ok(is_prompt)
     }
 
-    fn rename_calls(&mut self, chat: ChatNo, message: &mut Message) {
+    fn rename_calls(&mut self, chat: &str, message: &mut Message) {
         let answer = |calls: &Unique, id: &mut String| {
             if id.is_empty() {
                 id.push_str("call");
@@ -251,12 +313,12 @@ impl<'a> Sink<'a> {
                     if call.id.is_empty() {
                         call.id.push_str("call");
                     }
-                    if let Some(unique) = self.state.unique_calls.claim(&call.id) {
+                    if let Some(unique) = self.state.names[CALLS].claim(&call.id) {
                         call.native_id.get_or_insert(std::mem::replace(&mut call.id, unique));
                     }
                     if call.category == ToolCategory::Agent && !message.inherited {
                         let parent = ChatParent {
-                            chat_id: self.state.chat_ids[chat.0 as usize].to_string(),
+                            chat_id: chat.to_owned(),
                             message_id: Some(message.id.clone()),
                             tool_call_id: Some(call.id.clone()),
                             selection: None,
@@ -264,9 +326,9 @@ impl<'a> Sink<'a> {
                         self.state.spawns.insert(vendors, parent);
                     }
                 }
-                Part::ToolResult(result) => answer(&self.state.unique_calls, &mut result.call_id),
+                Part::ToolResult(result) => answer(&self.state.names[CALLS], &mut result.call_id),
                 Part::FileEdit(edit) => {
-                    edit.call_id.iter_mut().for_each(|id| answer(&self.state.unique_calls, id))
+                    edit.call_id.iter_mut().for_each(|id| answer(&self.state.names[CALLS], id))
                 }
                 _ => {}
             }
@@ -285,7 +347,7 @@ impl<'a> Sink<'a> {
             self.state.first_prompt.get_or_insert_with(|| title_from(text));
         }
         let is_prompt = typed.is_some() && message.is_live();
-        self.header.counts.prompts += u64::from(is_prompt);
+        self.header.counts.prompts = self.header.counts.prompts.wrapping_add(is_prompt.into());
         if !message.inherited {
             self.header.counts.messages += 1;
             for usage in &message.usage {
@@ -297,24 +359,27 @@ impl<'a> Sink<'a> {
 
     /// Flags tracked messages of one chat.
     pub(crate) fn supersede(&mut self, chat: ChatNo, mut messages: Vec<MessageNo>) -> Result<()> {
+        if messages.is_empty() {
+            return Ok(());
+        }
         messages.sort_unstable();
         messages.dedup();
-        let first =
-            self.state.tracked_prompts.partition_point(|prompt| Some(prompt) < messages.first());
-        let undone = self
-            .state
-            .tracked_prompts
-            .extract_if(first.., |prompt| messages.binary_search(prompt).is_ok());
-        self.header.counts.prompts -= undone.count() as u64;
+        let Lane { id, tracked_prompts: prompts, .. } = self.lane_mut(chat);
+        let first = prompts.partition_point(|prompt| Some(prompt) < messages.first());
+        let undone = prompts.extract_if(first.., |prompt| messages.binary_search(prompt).is_ok());
+        let (undone, id) = (undone.count() as u64, Arc::clone(id));
+        // A followed log counts from nothing, and may undo the prompts of an earlier one.
+        self.header.counts.prompts = self.header.counts.prompts.wrapping_sub(undone);
         let ids = messages.iter().map(|number| self.id_of(*number));
         let ids = ids.filter(|id| !self.verdict.superseded.contains(&hash(id)));
         let ids: Vec<_> = ids.map(str::to_owned).collect();
         if ids.is_empty() {
             return Ok(());
         }
-        let (session, chat) =
-            (Arc::clone(&self.key), Arc::clone(&self.state.chat_ids[chat.0 as usize]));
-        self.consumer.event(Event::Superseded { session, chat, ids })
+        if let Some((_, passed)) = self.notes.as_mut().and_then(|it| it.lanes.get_mut(&chat)) {
+            passed.superseded.extend(ids.iter().map(hash));
+        }
+        self.consumer.event(Event::Superseded { session: Arc::clone(&self.key), chat: id, ids })
     }
 
     pub(super) fn end(mut self) -> Result<()> {

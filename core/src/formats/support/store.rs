@@ -1,6 +1,6 @@
 //! Between a format and whoever folds its events.
 
-use super::{Bookmarks, Context, Diagnostics, Saved, Sink};
+use super::{Bookmarks, Context, Diagnostics, Passed, Sink};
 use crate::container::Hashes;
 use crate::model::{Diagnostic, ErrorCode, Event, Message, Result, Session, SourceFile};
 use std::sync::Arc;
@@ -17,18 +17,18 @@ pub(crate) trait Consumer: Send {
     /// Told of a message that counts as a prompt, before its text may be dropped.
     fn prompt(&mut self, _message: &Message) {}
 
-    /// Of one who will read the unit again when it grows. It then also has `save` and `restore`.
+    /// Of one who will read the unit again when it grows. It then also has `has` and `pass`.
     fn bookmarks(&mut self) -> Option<&mut Bookmarks> {
         None
     }
 
-    /// What it has made of the events so far.
-    fn save(&self) -> Saved {
-        Box::new(())
+    /// Whether it still has the first messages of a chat, as the last read gave them.
+    fn has(&self, _session: &str, _chat: &str, _count: usize) -> bool {
+        true
     }
 
-    /// Takes the events that led to `saved` for seen.
-    fn restore(&mut self, _saved: &Saved) {}
+    /// Takes the next messages of a chat for seen.
+    fn pass(&mut self, _chat: &Arc<str>, _messages: &Passed) {}
 }
 
 /// What only a look at the whole session, or at other files, can tell.

@@ -1,13 +1,14 @@
 //! Chats of stores that spread one response over several records.
 
-use super::{ChatNo, MessageNo, Sink};
+use super::{ChatNo, Facts, MessageNo, Sink};
+use crate::container::hash;
 use crate::model::{Chat, Message, Part, Result};
-use std::collections::HashMap;
 
 /// The most messages that wait for a response to end.
 const WAITING: usize = 256;
 
 /// Holds a response until it ends, and behind it what was written meanwhile, such as results.
+#[derive(Clone)]
 pub(crate) struct Thread {
     pub chat: ChatNo,
     pub reply: Option<Message>,
@@ -78,12 +79,21 @@ impl Thread {
 }
 
 /// The chats beside the main one, by the vendor's id.
-#[derive(Default)]
-pub(crate) struct Children(HashMap<String, ChatNo>);
+#[derive(Clone, Default)]
+pub(crate) struct Children(Facts<ChatNo>);
 
 impl Children {
+    /// For the state of the next log.
+    pub(crate) fn traced(&self) -> Self {
+        Self(self.0.clone().traced())
+    }
+
+    pub(crate) fn carry_over(&mut self, fresh: &Self) -> bool {
+        self.0.carry_over(&fresh.0)
+    }
+
     pub(crate) fn get(&self, id: &str) -> Option<ChatNo> {
-        self.0.get(id).copied()
+        self.0.get(hash(id)).copied()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -96,7 +106,7 @@ impl Children {
             return Ok(known);
         }
         chat.parent.get_or_insert_with(|| out.spawned_by(None));
-        let (id, number) = (chat.id.clone(), out.chat(chat)?);
+        let (id, number) = (hash(&chat.id), out.chat(chat)?);
         self.0.insert(id, number);
         Ok(number)
     }

@@ -25,7 +25,9 @@ pub(super) fn log(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let place = Place::Bytes(input.without_progress());
     let id = store.cx.peek::<PlainMessage, _>(&place, |line| line.session_id().map(String::from));
     let id = id.map_or_else(|| fallback_id(input), Ok)?;
-    store.session(LOG, &id, |out| out.records::<PlainMessage>(input, message))
+    store.session(LOG, &id, |out| {
+        out.log::<PlainMessage, _>(input, (), &mut (), |(), out, it, no| message(out, it, no))
+    })
 }
 
 fn message(out: &mut Sink<'_>, record: PlainMessage<'_>, number: u64) -> Result<()> {

@@ -63,7 +63,12 @@ pub(super) struct Engine {
 }
 
 impl Engine {
-    pub(super) fn new(target: Target) -> Self {
+    pub(super) fn new(mut target: Target) -> Self {
+        let reader = match &mut target {
+            Target::File(reader, _) => reader,
+            Target::History(history) => &mut history.reader,
+        };
+        reader.mentions = Some(Arc::default());
         let progress = match &target {
             Target::History(history) => history.progress.clone().map(Tracker::endless),
             Target::File(..) => None,
@@ -331,7 +336,7 @@ impl State {
             reset(&header.key.as_str().into(), mirror, tell)?;
         }
         // Bookmarks count what was told from their own source.
-        if old.is_none_or(|(file, _)| file != new.0) {
+        if old.is_some_and(|(file, _)| file != new.0) {
             units.into_iter().for_each(|unit| self.sources[unit].told = Default::default());
         }
         Ok(is_due)

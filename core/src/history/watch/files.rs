@@ -1,6 +1,6 @@
 //! Tells how a file has changed since the last look.
 
-use crate::container::{Input, hash, sqlite};
+use crate::container::{Input, sqlite};
 use crate::formats::support::file_name;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ const CLOCK_STEP: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Change {
-    /// Bytes were added, and the earlier ones are as they were.
+    /// The earlier bytes are as they were.
     Grew,
     /// Any byte may be another.
     Touched,
@@ -54,9 +54,9 @@ pub(super) struct Look {
 
 impl Look {
     /// For a file that a read, which began at `start`, has turned out to use.
-    pub(super) fn late(path: &Path, start: SystemTime) -> Self {
+    pub(super) fn late(path: &Path, start: SystemTime, may_grow: bool) -> Self {
         let mut look = Self::default();
-        look.renew(path, is_log(path));
+        look.renew(path, may_grow);
         look.is_unsure = look.stamp.is_some_and(|stamp| stamp.may_hide_write(start));
         look
     }
@@ -68,7 +68,7 @@ impl Look {
             return None;
         }
         let input = may_grow.then(|| Input::open(path, &Arc::default()).ok()).flatten();
-        let seal_at = |stamp: Option<Stamp>| seal(input.as_ref()?, stamp?.size);
+        let seal_at = |stamp: Option<Stamp>| input.as_ref()?.seal(stamp?.size);
         let is_unsure =
             !is_log(path) && stamp.is_some_and(|it| it.may_hide_write(SystemTime::now()));
         // The new seal is taken first, so that a rewrite in between breaks the old one.
@@ -77,24 +77,17 @@ impl Look {
             (Some(before), Some(now)) if old.seal.is_some() => {
                 if now.size < before.size || seal_at(old.stamp) != old.seal {
                     Change::Rewritten
-                } else if now.size > before.size && now.inode == before.inode {
+                } else if now == before || now.size > before.size && now.inode == before.inode {
                     Change::Grew
                 } else {
                     Change::Touched
                 }
             }
+            (None, Some(_)) => Change::Grew,
             (Some(_), None) => Change::Rewritten,
             _ => Change::Touched,
         })
     }
-}
-
-fn seal(input: &Input, size: u64) -> Option<u64> {
-    let mut bytes = vec![0; 2 * size.min(4096) as usize];
-    let half = bytes.len() / 2;
-    input.read_at(0, &mut bytes[..half]).ok()?;
-    input.read_at(size - half as u64, &mut bytes[half..]).ok()?;
-    Some(hash(bytes))
 }
 
 pub(super) fn is_log(path: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use super::Update;
 use crate::container::{Hashes, hash, sqlite};
-use crate::formats::support::{Bookmarks, Consumer, Saved, Verdict};
+use crate::formats::support::{Bookmarks, Consumer, Passed, Verdict};
 use crate::model::{Diagnostic, DiagnosticCode, Event, Message, Result, Session};
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
@@ -29,7 +29,7 @@ struct Told {
 }
 
 /// How far the session at hand has come.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Cursor {
     lengths: HashMap<Arc<str>, usize>,
     superseded: Hashes,
@@ -84,7 +84,6 @@ impl<'a> Differ<'a> {
             return Ok(());
         }
         mirror.header = 0;
-        self.bookmarks.forget_ahead();
         let new = Told { id: message.id.as_str().into(), content, superseded };
         match told.get_mut(at) {
             Some(old) if old.id == new.id => *old = new,
@@ -169,11 +168,13 @@ impl Consumer for Differ<'_> {
         Some(&mut self.bookmarks)
     }
 
-    fn save(&self) -> Saved {
-        Box::new(self.cursor.clone())
+    fn has(&self, session: &str, chat: &str, count: usize) -> bool {
+        let told = self.mirrors.get(session).and_then(|mirror| mirror.chats.get(chat));
+        told.map_or(0, Vec::len) >= count
     }
 
-    fn restore(&mut self, saved: &Saved) {
-        self.cursor = saved.downcast_ref().cloned().unwrap_or_default();
+    fn pass(&mut self, chat: &Arc<str>, messages: &Passed) {
+        *self.cursor.lengths.entry(Arc::clone(chat)).or_default() += messages.count;
+        self.cursor.superseded.extend(&messages.superseded);
     }
 }

@@ -3,7 +3,7 @@
 use super::files::{Change, Look, is_log, with_wal};
 use super::mirror::Differ;
 use super::trigger::Round;
-use crate::formats::support::{Bookmarks, Consumer, Context, Saved, Verdict};
+use crate::formats::support::{Bookmarks, Consumer, Context, Passed, Verdict};
 use crate::history::fold::Digester;
 use crate::history::unit::Unit;
 use crate::model::{Detail, Error, ErrorCode, Event, Result};
@@ -83,16 +83,16 @@ impl Source {
         }
         let mut is_void = false;
         for (path, look) in &mut self.files {
-            let may_grow = may_grow(path, &self.unit);
+            let is_followed = self.told.follows(path) || self.surveyed.follows(path);
+            let may_grow = is_followed || may_grow(path, &self.unit);
             let Some(change) = look.renew(path, may_grow) else { continue };
-            let has_marks = !self.told.is_empty() && may_grow;
             self.is_stale = true;
-            self.is_rewritten |= change == Change::Rewritten && (is_log(path) || has_marks);
-            is_void |= self.told.relies_on(path) || self.surveyed.relies_on(path);
-            is_void |= change != Change::Grew
-                && (may_grow || self.unit.files.iter().any(|file| file.path == *path));
+            self.is_rewritten |= change == Change::Rewritten && (is_followed || is_log(path));
+            is_void |= is_followed && change != Change::Grew;
+            self.told.forget(path);
+            self.surveyed.forget(path);
         }
-        if is_void {
+        if is_void || self.is_rewritten {
             self.forget();
         }
     }
@@ -111,9 +111,12 @@ impl Source {
     }
 
     fn learn(&mut self, files: Vec<PathBuf>, start: SystemTime) {
-        let side_files = self.surveyed.side_files().chain(self.told.side_files());
+        let side_files = self.surveyed.files().chain(self.told.files());
         for path in files.iter().chain(side_files).flat_map(|path| with_wal(path, false)) {
-            self.files.entry(path).or_insert_with_key(|path| Look::late(path, start));
+            self.files.entry(path).or_insert_with_key(|path| {
+                let is_followed = self.told.follows(path) || self.surveyed.follows(path);
+                Look::late(path, start, is_followed || is_log(path))
+            });
         }
     }
 
@@ -182,11 +185,7 @@ impl Consumer for Summary {
         Some(&mut self.1)
     }
 
-    fn save(&self) -> Saved {
-        Box::new(self.0.clone())
-    }
-
-    fn restore(&mut self, saved: &Saved) {
-        self.0 = saved.downcast_ref().cloned().unwrap_or_default();
+    fn pass(&mut self, chat: &Arc<str>, messages: &Passed) {
+        self.0.pass(chat, messages);
     }
 }

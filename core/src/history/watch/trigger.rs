@@ -4,7 +4,7 @@
 use super::{TICK, WatchOptions};
 use crate::container::Control;
 use crate::model::Result;
-use notify::event::ModifyKind;
+use notify::event::{ModifyKind, RenameMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -28,6 +28,8 @@ struct News {
     bursts: HashMap<PathBuf, (Instant, Instant)>,
     /// Since when something may have come or gone.
     moved: Option<Instant>,
+    /// What has gone, and with it any watch on it, though a folder of its name may be back.
+    gone: HashSet<PathBuf>,
     requests: usize,
 }
 
@@ -58,7 +60,18 @@ impl Inbox {
             _ => true,
         };
         let (mut news, now) = (self.lock(), Instant::now());
+        // Events were lost, or this one will be.
+        if event.need_rescan() || news.bursts.len() >= MAX_BURSTS {
+            news.moved.get_or_insert(now);
+        }
+        let has_gone = matches!(
+            event.kind,
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From))
+        );
         for path in event.paths {
+            if has_gone && news.gone.len() < MAX_BURSTS {
+                news.gone.insert(path.clone());
+            }
             let ends = |end: &str| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes());
             if ends("-shm") {
                 continue;
@@ -97,7 +110,7 @@ impl Trigger {
     /// agent's folder may hold a project or a tree of packages.
     pub(super) fn watch<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) {
         let Some(watcher) = &mut self.watcher else { return };
-        let mut wanted = HashSet::new();
+        let (gone, mut wanted) = (std::mem::take(&mut self.inbox.lock().gone), HashSet::new());
         for folder in folders {
             if wanted.len() < MAX_FOLDERS && !wanted.contains(folder) && folder.is_dir() {
                 wanted.insert(folder);
@@ -106,7 +119,7 @@ impl Trigger {
         // One whose files are gone may get new ones.
         let has_room = wanted.len() + self.folders.len() <= MAX_FOLDERS;
         let stays = |folder: &Path| wanted.contains(folder) || has_room && folder.is_dir();
-        for folder in self.folders.extract_if(|folder| !stays(folder)) {
+        for folder in self.folders.extract_if(|folder| gone.contains(folder) || !stays(folder)) {
             watcher.unwatch(&folder).ok();
         }
         for folder in wanted.into_iter().filter(|it| self.folders.insert(it.to_path_buf())) {

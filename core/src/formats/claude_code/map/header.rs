@@ -17,12 +17,17 @@ pub(super) struct Header {
     summaries: Vec<(u64, String)>,
     /// The last running cost of each run, by its start.
     costs: BTreeMap<Option<Timestamp>, f64>,
-    has_main_line: bool,
+    pub has_main_line: bool,
     /// A line of the main chat has had this session's id.
     has_own_line: bool,
 }
 
 impl Header {
+    /// A subagent's file adds nothing to this.
+    pub(super) fn for_subagent(&self) -> Self {
+        Self { has_main_line: self.has_main_line, ..Self::default() }
+    }
+
     /// Takes in a line from outside the tree.
     pub(super) fn metadata(&mut self, record: Record<'_>, out: &mut Sink<'_>) {
         let set = |slot: &mut Option<String>, value: Option<Cow<'_, str>>| {

@@ -1,7 +1,7 @@
 //! Ties each subagent's chat to the call that started it.
 
-use crate::container::hash;
 use crate::container::json::{Owned, Str};
+use crate::container::{Hashes, hash};
 use crate::formats::anthropic::{Block, Content, ToolUse};
 use crate::formats::claude_code::{SubagentMeta, User};
 use crate::formats::support::{ChatNo, Sink, file_name};
@@ -16,6 +16,8 @@ pub(super) struct Subagents {
     /// Call ids by the id of the agent or workflow run that their results name.
     launched: HashMap<String, String>,
     chats: Vec<(ChatNo, Clues)>,
+    /// The calls that chats have been tied to, so that an equal prompt must not claim them.
+    claimed: Hashes,
 }
 
 #[derive(Clone)]
@@ -34,6 +36,8 @@ struct Clues {
     /// The agent's id, and its workflow run's.
     names: Vec<String>,
     prompt: Option<u64>,
+    title: Option<String>,
+    agent_name: Option<String>,
 }
 
 /// The client's own errands, by the start of their agent id.
@@ -72,6 +76,7 @@ impl Subagents {
     /// Starts the chat that a line with this prompt opens.
     pub(super) fn start(
         &mut self,
+        earlier: &Self,
         id: &str,
         prompt: Option<&str>,
         file: Option<&Path>,
@@ -84,47 +89,61 @@ impl Subagents {
         }
         let run = file.and_then(Path::parent).map(file_name);
         let mut clues = Clues {
-            call_id: None,
             names: [Some(id), run].into_iter().flatten().map(str::to_owned).collect(),
             prompt: prompt.map(|prompt| hash(prompt.trim())),
+            ..Clues::default()
         };
         if let Some(meta) = meta(file, out)? {
             let meta = meta.get();
             clues.call_id = meta.tool_use_id().map(Cow::into_owned);
-            chat.title = meta.description().map(Cow::into_owned);
-            chat.agent_name = meta.agent_type().map(Cow::into_owned);
+            clues.title = meta.description().map(Cow::into_owned);
+            clues.agent_name = meta.agent_type().map(Cow::into_owned);
             out.report(meta.json().take_notes());
         }
-        self.resolve(&mut clues, &mut chat);
-        chat.parent = Some(out.spawned_by(clues.call_id.as_deref()));
+        let call_id = self.resolve(earlier, &clues, &mut chat);
+        chat.parent = Some(out.spawned_by(call_id.as_deref()));
         let number = out.chat(chat)?;
         self.chats.push((number, clues));
         Ok(number)
     }
 
-    /// Finds the call of a chat among those seen so far.
-    fn resolve(&mut self, clues: &mut Clues, chat: &mut Chat) {
-        let launched = || clues.names.iter().find_map(|name| self.launched.get(name)).cloned();
-        clues.call_id = clues.call_id.take().or_else(launched);
+    /// Finds the call of a chat among those seen so far, and gives its id.
+    fn resolve(&mut self, earlier: &Self, clues: &Clues, chat: &mut Chat) -> Option<String> {
+        let both = [earlier, self];
+        let launched = |name| both.iter().find_map(|it| it.launched.get(name));
+        let named = clues.call_id.as_ref().or_else(|| clues.names.iter().find_map(launched));
+        let is_free = |call: &Call| both.iter().all(|it| !it.claimed.contains(&hash(&call.id)));
         // In 1.0, equal prompts are the only link.
-        let fits = |call: &&mut Call| match &clues.call_id {
+        let call = both.iter().flat_map(|it| &it.calls).find(|call| match named {
             Some(id) => call.id == *id,
-            None => !call.taken && call.prompt.is_some() && call.prompt == clues.prompt,
-        };
-        if let Some(call) = self.calls.iter_mut().find(fits) {
-            call.taken = true;
-            clues.call_id = Some(call.id.clone());
-            chat.title = chat.title.take().or(call.description.clone());
-            chat.agent_name = chat.agent_name.take().or(call.agent_type.clone());
+            None => {
+                !call.taken && call.prompt.is_some() && call.prompt == clues.prompt && is_free(call)
+            }
+        });
+        chat.title = clues.title.clone().or_else(|| call?.description.clone());
+        chat.agent_name = clues.agent_name.clone().or_else(|| call?.agent_type.clone());
+        let id = named.or(call.map(|call| &call.id)).cloned();
+        self.claimed.extend(id.as_ref().map(hash));
+        id
+    }
+
+    /// Adds what the next file has told.
+    pub(super) fn append(&mut self, mut next: Self) {
+        self.calls.append(&mut next.calls);
+        self.chats.append(&mut next.chats);
+        self.claimed.extend(next.claimed);
+        for (name, call) in next.launched {
+            self.launched.entry(name).or_insert(call);
         }
     }
 
     /// A call may come to light after its chat: in a later file, or in a response still held.
-    pub(super) fn link_all(mut self, out: &mut Sink<'_>) {
-        for (number, mut clues) in std::mem::take(&mut self.chats) {
-            self.resolve(&mut clues, out.chat_mut(number));
-            let parent = out.spawned_by(clues.call_id.as_deref());
-            let chat = out.chat_mut(number);
+    pub(super) fn link_all(self, out: &mut Sink<'_>) {
+        let (all, mut links) = (Self { claimed: Hashes::default(), ..self }, Self::default());
+        for (number, clues) in &all.chats {
+            let call_id = links.resolve(&all, clues, out.chat_mut(*number));
+            let parent = out.spawned_by(call_id.as_deref());
+            let chat = out.chat_mut(*number);
             if parent.chat_id != chat.id {
                 chat.parent = Some(parent);
             }

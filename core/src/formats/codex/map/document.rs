@@ -21,7 +21,7 @@ pub(in super::super) fn document(input: &Input, store: &mut Store<'_>) -> Result
         if let Some(meta) = meta {
             header(meta, out);
         }
-        let mut thread = Thread::new(MAIN, Spawns::new());
+        let mut thread = Thread::new(MAIN, Spawns::default());
         thread.start_file(&id);
         let items: Vec<Item<'_>> = List::each(root.and_then(Document::items)).collect();
         for (index, item) in items.iter().enumerate() {

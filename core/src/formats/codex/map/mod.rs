@@ -11,10 +11,10 @@ mod usage;
 
 pub(super) use document::document;
 
-use super::layout::{self, Cut, Head};
+use super::layout::{self, Head};
 use super::{Envelope, ROLLOUT, Record, SessionMeta, TRAE, titles};
-use crate::container::Input;
 use crate::container::json::{Json, List};
+use crate::container::{Input, hash};
 use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Store, fallback_id};
 use crate::model::{Chat, Fork, Git, Result};
 use chain::Rollout;
@@ -43,7 +43,7 @@ pub(super) fn rollouts(
                 None => threads.push(vec![rollout]),
             }
         }
-        let mut spawns = Spawns::new();
+        let mut spawns = Spawns::default();
         for (index, files) in threads.into_iter().enumerate() {
             let outcome = thread(files, &mut spawns, out);
             if index == 0 { outcome? } else { out.tolerate(outcome).map(drop)? }
@@ -99,7 +99,7 @@ fn chat(head: &Head, spawns: &Spawns, out: &mut Sink<'_>) -> Result<ChatNo> {
     let Some(kind) = head.kind else {
         return Ok(MAIN);
     };
-    let call = head.thread.iter().chain(&head.agent_path).find_map(|name| spawns.get(name));
+    let call = head.thread.iter().chain(&head.agent_path).find_map(|name| spawns.get(hash(name)));
     let mut parent = out.spawned_by(call.map(String::as_str));
     if let Some(known) = head.parent.as_ref().filter(|id| out.has_chat(id)) {
         parent.chat_id.clone_from(known);
@@ -117,13 +117,11 @@ struct Reading {
     thread: Thread,
     copied: Copied,
     fills_header: bool,
-    /// A later file may move these.
-    cuts: [Option<Cut>; 2],
 }
 
 impl Resumable for Reading {
     fn carries_over(&mut self, fresh: &Self) -> bool {
-        self.cuts == fresh.cuts
+        self.thread.spawns.carry_over(&fresh.thread.spawns)
     }
 }
 
@@ -131,36 +129,43 @@ fn file(rollout: &Rollout, thread: &mut Thread, out: &mut Sink<'_>) -> Result<()
     let input = out.cx.open(&rollout.place)?;
     let is_borrowed = rollout.borrowed.is_some();
     thread.start_file(rollout.id());
+    thread.spawns = std::mem::take(&mut thread.spawns).traced();
     let mut reading = Reading {
         copied: Copied::new(rollout, out.cx),
         fills_header: !is_borrowed && (thread.chat == MAIN || out.header.cwd.is_none()),
-        thread: std::mem::replace(thread, Thread::new(MAIN, Spawns::new())),
-        cuts: [rollout.borrowed, rollout.live],
+        thread: std::mem::replace(thread, Thread::new(MAIN, Spawns::default())),
     };
-    let outcome = out.log::<Record, _>(&input, &mut reading, |reading, out, record, number| {
-        let Reading { thread, copied, fills_header, .. } = reading;
-        let json = record.json();
-        let (time, ordinal) = (Envelope::from(json).timestamp(), Envelope::from(json).ordinal());
-        if rollout.borrowed.is_some_and(|cut| !cut.keeps(ordinal, json.offset())) {
-            return Ok(());
-        }
-        if let Some(meta) = own_meta(record, &rollout.head) {
-            thread.meta(meta);
-            if std::mem::take(fills_header) {
-                header(meta, out);
+    // A later file may move the cuts, and an earlier one of the thread may still grow.
+    let given = (rollout.borrowed, rollout.live, reading.fills_header, reading.thread.lines);
+    let outcome =
+        out.log::<Record, _>(&input, given, &mut reading, |reading, out, record, number| {
+            let Reading { thread, copied, fills_header, .. } = reading;
+            let json = record.json();
+            let (time, ordinal) =
+                (Envelope::from(json).timestamp(), Envelope::from(json).ordinal());
+            if rollout.borrowed.is_some_and(|cut| !cut.keeps(ordinal, json.offset())) {
+                return Ok(());
             }
-            return Ok(());
-        }
-        let inherited = is_borrowed || copied.includes(record, time, ordinal);
-        let abandoned = !rollout.live.is_some_and(|cut| cut.keeps(ordinal, json.offset()));
-        if thread.chat == MAIN && !inherited {
-            out.header.updated_at = out.header.updated_at.max(time);
-        }
-        let reference = out.reference(json);
-        thread
-            .move_to(Line { number, time, inherited, abandoned, reference, origin: None }, out)?;
-        thread.record(record, out)
-    });
+            thread.lines += 1;
+            if let Some(meta) = own_meta(record, &rollout.head) {
+                thread.meta(meta);
+                if std::mem::take(fills_header) {
+                    header(meta, out);
+                }
+                return Ok(());
+            }
+            let inherited = is_borrowed || copied.includes(record, time, ordinal);
+            let abandoned = !rollout.live.is_some_and(|cut| cut.keeps(ordinal, json.offset()));
+            if thread.chat == MAIN && !inherited {
+                out.header.updated_at = out.header.updated_at.max(time);
+            }
+            let reference = out.reference(json);
+            thread.move_to(
+                Line { number, time, inherited, abandoned, reference, origin: None },
+                out,
+            )?;
+            thread.record(record, out)
+        });
     *thread = reading.thread;
     // What was read before a failure is kept.
     outcome.and(thread.end_turn(out))

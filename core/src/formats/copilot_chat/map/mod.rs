@@ -20,8 +20,10 @@ use super::loader::{Loader, Pool};
 use super::stored::{REQUEST, Stored, Turn};
 use super::{CopilotChatSession, EXPORT, LOG, Request, Resource, workspace};
 use crate::container::json::{LARGE, Shape};
-use crate::container::{hash, parallel};
-use crate::formats::support::{ChatNo, MAIN, Sink, Store, digest_at, fallback_id, is_uuid, stem};
+use crate::container::parallel;
+use crate::formats::support::{
+    ChatNo, MAIN, Resumable, Sink, Store, digest_at, fallback_id, is_uuid, stem,
+};
 use crate::model::{Chat, Detail, Diagnostic, Git, Message, Result, Session, Timestamp};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -80,14 +82,17 @@ pub(super) fn session(stored: Stored, format: &str, store: &mut Store<'_>) -> Re
             terminal_cwd: None,
             is_running: false,
         };
-        if out.is_followed() && format == LOG {
-            follow_turns(&stored, &turns, &mut emitter, out)?;
-            out.header.title = title;
-        } else {
-            (out.header.title, out.header.updated_at) = (title, updated_at);
-            map_turns(&stored, &turns, 0..turns.len(), &mut emitter, out)?;
+        (out.header.title, out.header.updated_at) = (title, updated_at);
+        let map = |emitter: &mut Emitter, out: &mut Sink<'_>, range| {
+            emitter.is_running = false;
+            map_turns(&stored, &turns, range, emitter, out)
+        };
+        match format {
+            LOG => {
+                out.steps(&stored.input, (), turns.iter().map(Turn::digest), &mut emitter, map)?
+            }
+            _ => map(&mut emitter, out, 0..turns.len())?,
         }
-        out.header.updated_at = out.header.updated_at.max(updated_at);
         stored.check_unchanged()?;
         emitter.calls.finish(out)?;
         stored
@@ -149,37 +154,6 @@ fn missing_id(turns: &[Turn<'_>], format: &str, loader: &mut Loader<'_>) -> Resu
     )
 }
 
-/// `map_turns`, from the first turn that is not as it was in the last read.
-fn follow_turns(
-    stored: &Stored,
-    turns: &[Turn<'_>],
-    emitter: &mut Emitter,
-    out: &mut Sink<'_>,
-) -> Result<()> {
-    // The editor seldom changes any but the last few.
-    const MARKS: usize = 4;
-    let premise = out.premise() ^ hash(format!("{:?}", emitter.calls));
-    let chain = |key: &mut u64, turn: &Turn<'_>| {
-        *key = turn.digest(*key);
-        Some(*key)
-    };
-    let keys: Vec<_> = turns.iter().scan(premise, chain).collect();
-    let mut first = 0;
-    if let Some((last, old)) = out.resume(&keys, |_: &mut Emitter| true) {
-        (first, *emitter) = (last + 1, old);
-    }
-    let marked = turns.len().saturating_sub(MARKS).max(first);
-    map_turns(stored, turns, first..marked, emitter, out)?;
-    for (index, key) in keys.into_iter().enumerate().skip(marked) {
-        emitter.is_running = false;
-        map_turns(stored, turns, index..index + 1, emitter, out)?;
-        if !emitter.is_running {
-            out.bookmark(key, emitter.clone(), MARKS);
-        }
-    }
-    Ok(())
-}
-
 fn map_turns(
     stored: &Stored,
     turns: &[Turn<'_>],
@@ -231,6 +205,16 @@ struct Emitter {
     chats: Vec<ChatNo>,
     terminal_cwd: Option<String>,
     is_running: bool,
+}
+
+impl Resumable for Emitter {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.calls.carry_over(&fresh.calls)
+    }
+
+    fn is_settled(&self) -> bool {
+        !self.is_running
+    }
 }
 
 impl Emitter {

@@ -11,9 +11,9 @@ use std::sync::Arc;
 impl Stored {
     /// `log`, up to the last whole entry, going on from what `keep` has left.
     pub(in super::super) fn follow(input: &Input, bookmarks: &mut Bookmarks) -> Result<Self> {
-        let kept = bookmarks.first_pass.take().and_then(|kept| kept.downcast::<Self>().ok());
+        let (shelf, kept) = bookmarks.take::<Self>(input, "").unzip();
         let fits = |kept: &Self| kept.replay.as_ref().is_some_and(|it| it.offset <= input.size);
-        let mut stored = match kept.map(|kept| *kept).filter(fits) {
+        let mut stored = match kept.flatten().filter(fits) {
             Some(kept) => Self { input: input.clone(), fingerprint: fingerprint(input)?, ..kept },
             None => Self::new(input)?,
         };
@@ -22,14 +22,15 @@ impl Stored {
         stored.apply(input, &mut replay, end)?;
         // Where an indented entry is damaged, what follows decides where it ends.
         stored.replay = replay.line.is_some().then_some(replay);
+        stored.shelf = shelf;
         Ok(stored)
     }
 
-    pub(in super::super) fn keep(self, bookmarks: &mut Bookmarks) -> Result<()> {
-        if self.replay.is_some() {
+    pub(in super::super) fn keep(mut self, bookmarks: &mut Bookmarks) -> Result<()> {
+        if let Some(shelf) = self.shelf.take().filter(|_| self.replay.is_some()) {
             // The file is not held open.
             let input = Input::bytes(Vec::new(), Origin::default(), &Arc::default())?;
-            bookmarks.first_pass = Some(Box::new(Self { input, ..self }));
+            bookmarks.put(shelf, Self { input, ..self });
         }
         Ok(())
     }
@@ -70,8 +71,8 @@ pub(super) fn digest(seed: u64, outline: &Outline) -> u64 {
 }
 
 impl Turn<'_> {
-    /// A digest of this turn and of what came `before`.
-    pub(in super::super) fn digest(&self, before: u64) -> u64 {
-        digest(mix(mix(before, self.removed.into()), self.position as u64), self.outline)
+    /// A digest of this turn and its place.
+    pub(in super::super) fn digest(&self) -> u64 {
+        digest(mix(mix(0, self.removed.into()), self.position as u64), self.outline)
     }
 }

@@ -7,7 +7,7 @@ mod patch;
 
 use crate::container::json::{Document, Fault, Marks, Outline, Shape, Step, Stop, Walker};
 use crate::container::{Backoff, HashedMap, Input, hash};
-use crate::formats::support::Diagnostics;
+use crate::formats::support::{Diagnostics, Shelf};
 use crate::model::{Diagnostic, Error, Result, Span};
 use ahead::Ahead;
 use std::sync::{Mutex, PoisonError};
@@ -42,6 +42,7 @@ pub(super) struct Stored {
     fingerprint: u64,
     /// Of a log that is followed: where to go on, and the identities of requests by their digests.
     replay: Option<log::Replay>,
+    shelf: Option<Shelf>,
     identities: Mutex<HashedMap<u64>>,
 }
 
@@ -81,6 +82,7 @@ impl Stored {
             unfinished: input.size == 0,
             fingerprint: fingerprint(input)?,
             replay: None,
+            shelf: None,
             identities: Mutex::default(),
         })
     }

@@ -2,9 +2,8 @@
 //! parent.
 
 use crate::container::Input;
-use crate::formats::Records;
 use crate::formats::copilot_cli::{Envelope, Record};
-use crate::formats::support::{Context, Place, is_uuid};
+use crate::formats::support::{Place, Sink, is_uuid};
 use crate::model::Result;
 
 /// The parent, if this is such a notice: `Forked from "title" (id) as "title" (id).`
@@ -17,20 +16,17 @@ pub(super) fn parent(record: Record<'_>) -> Option<String> {
 }
 
 /// How many events come before the session's own.
-pub(super) fn copied(place: &Place, input: &Input, cx: &Context) -> Result<u64> {
+pub(super) fn copied(place: &Place, input: &Input, out: &mut Sink<'_>) -> Result<u64> {
     let mut start = None;
-    let predates_start = cx.peek::<Record, _>(place, |record| {
+    let predates_start = out.cx.peek::<Record, _>(place, |record| {
         let time = Envelope::from(record.json()).timestamp()?;
         let is_early = time < *start.get_or_insert(time);
         (is_early || matches!(record, Record::UserMessage(_))).then_some(is_early)
     });
-    let (mut number, mut copied) = (0, 0);
-    if predates_start == Some(true) {
-        let mut records = Records::<Record>::new(&input.without_progress())?;
-        while let Some(record) = records.next_record()? {
-            number += 1;
-            copied = parent(record).map_or(copied, |_| number);
-        }
+    if predates_start != Some(true) {
+        return Ok(0);
     }
-    Ok(copied)
+    out.glance::<Record, _>(input, |copied, record, number| {
+        *copied = parent(record).map_or(*copied, |_| number);
+    })
 }

@@ -21,12 +21,12 @@ use parts::Parts;
 
 pub(super) fn session(place: &Place, input: &Input, out: &mut Sink<'_>) -> Result<()> {
     let mut log = Log {
-        copied: fork::copied(place, input, out.cx)?,
+        copied: fork::copied(place, input, out)?,
         rows: Rows::of(input.path(), out),
         lanes: vec![Lane::new(MAIN)],
         ..Log::default()
     };
-    out.log::<Record, _>(input, &mut log, |log, out, record, number| {
+    out.log::<Record, _>(input, log.copied, &mut log, |log, out, record, number| {
         log.number = number;
         log.event(record, out)
     })?;
@@ -75,8 +75,12 @@ impl Lane {
 }
 
 impl Resumable for Log {
+    fn is_revised(&self) -> bool {
+        true
+    }
+
     fn carries_over(&mut self, fresh: &Self) -> bool {
-        self.copied == fresh.copied && self.rows.carry_over(&fresh.rows)
+        self.rows.carry_over(&fresh.rows)
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) fn starts(head: &[u8]) -> bool {
     head.starts_with(b"user:") || head.starts_with(b"assistant:")
 }
 
-pub(super) fn read(input: &Input, talk: &mut Talk<'_>, out: &mut Sink<'_>) -> Result<()> {
+pub(super) fn read(input: &Input, talk: &mut Talk, out: &mut Sink<'_>) -> Result<()> {
     out.source(input);
     let (mut reader, mut bytes) = (TextLines::new(input)?, Vec::new());
     let (mut role, mut block, mut span) = (None, String::new(), Span::default());

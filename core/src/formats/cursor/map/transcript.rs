@@ -6,10 +6,11 @@ use super::super::{
 };
 use super::{argument, classify, filled, find_title, prompt, text};
 use crate::container::json::{Checker, Json, List, Str, Text};
-use crate::container::{HashedMap, Input, Probe, hash};
+use crate::container::{Input, Probe, hash};
 use crate::formats::Records;
 use crate::formats::support::{
-    ChatNo, Listed, MAIN, Place, Sink, Store, Thread, edits, fallback_id, file_name, stem, tools,
+    ChatNo, Facts, Listed, MAIN, Place, Resumable, Sink, Store, Thread, edits, fallback_id,
+    file_name, stem, tools,
 };
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, FileEdit, Message, MessageStatus, Part, RawJson, Ref,
@@ -49,9 +50,9 @@ pub(crate) fn read(first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> 
     };
     store.session(format_of(&input)?, &id, |out| {
         first.path().into_iter().for_each(|path| find_title(path, "projects", out));
-        let mut tasks = HashedMap::default();
+        let mut tasks = Tasks::default();
         if orphan.is_none() {
-            Talk::new(MAIN, "", &mut tasks).read(&input, out)?;
+            Talk::read(&input, MAIN, String::new(), &mut tasks, out)?;
         }
         let children = orphan.into_iter().chain(others.iter().map(PathBuf::as_path));
         children.into_iter().try_for_each(|path| {
@@ -65,12 +66,13 @@ fn subagent(path: &Path, tasks: &mut Tasks, out: &mut Sink<'_>) -> Result<()> {
     let input = out.cx.open(&Place::File(path.to_owned()))?;
     let parent = Some(out.spawned_by(None));
     let chat = out.chat(Chat { parent, ..Chat::new(ChatKind::Subagent, stem(path)) })?;
-    Talk::new(chat, &format!("{}/", stem(path)), tasks).read(&input, out)
+    Talk::read(&input, chat, format!("{}/", stem(path)), tasks, out)
 }
 
 /// The calls that started subagents, by the hash of their prompts. Nothing else links the two.
-type Tasks = HashedMap<Vec<Task>>;
+type Tasks = Facts<Vec<Task>>;
 
+#[derive(Clone, PartialEq)]
 struct Task {
     call: String,
     title: Option<String>,
@@ -87,25 +89,39 @@ pub(super) struct Said {
 }
 
 /// One transcript being read. A reply is held, because the end of its turn may follow.
-pub(super) struct Talk<'a> {
+#[derive(Clone)]
+pub(super) struct Talk {
     thread: Thread,
-    prefix: &'a str,
-    tasks: &'a mut Tasks,
+    prefix: String,
+    tasks: Tasks,
     count: u64,
 }
 
-impl<'a> Talk<'a> {
-    fn new(chat: ChatNo, prefix: &'a str, tasks: &'a mut Tasks) -> Self {
-        Self { thread: Thread::new(chat), prefix, tasks, count: 0 }
+impl Resumable for Talk {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.tasks.carry_over(&fresh.tasks)
     }
+}
 
-    fn read(mut self, input: &Input, out: &mut Sink<'_>) -> Result<()> {
+impl Talk {
+    fn read(
+        input: &Input,
+        chat: ChatNo,
+        prefix: String,
+        shared: &mut Tasks,
+        out: &mut Sink<'_>,
+    ) -> Result<()> {
+        let tasks = shared.clone().traced();
+        let mut this = Self { thread: Thread::new(chat), prefix, tasks, count: 0 };
         match format_of(input)? {
-            LINES => out.records::<TranscriptLine>(input, |out, line, _| self.line(line, out))?,
-            DOCUMENT => self.document(&Listed::open(input, &["messages"])?, out)?,
-            _ => text::read(&input.unpacked()?, &mut self, out)?,
+            LINES => out.log::<TranscriptLine, _>(input, (), &mut this, |this, out, line, _| {
+                this.line(line, out)
+            })?,
+            DOCUMENT => this.document(&Listed::open(input, &["messages"])?, out)?,
+            _ => text::read(&input.unpacked()?, &mut this, out)?,
         }
-        self.thread.flush(out)
+        *shared = this.tasks;
+        this.thread.flush(out)
     }
 
     fn line(&mut self, line: TranscriptLine<'_>, out: &mut Sink<'_>) -> Result<()> {
@@ -193,10 +209,9 @@ impl<'a> Talk<'a> {
                 call.id = format!("{}.task{spawns}", message.id);
                 let [prompt, title, agent] =
                     ["prompt", "description", "subagent_type"].map(|name| argument(&call, name));
-                let tasks = self.tasks.entry(hash(prompt.unwrap_or_default().trim())).or_default();
-                tasks.push(Task { call: call.id.clone(), title, agent });
-            } else {
-                call.id = format!("{}.{}", message.id, message.parts.len() + 1);
+                let task = Task { call: call.id.clone(), title, agent };
+                let key = hash(prompt.unwrap_or_default().trim());
+                self.tasks.update(key, Vec::new, |alike| alike.push(task));
             }
             if call.category == ToolCategory::Edit && out.wants(Detail::Full) {
                 let with_call = |edit| FileEdit { call_id: Some(call.id.clone()), ..edit };
@@ -220,12 +235,12 @@ impl<'a> Talk<'a> {
         prompt::push(&lines[leading.len()..].join("\n"), message);
         message.parts.extend(leading.into_iter().chain(attached.into_iter().rev()));
 
+        let oldest = |alike: &mut Vec<Task>| (!alike.is_empty()).then(|| alike.remove(0));
         if self.count == 1
             && self.thread.chat != MAIN
-            && let Some(tasks) = self.tasks.get_mut(&hash(message.text().trim()))
-            && !tasks.is_empty()
+            && let Some(Task { call, title, agent }) =
+                self.tasks.update(hash(message.text().trim()), Vec::new, oldest)
         {
-            let Task { call, title, agent } = tasks.remove(0);
             let parent = out.spawned_by(Some(&call));
             let chat = out.chat_mut(self.thread.chat);
             (chat.parent, chat.title, chat.agent_name) = (Some(parent), title, agent);

@@ -11,7 +11,7 @@ use crate::model::{
 use std::collections::HashMap;
 use std::path::Path;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Calls {
     pub cwd: Option<String>,
     pub spawns: Vec<Spawn>,
@@ -19,7 +19,7 @@ pub(super) struct Calls {
 }
 
 /// A call without a result so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Open {
     is_shell: bool,
     approval: Option<String>,

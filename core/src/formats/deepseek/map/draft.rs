@@ -7,6 +7,7 @@ use crate::formats::deepseek::{Chunk, Delta, Reason};
 use crate::model::{Message, MessageStatus, Part, RawJson, Tokens};
 use std::collections::BTreeMap;
 
+#[derive(Clone)]
 pub(super) struct Draft {
     message: Message,
     blocks: BTreeMap<u64, Block>,
@@ -16,11 +17,13 @@ pub(super) struct Draft {
     pub has_failed: bool,
 }
 
+#[derive(Clone)]
 struct Block {
     kind: Kind,
     text: String,
 }
 
+#[derive(Clone)]
 enum Kind {
     Text,
     Reasoning,

@@ -6,19 +6,20 @@ use super::draft::Draft;
 use super::task_key;
 use crate::container::json::{Decode, List, Str};
 use crate::container::{Input, hash};
-use crate::formats::Records;
 use crate::formats::deepseek::{
     self as native, Block, Call, Chunk, Envelope, Header, Record, Step, SurfaceOp,
 };
-use crate::formats::support::{ChatNo, MAIN, Sink, origin_key};
+use crate::formats::support::{ChatNo, MAIN, Resumable, Sink, origin_key};
 use crate::model::{Detail, DiagnosticCode, Fork, Message, MessageStatus, Part, Result, Role};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How the client's addition to the task of a subagent begins.
 const BRIEFING: &str = "Your parent agent id is ";
 
-pub(super) struct Log<'i> {
-    input: &'i Input,
+#[derive(Clone)]
+pub(super) struct Log {
+    /// The agent's folder, if its other files may be read.
+    home: Option<PathBuf>,
     chat: ChatNo,
     /// What is copied from the parent: events before this `seq`, and records before this number.
     seed: (u64, u64),
@@ -34,12 +35,15 @@ pub(super) struct Log<'i> {
     pub task: Option<u64>,
 }
 
-impl<'i> Log<'i> {
-    pub(super) fn new(input: &'i Input, chat: ChatNo) -> Self {
+impl Resumable for Log {}
+
+impl Log {
+    pub(super) fn new(input: &Input, chat: ChatNo, copied: u64, out: &Sink<'_>) -> Self {
+        let home = input.path().filter(|_| out.cx.companions).and_then(|it| it.ancestors().nth(4));
         Self {
-            input,
+            home: home.map(Path::to_owned),
             chat,
-            seed: (0, 0),
+            seed: (0, copied),
             inherited: false,
             route: Route::default(),
             system_prompt: None,
@@ -75,7 +79,7 @@ impl<'i> Log<'i> {
             }};
         }
         match record {
-            Record::Header(header) => self.header(header, out)?,
+            Record::Header(header) => self.header(header, out),
             Record::User(it) => self.input(Role::User, need!(it.data()), at, out)?,
             Record::System(it) => {
                 let data = need!(it.data().and_then(Step::message));
@@ -164,13 +168,10 @@ impl<'i> Log<'i> {
         Ok(())
     }
 
-    fn header(&mut self, header: Header<'_>, out: &mut Sink<'_>) -> Result<()> {
+    fn header(&mut self, header: Header<'_>, out: &mut Sink<'_>) {
         self.calls.cwd = header.cwd().map(String::from);
         self.preset = header.agent_preset().map(String::from);
         self.seed.0 = header.seed_length().unwrap_or(0);
-        if header.is_seeded() == Some(true) {
-            self.seed.1 = last_seed_mark(self.input)?;
-        }
         if out.header.cwd.is_none() {
             out.header.cwd.clone_from(&self.calls.cwd);
         }
@@ -179,11 +180,6 @@ impl<'i> Log<'i> {
             let fork = |id| Fork { key: Some(format!("{}:{id}", out.cx.agent)), message_id: None };
             out.header.forked_from = header.parent_session().map(fork);
         }
-        Ok(())
-    }
-
-    fn home(&self, out: &Sink<'_>) -> Option<&'i Path> {
-        self.input.path().filter(|_| out.cx.companions)?.ancestors().nth(4)
     }
 
     fn message(
@@ -234,7 +230,7 @@ impl<'i> Log<'i> {
         let is_typed = role == Role::User && label.as_deref() == Some("user");
         for block in List::each(stored.content()).filter(|_| is_typed || out.wants(Detail::Full)) {
             let Block::Text(block) = block else {
-                message.parts.extend(content::extra(block, self.home(out)));
+                message.parts.extend(content::extra(block, self.home.as_deref()));
                 continue;
             };
             let text = block.text().map(|text| text.get()).unwrap_or_default();
@@ -262,7 +258,7 @@ impl<'i> Log<'i> {
                 _ if !out.wants(Detail::Text) => None,
                 Block::Text(it) => it.text().and_then(|text| Part::text(text.get())),
                 Block::Reasoning(it) => it.text().and_then(|text| Part::reasoning(text.get())),
-                _ => content::extra(block, self.home(out)),
+                _ => content::extra(block, self.home.as_deref()),
             };
             content::join(&mut message.parts, part);
         }
@@ -287,21 +283,18 @@ impl<'i> Log<'i> {
 
     fn result(&mut self, data: Step<'_>, at: Envelope<'_>, out: &mut Sink<'_>) -> Result<()> {
         let mut message = self.message(Role::Tool, data.message().and_then(|it| it.id()), at, out);
-        message.parts = self.calls.close(data, self.home(out), out);
+        message.parts = self.calls.close(data, self.home.as_deref(), out);
         out.message(self.chat, message)
     }
 }
 
 /// The number of the record that ends the copy. A fork of a fork has its parent's mark too.
-fn last_seed_mark(input: &Input) -> Result<u64> {
-    let mut records = Records::<Record>::new(&input.without_progress())?;
-    let (mut number, mut last) = (0, 0);
-    while let Some(record) = records.next_record()? {
-        number += 1;
-        if matches!(record, Record::EndSeed(it) if it.data().and_then(|it| it.inherited()) == Some(true))
+pub(super) fn last_seed_mark(input: &Input, out: &mut Sink<'_>) -> Result<u64> {
+    out.glance::<Record, _>(input, |last, record, number| {
+        if let Record::EndSeed(it) = record
+            && it.data().and_then(|it| it.inherited()) == Some(true)
         {
-            last = number;
+            *last = number;
         }
-    }
-    Ok(last)
+    })
 }

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// A call that may have started a subagent.
+#[derive(Clone)]
 struct Spawn {
     prompt: Option<u64>,
     time: Option<Timestamp>,
@@ -44,8 +45,12 @@ pub(super) fn session(
 fn chat(input: &Input, who: &Identity, parents: &mut Parents, out: &mut Sink<'_>) -> Result<()> {
     let kind = if who.is_side { ChatKind::Side } else { ChatKind::Subagent };
     let chat = if who.owner.is_some() { out.chat(Chat::new(kind, &who.id))? } else { MAIN };
-    let mut log = Log::new(input, chat);
-    out.records::<Record>(input, |out, record, number| log.record(record, number, out))?;
+    let input = &out.seamed(input);
+    let copied = if who.is_seeded { log::last_seed_mark(input, out)? } else { 0 };
+    let mut log = Log::new(input, chat, copied, out);
+    out.log::<Record, _>(input, copied, &mut log, |log, out, record, number| {
+        log.record(record, number, out)
+    })?;
     log.flush(false, out)?;
     let Some(owner) = &who.owner else {
         out.header.title = log.title;

@@ -8,14 +8,18 @@ use crate::formats::gemini::replay::{Kind, Replay, Slot};
 use crate::formats::gemini::{self, Thought, ToolCall, project, prompt};
 use crate::formats::gemini_parts::map::{Counters, push_rest, push_said};
 use crate::formats::gemini_parts::{Content, FunctionResponse, Parts};
-use crate::formats::support::{ChatNo, Loader, MAIN, Sink, origin_key};
-use crate::model::{Detail, Message, MessageStatus, Part, Result, Role, ToolCategory};
+use crate::formats::support::{ChatNo, Facts, Loader, MAIN, Resumable, Sink, origin_key};
+use crate::model::{Detail, Message, MessageStatus, Part, Result, Role, Span, ToolCategory};
 use std::borrow::Cow;
 
-pub(super) struct Mapper<'a> {
+#[derive(Clone)]
+pub(super) struct Mapper {
     chat: ChatNo,
-    shared: &'a mut Shared,
-    replay: Replay,
+    /// What this file adds to that.
+    pub shared: Shared,
+    /// The replay's `calls` and `patched`.
+    recorded: Facts<()>,
+    patched: Facts<Span>,
     calls: Calls,
     /// The calls whose results are out, for the user messages that repeat them.
     answered: Hashes,
@@ -23,10 +27,21 @@ pub(super) struct Mapper<'a> {
     guesses: u8,
 }
 
-impl<'a> Mapper<'a> {
-    pub(super) fn new(chat: ChatNo, shared: &'a mut Shared, replay: Replay) -> Self {
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        let seen = self.shared.seen.as_mut().zip(fresh.shared.seen.as_ref());
+        seen.is_none_or(|(old, fresh)| old.carry_over(fresh))
+            && self.recorded.carry_over(&fresh.recorded)
+            && self.patched.carry_over(&fresh.patched)
+    }
+}
+
+impl Mapper {
+    pub(super) fn new(chat: ChatNo, shared: Shared, replay: Replay) -> Self {
         let (calls, answered) = Default::default();
-        Self { chat, shared, replay, calls, answered, guesses: 0 }
+        let recorded = Facts::from_iter(replay.calls.into_iter().map(|id| (id, ()))).traced();
+        let patched = Facts::from(replay.patched).traced();
+        Self { chat, shared, recorded, patched, calls, answered, guesses: 0 }
     }
 
     pub(super) fn message(
@@ -37,7 +52,7 @@ impl<'a> Mapper<'a> {
         out: &mut Sink<'_>,
     ) -> Result<()> {
         let (id, time) = (stored.id().unwrap_or("message".into()), stored.timestamp());
-        if self.chat == MAIN && self.shared.seen.as_mut().is_some_and(|it| !it.insert(hash(&*id))) {
+        if self.shared.seen.as_mut().is_some_and(|it| it.insert(hash(&*id), ()).is_some()) {
             return Ok(());
         }
         let mut message = Message::new(Role::System, &*id, time);
@@ -182,7 +197,7 @@ impl<'a> Mapper<'a> {
                 Some(id) => it.call().id() == Some(id),
                 None => it.call().name() == call.name(),
             };
-            if !key.is_some_and(|key| self.replay.calls.contains(&key))
+            if !key.is_some_and(|key| self.recorded.get(key).is_some())
                 && !recorded.clone().any(is_same)
             {
                 self.answered.remove(&key.unwrap_or_default());
@@ -226,9 +241,9 @@ impl<'a> Mapper<'a> {
         for call in List::each(stored.tool_calls()) {
             let (id, name, status) = (call.call().id(), call.call().name(), call.status());
             let key = hash(id.as_deref().unwrap_or_default());
-            let result = match (call.result(), self.replay.patched.get(&key)) {
-                (None, Some(span)) => revisions.load(*span)?.ok().and_then(|it| it.peek("result")),
-                (result, _) => result,
+            let result = match call.result().is_none().then(|| self.patched.get(key)).flatten() {
+                Some(span) => revisions.load(*span)?.ok().and_then(|it| it.peek("result")),
+                None => call.result(),
             };
             if result.is_none()
                 && !matches!(status.as_deref(), Some("success" | "error" | "cancelled"))

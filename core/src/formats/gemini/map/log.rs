@@ -5,48 +5,57 @@ use crate::container::json::Walker;
 use crate::container::{Input, Lines, last_object_start};
 use crate::formats::Records;
 use crate::formats::gemini::replay::Replay;
-use crate::formats::gemini::{Conversation, Message, Record};
-use crate::formats::support::{Listed, Loader, Sink};
+use crate::formats::gemini::{Message, Record};
+use crate::formats::support::{Listed, Loader, Resumable, Sink};
 use crate::model::{Result, Span};
 
 const LONG: usize = 4 << 20;
 const SNAPSHOT: &str = "$set.messages";
 const HEADER: &str = "messages";
 
-pub(super) fn replay(
-    input: &Input,
-    replay: &mut Replay,
-    out: &mut Sink<'_>,
-    on_header: impl FnMut(Conversation<'_>, &mut Sink<'_>),
-) -> Result<()> {
+/// What the first pass leaves.
+#[derive(Clone, Default)]
+pub(super) struct Replayed {
+    pub replay: Replay,
+    pub project_hash: Option<String>,
+}
+
+impl Resumable for Replayed {}
+
+pub(super) fn replay(input: &Input, is_aside: bool, out: &mut Sink<'_>) -> Result<Replayed> {
     out.source(input);
-    let mut log = Log { input, replay, on_header };
-    let mut records = Records::<Record>::over(Lines::up_to(input, LONG)?);
-    while let Some(line) = records.next_or_long()? {
-        match line {
-            Ok(record) => log.record(record, out),
-            Err(start) => log.long(start, out)?,
+    let mut found = Replayed::default();
+    out.pass(input, is_aside, &mut found, |Replayed { replay, project_hash }, out, (_, start)| {
+        let mut log = Log { input, replay, project_hash, is_aside };
+        let mut records = Records::<Record>::over(Lines::start(input, start, LONG)?);
+        while let Some(line) = records.next_or_long()? {
+            match line {
+                Ok(record) => log.record(record, out),
+                Err(start) => log.long(start, out)?,
+            }
+            out.report(records.take_diagnostics());
         }
         out.report(records.take_diagnostics());
-    }
-    out.report(records.take_diagnostics());
-    Ok(())
+        Ok(records.boundary().map(|end| (0, end)))
+    })?;
+    Ok(found)
 }
 
-struct Log<'a, F> {
+struct Log<'a> {
     input: &'a Input,
     replay: &'a mut Replay,
-    on_header: F,
+    project_hash: &'a mut Option<String>,
+    is_aside: bool,
 }
 
-impl<F: FnMut(Conversation<'_>, &mut Sink<'_>)> Log<'_, F> {
+impl Log<'_> {
     fn header(&mut self, record: Record<'_>, out: &mut Sink<'_>) {
         let header = match record {
             Record::Header(header) => Some(header),
             Record::Set(line) => line.set(),
             _ => None,
         };
-        header.into_iter().for_each(|header| (self.on_header)(header, out));
+        header.into_iter().for_each(|it| super::header(it, self.is_aside, self.project_hash, out));
     }
 
     fn record(&mut self, record: Record<'_>, out: &mut Sink<'_>) {

@@ -6,27 +6,29 @@ mod log;
 use super::layout::{Head, Shape};
 use super::replay::{Kind, Replay, Slot};
 use super::{CHECKPOINT, Conversation, DOCUMENT, Message, project};
+use crate::container::Input;
 use crate::container::json::List;
-use crate::container::{Hashes, Input};
 use crate::formats::gemini_parts::Content;
 use crate::formats::support::{
-    ChatNo, Listed, Loader, MAIN, Place, Sink, Store, fallback_id, file_name, stem,
+    ChatNo, Facts, Listed, Loader, MAIN, Place, Sink, Store, fallback_id, file_name, stem,
 };
 use crate::model::{Chat, ChatKind, ChatParent, Result, Timestamp};
 use chat::Mapper;
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// What the files of a session share.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Shared {
     /// The ids of the main chat's messages, if it may lie in several files.
-    seen: Option<Hashes>,
+    seen: Option<Facts<()>>,
     spawns: Vec<Spawn>,
     project_hash: Option<String>,
 }
 
 /// A call that started a subagent.
+#[derive(Clone)]
 struct Spawn {
     parent: ChatParent,
     agent_id: Option<String>,
@@ -50,7 +52,7 @@ pub(super) fn session(
     let id = id.map_or_else(|| fallback_id(first), Ok)?;
     store.session(format, &id, |out| {
         project::from_store(first, out)?;
-        let seen = (!others.is_empty()).then(Hashes::default);
+        let seen = (!others.is_empty()).then(Facts::default);
         let mut shared = Shared { seen, ..Shared::default() };
         shared.file(first, head, head.is_subagent, out)?;
         for path in others {
@@ -72,40 +74,41 @@ impl Shared {
     }
 
     fn file(&mut self, input: &Input, head: &Head, aside: bool, out: &mut Sink<'_>) -> Result<()> {
-        let mut replay = Replay::default();
-        let slots = if head.shape(input)? == Shape::Log {
-            log::replay(input, &mut replay, out, |header, out| self.header(header, aside, out))?;
+        let (mut replay, is_log) = (Replay::default(), head.shape(input)? == Shape::Log);
+        let slots = if is_log {
+            let found = log::replay(input, aside, out)?;
+            self.project_hash = self.project_hash.take().or(found.project_hash);
+            replay = found.replay;
             replay.finish()
         } else {
             let listed = Listed::open(input, &["messages"])?;
             out.source(input);
-            self.header(listed.head().into(), aside, out);
+            header(listed.head().into(), aside, &mut self.project_hash, out);
             out.report(listed.diagnostics());
             listed.spans("messages").iter().copied().map(Slot::at).collect()
         };
         let chat = if aside { self.subagent(input, head, out)? } else { MAIN };
-        let mut mapper = Mapper::new(chat, self, replay);
+        let seen = self.seen.take_if(|_| chat == MAIN).map(Facts::traced);
+        let given = (aside, seen.is_some(), self.project_hash.clone());
+        let own = Self { seen, spawns: Vec::new(), project_hash: self.project_hash.clone() };
+        let mut mapper = Mapper::new(chat, own, replay);
         let (mut records, mut revisions) = (Loader::new(input), Loader::new(input));
-        for slot in slots.into_iter().filter(|slot| slot.kind != Kind::Copy) {
-            out.record_at::<Message, _>(&mut records, slot.record, |out, message| {
-                mapper.message(message, slot, &mut revisions, out)
-            })?;
-        }
-        Ok(())
-    }
-
-    fn header(&mut self, stored: Conversation<'_>, aside: bool, out: &mut Sink<'_>) {
-        let header = &mut out.header;
-        header.created_at = header.created_at.or(stored.start_time());
-        header.updated_at = header.updated_at.max(stored.last_updated());
-        self.project_hash =
-            self.project_hash.take().or_else(|| Some(stored.project_hash()?.into()));
-        if !aside {
-            header.title = stored.summary().map(Cow::into_owned).or(header.title.take());
-        }
-        if stored.directories().is_some() && (!aside || header.folders.is_empty()) {
-            header.folders = List::each(stored.directories()).map(Cow::into_owned).collect();
-        }
+        let mut map = |mapper: &mut Mapper, out: &mut Sink<'_>, range: Range<usize>| {
+            for slot in slots[range].iter().filter(|slot| slot.kind != Kind::Copy) {
+                out.record_at::<Message, _>(&mut records, slot.record, |out, message| {
+                    mapper.message(message, *slot, &mut revisions, out)
+                })?;
+            }
+            Ok(())
+        };
+        let steps = slots.iter().map(|it| (it.record, it.content, it.kind, it.superseded));
+        let outcome = match is_log {
+            true => out.steps(input, given, steps, &mut mapper, map),
+            false => map(&mut mapper, out, 0..slots.len()),
+        };
+        self.seen = self.seen.take().or(mapper.shared.seen);
+        self.spawns.append(&mut mapper.shared.spawns);
+        outcome
     }
 
     /// Before calls named their subagent, it is that of the first call to end after its start.
@@ -123,6 +126,24 @@ impl Shared {
     }
 }
 
+fn header(
+    stored: Conversation<'_>,
+    aside: bool,
+    project_hash: &mut Option<String>,
+    out: &mut Sink<'_>,
+) {
+    let header = &mut out.header;
+    header.created_at = header.created_at.or(stored.start_time());
+    header.updated_at = header.updated_at.max(stored.last_updated());
+    *project_hash = project_hash.take().or_else(|| Some(stored.project_hash()?.into()));
+    if !aside {
+        header.title = stored.summary().map(Cow::into_owned).or(header.title.take());
+    }
+    if stored.directories().is_some() && (!aside || header.folders.is_empty()) {
+        header.folders = List::each(stored.directories()).map(Cow::into_owned).collect();
+    }
+}
+
 pub(super) fn checkpoint(input: &Input, way: &'static str, store: &mut Store<'_>) -> Result<()> {
     let listed = Listed::open(input, &[way])?;
     if listed.spans(way).is_empty() {
@@ -137,8 +158,7 @@ pub(super) fn checkpoint(input: &Input, way: &'static str, store: &mut Store<'_>
         project::from_store(input, out)?;
         let tag = name.strip_prefix("checkpoint-").map(percent_encoding::percent_decode_str);
         out.header.title = tag.map(|tag| tag.decode_utf8_lossy().into());
-        let mut shared = Shared::default();
-        let mut mapper = Mapper::new(MAIN, &mut shared, Replay::default());
+        let mut mapper = Mapper::new(MAIN, Shared::default(), Replay::default());
         out.elements::<Content>(&listed, way, |out, content, number| {
             mapper.saved(content, number, out)
         })

@@ -4,15 +4,20 @@ use super::{Log, prompt};
 use crate::container::json::{List, Text};
 use crate::formats::grok::{BackendCall, Entry, Item};
 use crate::formats::openai_chat::map::push_response;
-use crate::formats::support::{Sink, tools};
+use crate::formats::support::{Resumable, Sink, tools};
 use crate::model::{Detail, Message, Part, RawJson, Result, Role, ToolResult};
+
+/// Reasoning and the server's calls, which wait for their response.
+#[derive(Clone)]
+struct Early(Option<Message>);
+
+impl Resumable for Early {}
 
 pub(super) fn read(log: &Log<'_>, out: &mut Sink<'_>) -> Result<()> {
     let copied = log.summary.and_then(|it| it.inherited_prefix_len()).unwrap_or(0);
-    // Reasoning and the server's calls, which wait for their response.
-    let mut early: Option<Message> = None;
+    let mut early = Early(None);
     out.derive_edits();
-    out.records::<Item>(log.input, |out, item, number| {
+    out.log::<Item, _>(log.input, copied, &mut early, |Early(early), out, item, number| {
         let entry = Entry::from(item.json());
         let role = match (item, entry.message().role().as_deref()) {
             (Item::System(_), _) | (Item::Chat(_), Some("system")) => Role::System,
@@ -52,12 +57,12 @@ pub(super) fn read(log: &Log<'_>, out: &mut Sink<'_>) -> Result<()> {
             _ => parts.extend(Part::context(text(entry), Some("system"))),
         }
         if matches!(item, Item::Reasoning(_) | Item::BackendCall(_)) {
-            early = Some(message);
+            *early = Some(message);
             return Ok(());
         }
         out.message(log.chat, message)
     })?;
-    early.map_or(Ok(()), |message| out.message(log.chat, message))
+    early.0.map_or(Ok(()), |message| out.message(log.chat, message))
 }
 
 pub(super) fn text(entry: Entry<'_>) -> String {

@@ -9,16 +9,16 @@ mod usage;
 
 use super::{HISTORY, PromptContext, Record, Summary, UPDATES, is_history, layout};
 use crate::container::json::{List, Owned};
-use crate::container::{HashedMap, Input, hash};
-use crate::formats::support::{ChatNo, MAIN, Place, Sink, Store, fallback_id, file_name};
+use crate::container::{Input, hash};
+use crate::formats::support::{ChatNo, Facts, MAIN, Place, Sink, Store, fallback_id, file_name};
 use crate::model::{Chat, ChatKind, ChatParent, Fork, Git, Result};
 use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
 
 /// What a parent's updates say of its subagents, by their session ids.
-type Spawns = HashedMap<Spawn>;
+type Spawns = Facts<Spawn>;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Spawn {
     parent: Option<ChatParent>,
     title: Option<String>,
@@ -71,7 +71,7 @@ fn child(path: &Path, is_billed: bool, spawns: &mut Spawns, out: &mut Sink<'_>) 
     let (input, id) = (out.cx.open(&place)?, folder.map(file_name).unwrap_or_default());
     let summary = summary(folder, out)?;
     let summary = summary.as_ref().map(Owned::get);
-    let spawn = spawns.remove(&hash(id)).unwrap_or(Spawn { is_billed, ..Spawn::default() });
+    let spawn = spawns.remove(hash(id)).unwrap_or(Spawn { is_billed, ..Spawn::default() });
     let is_billed = spawn.is_billed;
     let chat = subagent(id, summary, spawn, out)?;
     Log { input: &input, id, folder, summary, chat, is_billed }.read(&place, spawns, out)

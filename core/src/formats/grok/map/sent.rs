@@ -3,75 +3,83 @@
 
 use super::{history, prompt};
 use crate::container::json::List;
-use crate::container::{HashedMap, Input, hash};
-use crate::formats::Records;
+use crate::container::{Input, hash};
 use crate::formats::grok::{Checkpoint, Entry, Item, layout};
-use crate::formats::support::{Loader, Sink};
-use crate::model::{Detail, Diagnostic, Part, Result, Span};
+use crate::formats::support::{Facts, Loader, Resumable, Sink};
+use crate::model::{Detail, Part, Result, Span};
 use std::path::Path;
 
 /// Where the lines lie: of a result by its call's id, of a prompt and what came before it by its
 /// text and number.
-#[derive(Default)]
-pub(super) struct Sent {
-    input: Option<Input>,
-    results: HashedMap<Option<Span>>,
-    prompts: HashedMap<Vec<Span>>,
+#[derive(Clone, Default)]
+pub(super) struct Places {
+    results: Facts<Option<Span>>,
+    prompts: Facts<Vec<Span>>,
 }
+
+pub(super) struct Sent<'a>(pub Option<&'a Input>, pub &'a mut Places);
 
 fn prompt_key(index: u64, parts: &[Part]) -> u64 {
     hash(parts.iter().find_map(Part::as_text).unwrap_or_default().trim()) ^ index
 }
 
-impl Sent {
-    pub(super) fn of(folder: Option<&Path>, out: &mut Sink<'_>) -> Result<Self> {
-        let Some(folder) = folder.filter(|_| out.wants(Detail::Full)) else {
-            return Ok(Self::default());
-        };
-        let input = out.cx.companion(&folder.join(layout::HISTORY_FILE));
-        let sent = input.and_then(|input| input.map(Self::index).transpose());
-        let (sent, damage) = out.tolerate(sent)?.flatten().unwrap_or_default();
-        out.report(damage);
-        Ok(sent)
+/// With what was injected since the last prompt.
+impl Resumable for (Places, Vec<Span>) {}
+
+impl Places {
+    /// With the file that they are in.
+    pub(super) fn of(folder: Option<&Path>, out: &mut Sink<'_>) -> Result<(Option<Input>, Self)> {
+        let folder = folder.filter(|_| out.wants(Detail::Full));
+        let input = folder.map_or(Ok(None), |it| out.cx.companion(&it.join(layout::HISTORY_FILE)));
+        let found = input.and_then(|input| input.map(|it| Self::index(&it, out)).transpose());
+        let (input, places) = out.tolerate(found)?.flatten().unzip();
+        let Self { results, prompts } = places.unwrap_or_default();
+        Ok((input, Self { results: results.traced(), prompts: prompts.traced() }))
     }
 
-    fn index(input: Input) -> Result<(Self, Vec<Diagnostic>)> {
+    fn index(input: &Input, out: &mut Sink<'_>) -> Result<(Input, Self)> {
         let input = input.without_progress().unpacked()?;
-        let (mut sent, mut injected) = (Self::default(), Vec::new());
-        let mut records = Records::<Item>::new(&input)?;
-        while let Some(item) = records.next_record()? {
+        let mut found = (Self::default(), Vec::new());
+        out.side_log::<Item, _>(&input, (), &mut found, |(this, injected), _, item, _| {
             let span = item.json().span();
             match item {
                 Item::User(entry) => {
                     injected.push(span);
                     if let Some(index) = entry.prompt_index() {
                         let key = prompt_key(index, &prompt::entry(entry));
-                        sent.prompts.insert(key, std::mem::take(&mut injected));
+                        this.prompts.insert(key, std::mem::take(injected));
                     }
                 }
                 Item::ToolResult(entry) => {
                     // An id that repeats tells nothing.
                     let id = hash(&*entry.message().tool_call_id().unwrap_or_default());
-                    sent.results.entry(id).and_modify(|it| *it = None).or_insert(Some(span));
+                    this.results.insert(id, this.results.get(id).is_none().then_some(span));
                 }
                 _ => {}
             }
-        }
-        Ok((Self { input: Some(input), ..sent }, records.take_diagnostics()))
+            Ok(())
+        })?;
+        Ok((input, found.0))
     }
 
+    pub(super) fn carry_over(&mut self, fresh: &Self) -> bool {
+        self.results.carry_over(&fresh.results) && self.prompts.carry_over(&fresh.prompts)
+    }
+}
+
+impl Sent<'_> {
     /// Grok rewrites the file, so a line may be gone by now.
     fn load<T>(&self, span: Span, map: impl FnOnce(Entry<'_>) -> T) -> Option<T> {
-        Some(map(Loader::new(self.input.as_ref()?).load(span).ok()?.ok()?.into()))
+        Some(map(Loader::new(self.0?).load(span).ok()?.ok()?.into()))
     }
 
     pub(super) fn result(&self, call_id: &str) -> Option<String> {
-        self.load((*self.results.get(&hash(call_id))?)?, history::text)
+        self.load((*self.1.results.get(hash(call_id))?)?, history::text)
     }
 
     /// Puts what the client added before a prompt.
     pub(super) fn add_context(&mut self, index: u64, parts: &mut Vec<Part>) {
-        let spans = self.prompts.remove(&prompt_key(index, parts)).unwrap_or_default();
+        let spans = self.1.prompts.remove(prompt_key(index, parts)).unwrap_or_default();
         let sent = spans.into_iter().filter_map(|span| self.load(span, prompt::entry)).flatten();
         let is_new = |part: &Part| match part {
             Part::Context { label, .. } if label.as_deref() == Some(prompt::COMMAND) => false,

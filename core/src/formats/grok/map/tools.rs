@@ -9,7 +9,7 @@ use crate::model::{
     Detail, FileEdit, Part, RawJson, Timestamp, ToolCategory, ToolResult, ToolStatus,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Calls {
     /// Those without a result: when each began, and its diffs, which come before the outcome.
     open: HashedMap<(Option<Timestamp>, Vec<FileEdit>)>,
@@ -74,7 +74,7 @@ impl Calls {
         &mut self,
         update: grok::ToolCall<'_>,
         time: Option<Timestamp>,
-        sent: &Sent,
+        sent: Sent<'_>,
         detail: Detail,
     ) -> Option<Vec<Part>> {
         let (_, edits) = self.open.get_mut(&key(update))?;

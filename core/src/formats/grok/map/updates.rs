@@ -1,20 +1,23 @@
 //! Updates to messages, in one pass. Only the message at hand is held.
 
-use super::sent::{self, Sent};
+use super::sent::{self, Places, Sent};
 use super::tools::{self, Calls};
 use super::usage::Counted;
 use super::{Log, Spawn, Spawns, fork, prompt};
-use crate::container::hash;
 use crate::container::json::Text;
+use crate::container::{Input, hash};
 use crate::formats::grok::{Chunk, Meta, Record, Subagent, ToolCall, TurnCompleted, Update};
-use crate::formats::support::{MAIN, MessageNo, Sink, is_uuid};
+use crate::formats::support::{MAIN, MessageNo, Resumable, Sink, is_uuid};
 use crate::model::{
     ChatParent, Detail, Message, MessageStatus, Part, Ref, Result, Role, Timestamp,
 };
 
 pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
-    let mut state = State { sent: Sent::of(log.folder, out)?, ..State::default() };
-    out.records::<Record>(log.input, |out, record, number| {
+    let (context, sent) = Places::of(log.folder, out)?;
+    let (context, forked_at) = (context.as_ref(), log.summary.and_then(|it| it.forked_at()));
+    let mut state = State { sent, spawns: spawns.clone().traced(), ..State::default() };
+    let given = (forked_at, log.summary.is_some(), log.is_billed);
+    out.log::<Record, _>(log.input, given, &mut state, |state, out, record, number| {
         let notification = record.params().unwrap_or(record.bare());
         let Some(update) = notification.update() else {
             record.json().note_unknown("line", "method");
@@ -26,7 +29,6 @@ pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Re
         // A fork's copy of a line keeps the event's id, which starts with that of its session.
         let maker = event.as_deref().and_then(|id| id.rsplit_once('-')?.0.get(..36));
         let maker = maker.filter(|id| is_uuid(id));
-        let forked_at = log.summary.and_then(|it| it.forked_at());
         let is_copy = maker.map(|id| !log.id.starts_with(id));
         let is_copy = is_copy.or(made.zip(forked_at).map(|(made, forked)| made < forked));
         state.is_own |= is_copy == Some(false);
@@ -44,13 +46,14 @@ pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Re
             reference: out.reference(record.json()),
             inherited,
         };
-        Updates { log, state: &mut state, out }.update(update, spawns)
+        Updates { log, context, state, out }.update(update)
     })?;
-    Updates { log, state: &mut state, out }.flush()
+    *spawns = std::mem::take(&mut state.spawns);
+    Updates { log, context, state: &mut state, out }.flush()
 }
 
 /// The line at hand.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct At {
     number: u64,
     time: Option<Timestamp>,
@@ -60,7 +63,7 @@ struct At {
     inherited: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct State {
     at: At,
     /// Whether a fork's copy has ended.
@@ -81,11 +84,23 @@ struct State {
     children: Vec<(u64, bool)>,
     calls: Calls,
     counted: Counted,
-    sent: Sent,
+    sent: Places,
+    spawns: Spawns,
+}
+
+impl Resumable for State {
+    fn is_revised(&self) -> bool {
+        true
+    }
+
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.sent.carry_over(&fresh.sent) && self.spawns.carry_over(&fresh.spawns)
+    }
 }
 
 struct Updates<'a, 'b> {
     log: &'a Log<'a>,
+    context: Option<&'a Input>,
     state: &'a mut State,
     out: &'a mut Sink<'b>,
 }
@@ -101,7 +116,7 @@ impl Updates<'_, '_> {
             _ => true,
         });
         if let Some(index) = state.prompt_index.take() {
-            state.sent.add_context(index, &mut message.parts);
+            Sent(self.context, &mut state.sent).add_context(index, &mut message.parts);
         }
         state.live.push(self.out.tracked(self.log.chat, message)?);
         Ok(())
@@ -136,7 +151,7 @@ impl Updates<'_, '_> {
         self.message(Role::Assistant, goes_on)
     }
 
-    fn update(&mut self, update: Update<'_>, spawns: &mut Spawns) -> Result<()> {
+    fn update(&mut self, update: Update<'_>) -> Result<()> {
         match update {
             Update::UserChunk(chunk) => self.user(chunk)?,
             Update::AgentChunk(chunk) => self.agent(chunk, Part::Text { text: String::new() })?,
@@ -159,7 +174,7 @@ impl Updates<'_, '_> {
                 self.progress(call)?;
             }
             Update::ToolCallUpdate(call) => self.progress(call)?,
-            Update::TurnCompleted(turn) => self.end_turn(turn, spawns)?,
+            Update::TurnCompleted(turn) => self.end_turn(turn)?,
             Update::Rewind(rewind) => {
                 self.flush()?;
                 let State { prompts, live, .. } = &mut *self.state;
@@ -180,7 +195,7 @@ impl Updates<'_, '_> {
                 };
                 *parts = parts.drain(..).chain([part]).max_by_key(length).into_iter().collect();
             }
-            Update::SubagentSpawned(child) => self.spawn(child, spawns)?,
+            Update::SubagentSpawned(child) => self.spawn(child)?,
             Update::SubagentFinished(child) => {
                 let id = child_key(child);
                 self.state.children.iter_mut().for_each(|it| it.1 |= it.0 == id);
@@ -245,14 +260,16 @@ impl Updates<'_, '_> {
 
     fn progress(&mut self, call: ToolCall<'_>) -> Result<()> {
         let State { calls, at, sent, .. } = &mut *self.state;
-        if let Some(parts) = calls.update(call, at.time, sent, self.out.cx.detail) {
+        if let Some(parts) =
+            calls.update(call, at.time, Sent(self.context, sent), self.out.cx.detail)
+        {
             self.message(Role::Tool, false)?.parts = parts;
         }
         Ok(())
     }
 
     /// The update does not name the call, but both have the description.
-    fn spawn(&mut self, child: Subagent<'_>, spawns: &mut Spawns) -> Result<()> {
+    fn spawn(&mut self, child: Subagent<'_>) -> Result<()> {
         self.flush()?;
         let (title, calls) =
             (child.description().map(String::from), &mut self.state.calls.spawning);
@@ -264,7 +281,7 @@ impl Updates<'_, '_> {
             call => self.out.spawned_by(call.as_deref()),
         };
         let kind = child.subagent_type().map(String::from);
-        spawns.insert(
+        self.state.spawns.insert(
             child_key(child),
             Spawn { parent: Some(parent), title, kind, is_billed: false },
         );
@@ -272,13 +289,13 @@ impl Updates<'_, '_> {
         Ok(())
     }
 
-    fn end_turn(&mut self, turn: TurnCompleted<'_>, spawns: &mut Spawns) -> Result<()> {
-        let State { counted, children, calls, model, error, .. } = &mut *self.state;
+    fn end_turn(&mut self, turn: TurnCompleted<'_>) -> Result<()> {
+        let State { counted, children, calls, model, error, spawns, .. } = &mut *self.state;
         let stored = turn.usage();
         let is_whole = stored.is_some_and(|it| it.usage_is_incomplete() != Some(true));
         for (child, has_finished) in children.drain(..) {
             let is_billed = is_whole || (stored.is_some() && has_finished);
-            spawns.entry(child).and_modify(|spawn| spawn.is_billed = is_billed);
+            spawns.update(child, Spawn::default, |spawn| spawn.is_billed = is_billed);
         }
         calls.spawning.clear();
         let prompt = turn.prompt_id().filter(|id| !id.is_empty());

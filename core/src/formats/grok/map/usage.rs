@@ -5,7 +5,7 @@ use crate::formats::grok;
 use crate::model::{Cost, Tokens, Usage, UsageScope};
 
 /// What has been counted, by prompt and model.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Counted(HashedMap<[u64; 6]>);
 
 impl Counted {

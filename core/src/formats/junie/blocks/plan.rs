@@ -3,9 +3,10 @@
 use crate::container::{HashedMap, hash};
 use crate::formats::junie::{AgentEvent, Block};
 use crate::model::{Span, Timestamp};
+use std::hash::Hash;
 
 /// The place of one record or block in the conversation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Slot {
     /// The number and the time of its first record.
     pub number: u64,
@@ -21,7 +22,7 @@ pub(crate) struct Slot {
     specific: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Plan {
     pub slots: Vec<Slot>,
     pub turn: u64,
@@ -29,6 +30,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// What may change of each slot.
+    pub(crate) fn steps(&self) -> impl ExactSizeIterator<Item: Hash> {
+        self.slots.iter().map(|it| (it.span, it.earlier.len(), it.ended.map(Timestamp::as_millis)))
+    }
+
     /// The slot of an earlier record with this key, or else a new one.
     pub(crate) fn slot(
         &mut self,

@@ -7,7 +7,7 @@ use super::blocks::Plan;
 use super::{AgentEvent, Block, EVENTS, Envelope, ModelUsage, Record};
 use crate::container::json::{List, Str};
 use crate::container::{HashedMap, Hashes, Input, hash};
-use crate::formats::support::{Loader, Sink, Store, fallback_id, file_name, is_uuid};
+use crate::formats::support::{Loader, Resumable, Sink, Store, fallback_id, file_name, is_uuid};
 use crate::model::{Cost, Result, Tokens, Usage, UsageScope};
 use writer::Writer;
 
@@ -17,7 +17,7 @@ pub(super) fn session(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let id = folder.map_or_else(|| fallback_id(input), |it| Ok(file_name(it).to_owned()))?;
     store.session(EVENTS, &id, |out| {
         let mut survey = Survey::default();
-        out.records::<Record>(input, |out, record, number| {
+        out.log::<Record, _>(input, (), &mut survey, |survey, out, record, number| {
             survey.record(record, number, out);
             Ok(())
         })?;
@@ -29,16 +29,19 @@ pub(super) fn session(input: &Input, store: &mut Store<'_>) -> Result<()> {
         }
         out.header.title = survey.title.take().or(out.header.title.take());
         let (mut loader, mut writer) = (Loader::new(input), Writer::new(&survey));
-        for slot in &survey.plan.slots {
-            out.record_at::<Record, _>(&mut loader, slot.span, |out, record| {
-                writer.record(record, slot, out)
-            })?;
-        }
+        out.steps(input, (), survey.plan.steps(), &mut writer, |writer, out, range| {
+            for slot in &survey.plan.slots[range] {
+                out.record_at::<Record, _>(&mut loader, slot.span, |out, record| {
+                    writer.record(record, slot, out)
+                })?;
+            }
+            Ok(())
+        })?;
         writer.end_turn(out)
     })
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Survey {
     plan: Plan,
     has_prompt: bool,
@@ -51,6 +54,8 @@ struct Survey {
     /// How long each task took, by the `stepId` of its result.
     durations: HashedMap<u64>,
 }
+
+impl Resumable for Survey {}
 
 impl Survey {
     fn record(&mut self, record: Record<'_>, number: u64, out: &mut Sink<'_>) {

@@ -5,12 +5,16 @@ use crate::container::hash;
 use crate::container::json::{List, Text};
 use crate::formats::junie::blocks::{self, Slot};
 use crate::formats::junie::{AgentEvent, Block, Prompt, Record, Response};
-use crate::formats::support::{ChatNo, MAIN, Sink};
+use crate::formats::support::{ChatNo, Facts, MAIN, Resumable, Sink};
 use crate::model::{Chat, ChatKind, Message, MessageStatus, Part, Ref, Result, Role, ToolResult};
 use std::collections::HashMap;
 
-pub(super) struct Writer<'a> {
-    survey: &'a Survey,
+#[derive(Clone)]
+pub(super) struct Writer {
+    /// From the survey.
+    dropped: Facts<()>,
+    models: Facts<Option<String>>,
+    durations: Facts<u64>,
     turn: u64,
     chats: HashMap<String, ChatNo>,
     /// The subagents whose first event is still to come: the name and the id of the call.
@@ -21,10 +25,22 @@ pub(super) struct Writer<'a> {
     unclaimed: Vec<(ChatNo, Message)>,
 }
 
-impl<'a> Writer<'a> {
-    pub(super) fn new(survey: &'a Survey) -> Self {
+impl Resumable for Writer {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.dropped.carry_over(&fresh.dropped)
+            && self.models.carry_over(&fresh.models)
+            && self.durations.carry_over(&fresh.durations)
+    }
+}
+
+impl Writer {
+    pub(super) fn new(survey: &Survey) -> Self {
         let (turn, chats, spawns, question, unclaimed) = Default::default();
-        Self { survey, turn, chats, spawns, question, unclaimed }
+        let models = survey.models.iter().map(|(lane, (_, model))| (*lane, model.clone()));
+        let models = Facts::from_iter(models).traced();
+        let dropped = Facts::from_iter(survey.dropped.iter().map(|id| (*id, ()))).traced();
+        let durations = Facts::from(survey.durations.clone()).traced();
+        Self { dropped, models, durations, turn, chats, spawns, question, unclaimed }
     }
 
     pub(super) fn record(
@@ -71,7 +87,7 @@ impl<'a> Writer<'a> {
         message.parts.extend(blocks::attachments(prompt.custom_attachments()));
         message.native_id = prompt.request_id().map(Into::into);
         message.superseded = prompt.delivery().is_some_and(|it| it == "Failed")
-            || prompt.request_id().is_some_and(|id| self.survey.dropped.contains(&hash(&*id)));
+            || prompt.request_id().is_some_and(|id| self.dropped.get(hash(&*id)).is_some());
     }
 
     fn response(&mut self, response: Response<'_>, message: &mut Message) {
@@ -110,17 +126,14 @@ impl<'a> Writer<'a> {
             AgentEvent::Markdown(_) if chat != MAIN && step.ends_with("-request") => {
                 message.role = Role::User
             }
-            AgentEvent::Result(_) => {
-                message.duration_ms = self.survey.durations.get(&hash(&step)).copied()
-            }
+            AgentEvent::Result(_) => message.duration_ms = self.durations.get(hash(&step)).copied(),
             AgentEvent::Subagent(it) => self.spawns.push((it.name().map(Into::into), step)),
             AgentEvent::Question(_) => self.question = Some(step),
             _ => {}
         }
         message.refs.extend(reference.clone());
         if message.role == Role::Assistant {
-            let model = self.survey.models.get(&lane(event, slot.turn));
-            message.model = model.and_then(|(_, model)| model.clone());
+            message.model = self.models.get(lane(event, slot.turn)).cloned().flatten();
             if let Some((_, paid)) = waiting.map(|at| self.unclaimed.remove(at)) {
                 message.usage = paid.usage;
                 message.refs.extend(paid.refs);

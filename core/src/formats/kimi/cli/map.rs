@@ -6,7 +6,7 @@ use crate::container::Input;
 use crate::container::json::List;
 use crate::formats::kimi::content::{self, Outcome};
 use crate::formats::kimi::{Logs, layout};
-use crate::formats::support::{Children, Context, MAIN, Place, Sink, Thread, file_name};
+use crate::formats::support::{Children, Context, MAIN, Place, Resumable, Sink, Thread, file_name};
 use crate::model::{Detail, Fork, Message, Result};
 use std::collections::HashMap;
 use std::path::Path;
@@ -44,7 +44,7 @@ pub(in crate::formats::kimi) fn session(
         } else {
             let mut agent = wire::Agent::new(chat, name, id.is_some());
             agent.model = models.remove(name);
-            agent.log = input.path().map(Path::to_owned);
+            agent.summaries = input.path().map(|log| summaries(log, out.cx)).unwrap_or_default();
             wire::read(input, agent, &children, &mut seed, out)
         };
         if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
@@ -76,7 +76,7 @@ fn cwd(session: &Path, cx: &Context) -> Option<String> {
 }
 
 /// The summaries of a log's compactions, the first last. Each opens the context that followed it.
-pub(super) fn summaries(log: &Path, cx: &Context) -> Vec<String> {
+fn summaries(log: &Path, cx: &Context) -> Vec<String> {
     let earlier = (1..).map(|number| log.with_file_name(format!("context_{number}.jsonl")));
     let mut contexts: Vec<_> = earlier.take_while(|path| cx.has_file(path)).collect();
     // Without the earlier contexts, as in a fork, the last summary has no known place.
@@ -95,14 +95,21 @@ pub(super) fn summaries(log: &Path, cx: &Context) -> Vec<String> {
     summaries
 }
 
+impl Resumable for (Thread, Children) {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.1.carry_over(&fresh.1)
+    }
+}
+
 fn context(
     input: &Input,
     name: &str,
-    mut thread: Thread,
+    thread: Thread,
     children: &Children,
     out: &mut Sink<'_>,
 ) -> Result<()> {
-    out.records::<ContextRecord>(input, |out, record, number| {
+    let mut state = (thread, children.traced());
+    out.log::<ContextRecord, _>(input, (), &mut state, |(thread, children), out, record, number| {
         let ContextRecord::Message(it) = record else {
             matches!(record, ContextRecord::Unknown(_)).then(|| record.note_unknown());
             return Ok(());
@@ -112,7 +119,7 @@ fn context(
         message.refs.extend(out.reference(it.json()));
         let (call_id, output) = (it.tool_call_id().unwrap_or_default(), it.content());
         let outcome = Outcome { call_id, output, remark: None, failed: None, duration_ms: None };
-        outcome.link(children, &mut thread);
+        outcome.link(children, thread);
         content::whole(out, &mut message, &outcome, it.tool_calls());
         thread.push(out, message)
     })

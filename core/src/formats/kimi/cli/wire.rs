@@ -4,13 +4,12 @@ use super::schema::{Answer, Aside, Event, Nested, Record, Status, Timed};
 use crate::container::json::{Document, List, Text};
 use crate::container::{Hashes, Input, hash, hash_json};
 use crate::formats::kimi::content::{self, Outcome};
-use crate::formats::support::{ChatNo, Children, MAIN, Sink, Thread, paths};
+use crate::formats::support::{ChatNo, Children, MAIN, Resumable, Sink, Thread, paths};
 use crate::model::{
     Chat, ChatKind, Detail, DiagnosticCode, FileEdit, Message, MessageStatus, Part, RawJson,
     Result, Role, Usage,
 };
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 /// How the client asks a subagent for a longer answer.
 const NUDGE: &str = "Your previous response was too brief.";
@@ -19,24 +18,35 @@ const DEEPEST: usize = 16;
 /// `seed` stands for the session's first event, which a fork copies.
 pub(super) fn read(
     input: &Input,
-    mut agent: Agent,
+    agent: Agent,
     logged: &Children,
     seed: &mut Option<u64>,
     out: &mut Sink<'_>,
 ) -> Result<()> {
-    let outcome = out.records::<Record>(input, |out, record, _| match record {
-        Record::Event(line) => {
-            let seed = *seed.get_or_insert_with(|| hash_json(line.json()));
-            let at = At { line, seed, logged, depth: 0 };
-            line.message().map_or(Ok(()), |event| agent.event(out, event, at))
-        }
-        Record::Metadata(_) => Ok(()),
-        Record::Unknown(_) => {
-            record.note_unknown();
-            Ok(())
-        }
-    });
-    agent.finish(out).and(outcome)
+    let given = (*seed, agent.model.clone(), hash(agent.summaries.join("\0")));
+    let mut state = (agent, logged.traced(), *seed);
+    let outcome =
+        out.log::<Record, _>(input, given, &mut state, |state, out, record, _| match record {
+            Record::Event(line) => {
+                let (agent, logged, seed) = state;
+                let seed = *seed.get_or_insert_with(|| hash_json(line.json()));
+                let at = At { line, seed, logged, depth: 0 };
+                line.message().map_or(Ok(()), |event| agent.event(out, event, at))
+            }
+            Record::Metadata(_) => Ok(()),
+            Record::Unknown(_) => {
+                record.note_unknown();
+                Ok(())
+            }
+        });
+    *seed = state.2;
+    state.0.finish(out).and(outcome)
+}
+
+impl Resumable for (Agent, Children, Option<u64>) {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.1.carry_over(&fresh.1)
+    }
 }
 
 /// Where an event stands.
@@ -49,14 +59,15 @@ struct At<'a> {
     depth: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Agent {
     thread: Thread,
     name: String,
     /// Whether `name` is the client's id for a subagent.
     has_id: bool,
     pub model: Option<String>,
-    pub log: Option<PathBuf>,
-    summaries: Option<Vec<String>>,
+    /// Of the compactions to come, the first last.
+    pub summaries: Vec<String>,
     messages: u64,
     /// The id, name and arguments of a call that may go on.
     call: Option<[String; 3]>,
@@ -72,8 +83,7 @@ impl Agent {
             name: name.to_owned(),
             has_id,
             model: None,
-            log: None,
-            summaries: None,
+            summaries: Vec::new(),
             messages: 0,
             call: None,
             billed: Hashes::default(),
@@ -181,9 +191,7 @@ impl Agent {
             Event::Aside(it) => it.payload().map_or(Ok(()), |it| self.aside(out, it, at))?,
             Event::CompactionEnd(_) => {
                 self.end_step(out, Some(MessageStatus::Complete))?;
-                let load =
-                    || self.log.iter().flat_map(|it| super::map::summaries(it, out.cx)).collect();
-                let parts = vec![Part::compaction(self.summaries.get_or_insert_with(load).pop())];
+                let parts = vec![Part::compaction(self.summaries.pop())];
                 let message = Message { parts, ..self.message(out, Role::System, at) };
                 self.thread.push(out, message)?;
             }

@@ -8,7 +8,9 @@ use crate::container::json::{Json, List, Owned};
 use crate::formats::Records;
 use crate::formats::kimi::content::{self, Outcome};
 use crate::formats::kimi::{Content, Logs, layout};
-use crate::formats::support::{Children, Context, MAIN, Sink, Thread, is_uuid, origin_key};
+use crate::formats::support::{
+    Children, Context, MAIN, Resumable, Sink, Thread, is_uuid, origin_key,
+};
 use crate::model::{
     ChatKind, ChatParent, Detail, Fork, Message, MessageStatus, Part, RawJson, Result, Role, Usage,
 };
@@ -37,9 +39,9 @@ pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> 
         let may_be_fork = state.is_none_or(|state| state.forked_from().is_some());
         let mut mapper = Mapper {
             thread: Thread::new(chat),
-            children: &children,
-            name: id.unwrap_or("main"),
-            copied: if may_be_fork { last_fork(input)? } else { 0 },
+            children: children.traced(),
+            name: id.unwrap_or("main").to_owned(),
+            copied: if may_be_fork { last_fork(input, out)? } else { 0 },
             is_migrated,
             is_seed: id.and_then(agent).is_some_and(|it| it.forked_from().is_some()),
             number: 0,
@@ -49,10 +51,12 @@ pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> 
         if chat == MAIN && mapper.copied > 0 {
             out.header.forked_from.get_or_insert_default();
         }
-        let outcome = out.records::<Record>(input, |out, record, number| {
-            mapper.number = number;
-            mapper.record(out, record)
-        });
+        let given = (mapper.copied, is_migrated, mapper.is_seed);
+        let outcome =
+            out.log::<Record, _>(input, given, &mut mapper, |mapper, out, record, number| {
+                mapper.number = number;
+                mapper.record(out, record)
+            });
         mapper.thread.flush(out)?;
         if chat == MAIN { outcome } else { out.tolerate(outcome).map(drop) }?;
     }
@@ -99,22 +103,19 @@ fn indexed_cwd(folder: &Path, id: &str, cx: &Context) -> Option<String> {
 }
 
 /// The number of the last `forked` record, or 0.
-fn last_fork(input: &Input) -> Result<u64> {
-    let (mut records, mut last) = (Records::<Record>::new(input)?, 0);
-    for number in 1.. {
-        match records.next_record()? {
-            Some(Record::Forked(_)) => last = number,
-            Some(_) => {}
-            None => break,
+fn last_fork(input: &Input, out: &mut Sink<'_>) -> Result<u64> {
+    out.glance::<Record, _>(input, |last, record, number| {
+        if let Record::Forked(_) = record {
+            *last = number;
         }
-    }
-    Ok(last)
+    })
 }
 
-struct Mapper<'a> {
+#[derive(Clone)]
+struct Mapper {
     thread: Thread,
-    children: &'a Children,
-    name: &'a str,
+    children: Children,
+    name: String,
     /// Records before this number come from another session.
     copied: u64,
     is_migrated: bool,
@@ -127,7 +128,13 @@ struct Mapper<'a> {
     prompts: Vec<usize>,
 }
 
-impl Mapper<'_> {
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.children.carry_over(&fresh.children)
+    }
+}
+
+impl Mapper {
     fn message(&self, out: &Sink<'_>, role: Role, json: Json<'_>) -> Message {
         let time = Envelope::from(json).time();
         Message {
@@ -232,7 +239,7 @@ impl Mapper<'_> {
                         failed: result.and_then(|it| it.is_error()),
                         duration_ms: result.and_then(|it| it.duration_ms()),
                     };
-                    outcome.link(self.children, &mut self.thread);
+                    outcome.link(&self.children, &mut self.thread);
                     let parts = outcome.parts(out.cx.detail);
                     return self
                         .thread

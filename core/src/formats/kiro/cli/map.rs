@@ -2,10 +2,11 @@
 
 use super::schema::{self, Block, Header, Record, Turn};
 use crate::container::json::{Json, List, Owned};
-use crate::container::{HashedMap, Input, hash};
+use crate::container::{Hashes, Input, hash};
 use crate::formats::kiro::{LOG, is_header, parts};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Positions, Sink, Store, Thread, fallback_id, origin_key, stem,
+    ChatNo, Children, Facts, MAIN, Place, Positions, Resumable, Sink, Store, Thread, fallback_id,
+    origin_key, stem,
 };
 use crate::model::{
     Chat, ChatKind, Detail, Fork, Message, MessageStatus, Part, Result, Role, Timestamp, Usage,
@@ -46,14 +47,16 @@ fn log(input: &Input, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
     let header = header.as_ref().map(Owned::get);
     let state = header.and_then(|it| it.session_state());
     let turns = List::each(state.and_then(|it| it.conversation_metadata()?.user_turn_metadatas()));
-    let ids = turns.clone().enumerate().flat_map(|(index, turn)| {
-        List::each(turn.message_ids()).map(move |id| (hash(&*id), index))
+    let turns: Vec<_> = turns.collect();
+    let ids = turns.iter().enumerate().flat_map(|(index, turn)| {
+        let digest = hash(turn.json().raw());
+        List::each(turn.message_ids()).map(move |id| (hash(&*id), (index, digest)))
     });
     let mut mapper = Mapper {
         thread: Thread::new(chat),
         model: state.and_then(|it| it.rts_model_state()?.model_info()?.model_id()).map(Into::into),
-        turn_of: ids.collect(),
-        turns: turns.map(Some).collect(),
+        turn_of: Facts::from_iter(ids).traced(),
+        billed: Hashes::default(),
         turn: None,
         forked_at: header.filter(|it| it.is_rewind()).and_then(|it| it.created_at()),
         is_copy: false,
@@ -73,23 +76,29 @@ fn log(input: &Input, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
         }
         None => {}
     }
-    let map = |out: &mut Sink<'_>, record: Record<'_>, number| mapper.record(out, record, number);
-    let outcome = if is_header(input) { Ok(()) } else { out.records::<Record>(input, map) };
+    let mut outcome = Ok(());
+    if !is_header(input) {
+        let given = (mapper.model.clone(), mapper.forked_at);
+        outcome = out.log::<Record, _>(input, given, &mut mapper, |mapper, out, record, number| {
+            mapper.record(&turns, out, record, number)
+        });
+    }
     // A turn that the log has lost was still paid for.
-    for turn in (0..mapper.turns.len()).map(Some).chain([None]) {
-        mapper.end_turn(out)?;
+    for turn in (0..turns.len()).map(Some).chain([None]) {
+        mapper.end_turn(&turns, out)?;
         mapper.turn = turn;
     }
     out.report(header.map(|header| header.json().take_notes()).unwrap_or_default());
     outcome
 }
 
-struct Mapper<'a> {
+#[derive(Clone)]
+struct Mapper {
     thread: Thread,
     model: Option<String>,
-    /// Those that are not yet billed.
-    turns: Vec<Option<Turn<'a>>>,
-    turn_of: HashedMap<usize>,
+    /// The position and a digest of a message's turn, which the header lists once it has ended.
+    turn_of: Facts<(usize, u64)>,
+    billed: Hashes,
     turn: Option<usize>,
     forked_at: Option<Timestamp>,
     is_copy: bool,
@@ -97,10 +106,20 @@ struct Mapper<'a> {
     prompts: Positions,
 }
 
-impl Mapper<'_> {
-    fn end_turn(&mut self, out: &mut Sink<'_>) -> Result<()> {
-        let Some(turn) = self.turn.take().and_then(|index| self.turns.get_mut(index)?.take())
-        else {
+impl Resumable for Mapper {
+    fn is_revised(&self) -> bool {
+        true
+    }
+
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.turn_of.carry_over(&fresh.turn_of)
+    }
+}
+
+impl Mapper {
+    fn end_turn(&mut self, turns: &[Turn<'_>], out: &mut Sink<'_>) -> Result<()> {
+        let index = self.turn.take().filter(|index| self.billed.insert(hash(index.to_le_bytes())));
+        let Some(&turn) = index.and_then(|index| turns.get(index)) else {
             return self.thread.flush(out);
         };
         let (time, mut usage) =
@@ -134,7 +153,13 @@ impl Mapper<'_> {
         self.thread.flush(out)
     }
 
-    fn record(&mut self, out: &mut Sink<'_>, record: Record<'_>, number: u64) -> Result<()> {
+    fn record(
+        &mut self,
+        turns: &[Turn<'_>],
+        out: &mut Sink<'_>,
+        record: Record<'_>,
+        number: u64,
+    ) -> Result<()> {
         let (role, line) = match record {
             Record::Prompt(line) => (Role::User, line),
             Record::Response(line) => (Role::Assistant, line),
@@ -149,9 +174,9 @@ impl Mapper<'_> {
         let Some(data) = line.data() else { return Ok(()) };
         let (id, time) = (data.message_id(), data.meta().and_then(|it| it.timestamp()));
         let key = id.as_ref().map(|id| hash(&**id));
-        let turn = key.and_then(|key| self.turn_of.get(&key)).copied();
+        let turn = key.and_then(|key| self.turn_of.get(key)).map(|(index, _)| *index);
         if turn != self.turn && (turn.is_some() || role == Role::User) {
-            self.end_turn(out)?;
+            self.end_turn(turns, out)?;
             self.turn = turn;
         }
         if role == Role::User {

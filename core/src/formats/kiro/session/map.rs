@@ -5,8 +5,8 @@ use crate::container::json::{List, Text};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::kiro::{Content, SESSION, is_header, layout, parts};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Positions, Sink, Store, Thread, fallback_id, file_name, media,
-    paths, stem,
+    ChatNo, Children, MAIN, Place, Positions, Resumable, Sink, Store, Thread, fallback_id,
+    file_name, media, paths, stem,
 };
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, Message, MessageStatus, Part, Result, Role, ToolCategory,
@@ -30,9 +30,11 @@ pub(in crate::formats::kiro) fn read(
             logs.push((*path, logged.start(out, Chat::new(ChatKind::Subagent, stem(path)))?));
         }
         let log = |input: &Input, chat, out: &mut Sink<'_>| {
-            let mut mapper = Mapper::new(chat, model.as_deref().filter(|_| chat == MAIN), &logged);
+            let mut mapper = Mapper::new(chat, model.clone().filter(|_| chat == MAIN), &logged);
             let outcome =
-                out.records::<Record>(input, |out, it, number| mapper.record(out, it, number));
+                out.log::<Record, _>(input, (), &mut mapper, |mapper, out, it, number| {
+                    mapper.record(out, it, number)
+                });
             mapper.thread.flush(out).and(outcome)
         };
         if orphan.is_none() && !is_header(input) {
@@ -61,23 +63,30 @@ fn header(folder: &Path, out: &mut Sink<'_>) -> Result<Option<String>> {
     Ok(model)
 }
 
-struct Mapper<'a> {
+#[derive(Clone)]
+struct Mapper {
     thread: Thread,
-    model: Option<&'a str>,
+    model: Option<String>,
     is_answered: bool,
     /// Where the message of each record stands, for a revert.
     positions: Positions,
     /// The calls of this turn, which may be written again as their status changes.
     calls: Hashes,
     denied: Hashes,
-    logged: &'a Children,
+    logged: Children,
     unlogged: Children,
     /// Only their prompt ties a subagent to its call, and either may come first.
     tasks: HashMap<u64, (Option<ChatNo>, Option<String>)>,
 }
 
-impl<'a> Mapper<'a> {
-    fn new(chat: ChatNo, model: Option<&'a str>, logged: &'a Children) -> Self {
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.model == fresh.model && self.logged.carry_over(&fresh.logged)
+    }
+}
+
+impl Mapper {
+    fn new(chat: ChatNo, model: Option<String>, logged: &Children) -> Self {
         Self {
             thread: Thread::new(chat),
             model,
@@ -85,7 +94,7 @@ impl<'a> Mapper<'a> {
             positions: Positions::default(),
             calls: Hashes::default(),
             denied: Hashes::default(),
-            logged,
+            logged: logged.traced(),
             unlogged: Children::default(),
             tasks: HashMap::new(),
         }
@@ -149,7 +158,7 @@ impl<'a> Mapper<'a> {
                 self.thread.push(out, Message { parts, ..new(out, Role::Tool) })?;
             }
             Payload::Usage(it) => {
-                let usage = Vec::from_iter(parts::credits(it.charges(), self.model));
+                let usage = Vec::from_iter(parts::credits(it.charges(), self.model.as_deref()));
                 if let Some(reply) = &mut self.thread.reply {
                     reply.duration_ms = it.elapsed_ms();
                     reply.usage.extend(usage);
@@ -204,7 +213,7 @@ impl<'a> Mapper<'a> {
         }
         match &mut self.thread.reply {
             Some(reply) => reply.refs.append(&mut new.refs),
-            none => *none = Some(Message { model: self.model.map(Into::into), ..new }),
+            none => *none = Some(Message { model: self.model.clone(), ..new }),
         }
         Ok(self.thread.position().saturating_sub(1))
     }

@@ -5,18 +5,19 @@ use crate::container::json::{Decode, Json, Str};
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::openclaw::{Entry, Record, files};
 use crate::formats::pi::{self, map::Transcript};
-use crate::formats::support::{ChatNo, MAIN, Sink, edits};
+use crate::formats::support::{ChatNo, Facts, MAIN, Resumable, Sink, edits};
 use crate::model::{ChatParent, Detail, EditOp, FileEdit, Message, Part, Result, Role, ToolStatus};
 use std::collections::HashMap;
 
-/// The calls that started subagents, by the subagent's key.
-pub(super) type Spawns = HashMap<String, ChatParent>;
+/// The calls that started subagents, by the hash of the subagent's key.
+pub(super) type Spawns = Facts<ChatParent>;
 
-pub(super) struct Mapper<'a> {
+#[derive(Clone)]
+pub(super) struct Mapper {
     transcript: Transcript,
     chat: ChatNo,
     original: Option<String>,
-    spawns: &'a mut Spawns,
+    pub spawns: Spawns,
     count: u64,
     /// The number of each entry, by the hash of its id.
     numbers: HashedMap<u64>,
@@ -34,18 +35,25 @@ pub(super) struct Mapper<'a> {
 }
 
 /// A prompt that no model has answered yet.
+#[derive(Clone)]
 struct Attempt {
     content: u64,
     parent: Option<String>,
     has_failed: bool,
 }
 
-impl<'a> Mapper<'a> {
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.spawns.carry_over(&fresh.spawns)
+    }
+}
+
+impl Mapper {
     pub(super) fn new(
         chat: ChatNo,
         id: &str,
         original: Option<String>,
-        spawns: &'a mut Spawns,
+        spawns: Spawns,
         out: &mut Sink<'_>,
     ) -> Self {
         let mut transcript = Transcript::new(chat, out);
@@ -75,7 +83,9 @@ impl<'a> Mapper<'a> {
 
     pub(super) fn lines(&mut self, input: &Input, out: &mut Sink<'_>) -> Result<()> {
         self.next_copy();
-        out.records::<Record>(input, |out, record, _| self.record(record, None, out))
+        self.spawns = std::mem::take(&mut self.spawns).traced();
+        let given = (self.count, self.original.clone());
+        out.log::<Record, _>(input, given, self, |this, out, it, _| this.record(it, None, out))
     }
 
     /// `wrapper` is the stored line, if the record was a string in it.
@@ -236,7 +246,7 @@ impl<'a> Mapper<'a> {
                 if let Some(key) = detail("childSessionKey") {
                     let call = out.spawned_by(result.tool_call_id().as_deref());
                     if call.tool_call_id.is_some() {
-                        self.spawns.entry(key.into()).or_insert(call);
+                        self.spawns.offer(hash(&*key), || call);
                     }
                 }
                 let is_new = result.details().and_then(|it| it.peek("created")) == Some(true);

@@ -8,6 +8,7 @@ pub(super) use text::is_task;
 use super::database::{self, Rows};
 use super::log::Log;
 use super::{ColdRecord, Record, files};
+use crate::container::hash;
 use crate::container::json::Document;
 use crate::container::sqlite::Database;
 use crate::formats::support::{MAIN, Sink};
@@ -20,7 +21,7 @@ pub(super) fn session(
     database: Option<&Database>,
     out: &mut Sink<'_>,
 ) -> Result<()> {
-    let (mut spawns, mut chat_ids) = (Spawns::new(), HashMap::new());
+    let (mut spawns, mut chat_ids) = (Spawns::default(), HashMap::new());
     database.inspect(|database| out.source_database(database));
     for (at, log) in logs.iter().enumerate() {
         let about = database.map(|database| database::about(database, log, out)).transpose();
@@ -30,7 +31,7 @@ pub(super) fn session(
         } else {
             let above = chat_ids.get(&log.spawned_by).filter(|_| log.spawned_by.is_some()).cloned();
             let above = above.map(|chat_id| ChatParent { chat_id, ..ChatParent::default() });
-            let call = log.key.as_ref().and_then(|key| spawns.get(key)).cloned();
+            let call = log.key.as_ref().and_then(|key| spawns.get(hash(key))).cloned();
             let parent = call.or(above).or_else(|| Some(out.spawned_by(None)));
             chat_ids.insert(&log.key, log.id.clone());
             let title = about.title.clone();
@@ -46,7 +47,7 @@ pub(super) fn session(
             let key = about.original.as_ref().map(|id| format!("{}:{id}", out.cx.agent));
             header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
         }
-        let mut mapper = Mapper::new(chat, &log.id, about.original, &mut spawns, out);
+        let mut mapper = Mapper::new(chat, &log.id, about.original, spawns, out);
         for place in &log.files {
             let outcome = out.cx.open(place).and_then(|input| mapper.lines(&input, out));
             out.tolerate(outcome)?;
@@ -55,6 +56,7 @@ pub(super) fn session(
             let outcome = rows(database, &log.id, &mut mapper, out);
             out.tolerate(outcome)?;
         }
+        spawns = std::mem::take(&mut mapper.spawns);
         mapper.finish(out)?;
         if at == 0 {
             out.header.git = Git::known(about.branch, None, None);
@@ -66,7 +68,7 @@ pub(super) fn session(
     Ok(())
 }
 
-fn rows(database: &Database, id: &str, mapper: &mut Mapper<'_>, out: &mut Sink<'_>) -> Result<()> {
+fn rows(database: &Database, id: &str, mapper: &mut Mapper, out: &mut Sink<'_>) -> Result<()> {
     let Rows { archives, cold, events } = database::rows(database, id)?;
     if id == out.header.id && (events.is_empty() || !cold.is_empty()) {
         out.header.archived = Some(true);
@@ -96,7 +98,7 @@ fn rows(database: &Database, id: &str, mapper: &mut Mapper<'_>, out: &mut Sink<'
 }
 
 /// A cold archive has each event as a string.
-fn thaw(line: ColdRecord<'_>, mapper: &mut Mapper<'_>, out: &mut Sink<'_>) -> Result<()> {
+fn thaw(line: ColdRecord<'_>, mapper: &mut Mapper, out: &mut Sink<'_>) -> Result<()> {
     let event = match line {
         ColdRecord::Event(event) => event.row().and_then(|row| row.event_json()),
         ColdRecord::Unknown(_) => {

@@ -51,9 +51,23 @@ pub(super) fn session(
     Ok(())
 }
 
-impl Resumable for (Transcript, Subagents) {
-    fn carries_over(&mut self, (_, subagents): &Self) -> bool {
-        self.1.files == subagents.files
+/// What the lines of one file carry along.
+#[derive(Clone)]
+struct Reading {
+    transcript: Transcript,
+    subagents: Subagents,
+    revisions: Option<Revisions>,
+}
+
+impl Resumable for Reading {
+    fn is_revised(&self) -> bool {
+        self.revisions.is_some()
+    }
+
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        let revisions = self.revisions.as_mut().zip(fresh.revisions.as_ref());
+        self.subagents.carry_over(&fresh.subagents)
+            && revisions.is_none_or(|(old, fresh)| old.carry_over(fresh))
     }
 }
 
@@ -66,14 +80,15 @@ fn feed(
 ) -> Result<()> {
     let revises = revises || matches!(out.cx.agent, "gajae-code" | "prime-agent");
     let input = &if revises { input.unpacked()? } else { input.clone() };
-    let mut revisions = if revises { Revisions::find(input)? } else { Revisions::default() };
-    let mut loader = Loader::new(input);
-    let mut state = (transcript.clone(), subagents.clone());
-    let mut map =
-        |state: &mut (Transcript, Subagents), out: &mut Sink<'_>, record: Record<'_>, number| {
-            let (transcript, subagents) = state;
+    let revisions = revises.then(|| Revisions::find(input, out)).transpose()?;
+    let (mut loader, given) = (Loader::new(input), (revises, transcript.forked_at));
+    let mut reading =
+        Reading { transcript: transcript.clone(), subagents: subagents.traced(), revisions };
+    let outcome =
+        out.log::<Record, _>(input, given, &mut reading, |reading, out, record, number| {
+            let Reading { transcript, subagents, revisions } = reading;
             let mut message = None;
-            if let Some(span) = revisions.patch(record) {
+            if let Some(span) = revisions.as_ref().and_then(|it| it.patch(record)) {
                 let patched = out.record_at::<Record, _>(&mut loader, span, |out, patch| {
                     Ok(transcript.map(record, Some(patch), number, out))
                 })?;
@@ -82,16 +97,9 @@ fn feed(
             let mut message = message.or_else(|| transcript.map(record, None, number, out));
             subagents.note(record, &mut message, out);
             let Some(mut message) = message else { return Ok(()) };
-            revisions.restore_usage(&mut message);
+            revisions.iter_mut().for_each(|it| it.restore_usage(&mut message));
             transcript.emit(message, out)
-        };
-    // A later line that revises an earlier one voids what was made of that.
-    let outcome = match revises {
-        true => out.records::<Record>(input, |out, it, number| map(&mut state, out, it, number)),
-        false => {
-            out.log::<Record, _>(input, &mut state, |state, out, it, n| map(state, out, it, n))
-        }
-    };
-    (*transcript, *subagents) = state;
+        });
+    (*transcript, *subagents) = (reading.transcript, reading.subagents);
     outcome
 }

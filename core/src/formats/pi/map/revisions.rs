@@ -1,58 +1,61 @@
 //! What later lines say about earlier ones, from a first pass.
 
 use super::usage;
-use crate::container::{HashedMap, Input, hash};
-use crate::formats::Records;
+use crate::container::{Input, hash};
 use crate::formats::pi::Record;
+use crate::formats::support::{Facts, Sink};
 use crate::model::{Message, Result, Span, Tokens};
 
 /// By the hash of an entry's id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Revisions {
     /// gajae-code's last replacement of a message.
-    patches: HashedMap<Span>,
-    charges: HashedMap<Charges>,
+    patches: Facts<Span>,
+    charges: Facts<Charges>,
 }
 
 /// prime-agent adds subagents' usage to a reply, and stores the sum whenever it rewrites the file.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Charges {
     aggregate: Tokens,
     children: Tokens,
 }
 
 impl Revisions {
-    pub(super) fn find(input: &Input) -> Result<Self> {
-        let mut this = Self::default();
-        let mut records = Records::<Record>::new(&input.without_progress())?;
-        while let Some(record) = records.next_record()? {
-            match record {
-                Record::EntryPatch(it) if it.patch().is_some_and(|it| it.message().is_some()) => {
-                    this.patches.extend(it.entry_id().map(|id| (hash(&*id), it.json().span())));
+    pub(super) fn find(input: &Input, out: &mut Sink<'_>) -> Result<Self> {
+        let found = out.glance::<Record, Self>(input, |this, record, _| match record {
+            Record::EntryPatch(it) if it.patch().is_some_and(|it| it.message().is_some()) => {
+                if let Some(id) = it.entry_id() {
+                    this.patches.insert(hash(&*id), it.json().span());
                 }
-                Record::ChildUsage(it) => {
-                    if let (Some(id), Some(child), Some(aggregate)) =
-                        (it.target_id(), it.child_usage(), it.aggregate_usage())
-                    {
-                        let charges = this.charges.entry(hash(&*id)).or_default();
+            }
+            Record::ChildUsage(it) => {
+                if let (Some(id), Some(child), Some(aggregate)) =
+                    (it.target_id(), it.child_usage(), it.aggregate_usage())
+                {
+                    this.charges.update(hash(&*id), Charges::default, |charges| {
                         charges.aggregate = usage::tokens(aggregate);
                         charges.children += &usage::tokens(child);
-                    }
+                    });
                 }
-                _ => {}
             }
-        }
-        Ok(this)
+            _ => {}
+        })?;
+        Ok(Self { patches: found.patches.traced(), charges: found.charges.traced() })
+    }
+
+    pub(super) fn carry_over(&mut self, fresh: &Self) -> bool {
+        self.patches.carry_over(&fresh.patches) && self.charges.carry_over(&fresh.charges)
     }
 
     pub(super) fn patch(&self, record: Record<'_>) -> Option<Span> {
         let Record::Message(it) = record else { return None };
-        (!self.patches.is_empty()).then(|| self.patches.get(&hash(&*it.entry().id()?)))?.copied()
+        self.patches.get(hash(&*it.entry().id()?)).copied()
     }
 
     /// Takes the subagents' share out of a reply that was stored with it.
     pub(super) fn restore_usage(&mut self, message: &mut Message) {
-        let charges = message.native_id.as_ref().and_then(|id| self.charges.remove(&hash(id)));
+        let charges = message.native_id.as_ref().and_then(|id| self.charges.remove(hash(id)));
         let (Some(Charges { aggregate, children }), [usage]) = (charges, &mut message.usage[..])
         else {
             return;

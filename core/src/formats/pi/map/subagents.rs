@@ -1,24 +1,27 @@
 //! Ties each subagent's file to the call that started it, and stands in for files that are gone.
 
 use super::usage::usage;
+use crate::container::hash;
 use crate::container::json::{Json, Str};
 use crate::formats::pi::{self, Record, layout};
-use crate::formats::support::{ChatNo, Sink, file_name};
+use crate::formats::support::{ChatNo, Facts, Sink, file_name};
 use crate::model::{Chat, ChatKind, ChatParent, Message, Result, UsageScope};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// Subagents go by the names of their files.
 #[derive(Clone)]
 pub(super) struct Subagents {
-    pub files: Vec<PathBuf>,
-    /// Those whose usage is counted, from their file or from a result.
-    counted: HashSet<String>,
-    launched: HashMap<String, Launch>,
+    /// Those whose usage is counted, from their file or from a result, and `ANY_FILE`.
+    counted: Facts<()>,
+    launched: Facts<Launch>,
     chat_ids: HashMap<String, String>,
 }
 
-#[derive(Clone, Default)]
+/// Stands among the names if a subagent has a file.
+const ANY_FILE: u64 = 0;
+
+#[derive(Clone, Default, PartialEq)]
 struct Launch {
     parent: Option<ChatParent>,
     title: Option<String>,
@@ -31,12 +34,24 @@ fn name_of(path: &Path) -> &str {
 
 impl Subagents {
     pub(super) fn new(files: &[PathBuf]) -> Self {
-        Self {
-            files: files.to_vec(),
-            counted: files.iter().map(|file| name_of(file).to_owned()).collect(),
-            launched: HashMap::new(),
-            chat_ids: HashMap::new(),
-        }
+        let names = files.iter().flat_map(|file| [hash(name_of(file)), ANY_FILE]);
+        let counted = names.map(|name| (name, ())).collect();
+        Self { counted, launched: Facts::default(), chat_ids: HashMap::new() }
+    }
+
+    /// For the state of the next log.
+    pub(super) fn traced(&self) -> Self {
+        let Self { counted, launched, chat_ids } = self.clone();
+        Self { counted: counted.traced(), launched: launched.traced(), chat_ids }
+    }
+
+    pub(super) fn carry_over(&mut self, fresh: &Self) -> bool {
+        self.chat_ids.clone_from(&fresh.chat_ids);
+        self.counted.carry_over(&fresh.counted) && self.launched.carry_over(&fresh.launched)
+    }
+
+    fn have_files(&self) -> bool {
+        self.counted.get(ANY_FILE).is_some()
     }
 
     /// Takes note of the subagents that a record tells of. `message` is what it was mapped to.
@@ -47,7 +62,7 @@ impl Subagents {
         out: &Sink<'_>,
     ) {
         match (record, &mut *message) {
-            (Record::ChildUsage(_), _) if !self.files.is_empty() => *message = None,
+            (Record::ChildUsage(_), _) if self.have_files() => *message = None,
             (Record::Custom(it), _) if it.custom_type().as_deref() == Some("subagents:record") => {
                 if let Some(data) = it.data()
                     && let Some(name) = layout::launched_file(data)
@@ -82,23 +97,28 @@ impl Subagents {
             let spent = note.peek("usage").or_else(|| note.peek("tokenUsage"));
             let spent = usage(spent, UsageScope::Run);
             is_itemised |= spent.is_some();
-            message.usage.extend(spent.filter(|_| !has_own && self.counted.insert(name.clone())));
+            if let Some(spent) = spent.filter(|_| !has_own) {
+                self.counted.offer(hash(&name), || message.usage.push(spent));
+            }
             self.launch(name, note, Some(out.spawned_by(result.tool_call_id().as_deref())));
         }
-        if !is_itemised && !has_own && self.files.is_empty() {
+        if !is_itemised && !has_own {
             let total = details.peek(if is_task { "usage" } else { "tokenUsage" });
             let is_agent = is_task || details.has("subagentType");
-            message.usage.extend(usage(total.filter(|_| is_agent), UsageScope::Run));
+            message
+                .usage
+                .extend(usage(total.filter(|_| is_agent && !self.have_files()), UsageScope::Run));
         }
     }
 
     fn launch(&mut self, name: String, note: Json<'_>, parent: Option<ChatParent>) {
         let text = |key| note.peek::<Str<'_>>(key).map(String::from);
-        let launch = self.launched.entry(name).or_default();
+        let mut launch = self.launched.remove(hash(&name)).unwrap_or_default();
         launch.parent = launch.parent.take().or(parent);
         launch.title = launch.title.take().or_else(|| text("description"));
         let agent = || ["agent", "subagentType", "type"].into_iter().find_map(text);
         launch.agent_name = launch.agent_name.take().or_else(agent);
+        self.launched.insert(hash(name), launch);
     }
 
     /// Starts the chat of a file whose header names `parent`.
@@ -110,7 +130,7 @@ impl Subagents {
     ) -> Result<ChatNo> {
         let name = name_of(file);
         let Launch { parent: call, title, agent_name } =
-            self.launched.remove(name).unwrap_or_default();
+            self.launched.remove(hash(name)).unwrap_or_default();
         let above = || {
             let names = [parent.map(layout::name), file.parent().map(file_name)];
             let chat_id = names.into_iter().find_map(|name| self.chat_ids.get(name?))?.clone();
@@ -121,7 +141,7 @@ impl Subagents {
         let chat = Chat { parent, title, agent_name, ..Chat::new(kind, layout::id_in_name(name)) };
         let chat = out.chat(chat)?;
         self.chat_ids.insert(name.to_owned(), out.chat_mut(chat).id.clone());
-        self.counted.insert(name.to_owned());
+        self.counted.insert(hash(name), ());
         Ok(chat)
     }
 }

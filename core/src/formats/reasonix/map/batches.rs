@@ -17,6 +17,7 @@ const LEFT_OUT: [&str; 17] = [
     "tool/result", "tool/start", "turn/end", "turn/start",
 ];
 
+#[derive(Clone)]
 enum Change {
     Upsert(Slot),
     Replace(Vec<Slot>),
@@ -27,7 +28,7 @@ enum Change {
     NestedCall(u64),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Open {
     id: Option<String>,
     offset: u64,
@@ -37,6 +38,7 @@ struct Open {
     changes: Vec<Change>,
 }
 
+#[derive(Clone)]
 pub(super) struct Batches {
     inherited_events: u64,
     open: Option<Open>,

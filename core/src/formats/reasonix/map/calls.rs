@@ -9,7 +9,7 @@ use crate::model::{
 };
 
 /// The calls of the last response that have no result: the vendor's id, the name, and our id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Calls(Vec<(String, String, String)>);
 
 fn category(name: &str) -> ToolCategory {

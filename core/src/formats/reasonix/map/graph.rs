@@ -8,7 +8,7 @@ use crate::model::{Chat, ChatKind, DiagnosticCode, Timestamp};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Head {
     leaf: Option<usize>,
     name: Option<String>,
@@ -18,7 +18,7 @@ struct Head {
 }
 
 /// A parent is always an earlier slot, so there are no cycles.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Graph {
     nodes: HashedMap<usize>,
     redacted: Hashes,

@@ -50,7 +50,7 @@ fn paid(number: u64, time: Option<Timestamp>, usage: Usage) -> Message {
 
 /// A file of usage as a session of its own.
 pub(super) fn whole(input: &Input, out: &mut Sink<'_>) -> Result<()> {
-    out.records::<Record>(input, |out, record, number| {
+    out.log::<Record, _>(input, (), &mut (), |(), out, record, number| {
         let Record::Stats(row) = record else {
             record.note_unknown();
             return Ok(());

@@ -5,17 +5,21 @@ use super::plan::Slot;
 use super::prompt;
 use super::sidecar::Sidecar;
 use super::source::Source;
+use crate::container::hash;
 use crate::container::json::List;
-use crate::container::{Hashes, hash};
 use crate::formats::reasonix as native;
-use crate::formats::support::{ChatNo, Sink, media, origin_key};
+use crate::formats::support::{ChatNo, Facts, MessageNo, Resumable, Sink, media, origin_key};
 use crate::model::{Detail, Message, MessageStatus, Part, Result, Role};
 
+#[derive(Clone)]
 pub(super) struct Mapper {
     pub chat: ChatNo,
     pub sidecar: Sidecar,
     pub calls: Calls,
-    pub nested_calls: Hashes,
+    pub nested_calls: Facts<()>,
+    /// In a graph: where each slot has gone, and the fork at hand.
+    pub places: Vec<Option<(ChatNo, MessageNo)>>,
+    pub fork: Option<usize>,
     /// Whether the sidecar's usage counts: no ledger has the same.
     pub bills: bool,
     model: Option<String>,
@@ -26,10 +30,18 @@ pub(super) fn route(reference: &str) -> (Option<&str>, &str) {
     reference.split_once('/').map_or((None, reference), |(provider, model)| (Some(provider), model))
 }
 
+impl Resumable for Mapper {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        (self.bills, &self.model) == (fresh.bills, &fresh.model)
+            && self.nested_calls.carry_over(&fresh.nested_calls)
+            && self.sidecar.carry_over(&fresh.sidecar)
+    }
+}
+
 impl Mapper {
     pub(super) fn new(chat: ChatNo, model: Option<String>, bills: bool) -> Self {
         let (sidecar, calls, nested_calls) = Default::default();
-        Self { chat, sidecar, calls, nested_calls, bills, model }
+        Self { chat, sidecar, calls, nested_calls, places: Vec::new(), fork: None, bills, model }
     }
 
     pub(super) fn slot(
@@ -94,7 +106,7 @@ impl Mapper {
             }
             Some("tool") if !is_local => {
                 let id = chat.tool_call_id().unwrap_or_default();
-                let is_nested = self.nested_calls.contains(&hash(&*id));
+                let is_nested = self.nested_calls.get(hash(&*id)).is_some();
                 let call = self.calls.answer(&id, chat.name().filter(|_| is_nested).as_deref());
                 if call.is_none() && is_nested {
                     return None;

@@ -13,7 +13,7 @@ mod source;
 
 use super::{COMMITS, EVENTS, FRAMES, Record, SIDECAR, TRANSCRIPT, USAGE, format_of, layout};
 use crate::container::Input;
-use crate::formats::support::{Context, MAIN, Place, Sink, Store, fallback_id};
+use crate::formats::support::{self, Context, MAIN, Place, Sink, Store, fallback_id};
 use crate::model::{Chat, ChatKind, ChatParent, Result};
 use header::Facts;
 use message::Mapper;
@@ -69,7 +69,7 @@ fn authority(place: &Place, cx: &Context) -> Result<(Input, &'static str)> {
 
 fn chat(input: &Input, format: &str, out: &mut Sink<'_>) -> Result<()> {
     // The second pass needs random access, which only frames give without unpacking.
-    let input = &if input.is_framed() { input.clone() } else { input.unpacked()? };
+    let input = &if input.is_framed() { out.seamed(input) } else { input.unpacked()? };
     out.source(input);
     let path = input.path();
     let mut chat = MAIN;
@@ -93,7 +93,7 @@ fn chat(input: &Input, format: &str, out: &mut Sink<'_>) -> Result<()> {
         if chat == MAIN {
             out.header.title = plan.title.clone().or(out.header.title.take());
         }
-        emit(plan, &mut mapper, &mut source, out)?;
+        emit(input, plan, &mut mapper, &mut source, out)?;
     }
     if out.header.cwd.is_none() {
         let desktop = path.and_then(|path| layout::desktop(path, out.cx));
@@ -103,32 +103,42 @@ fn chat(input: &Input, format: &str, out: &mut Sink<'_>) -> Result<()> {
 }
 
 /// The open branch first, and then what each other head of a graph has of its own.
-fn emit(plan: Plan, mapper: &mut Mapper, source: &mut Source, out: &mut Sink<'_>) -> Result<()> {
+fn emit(
+    input: &Input,
+    plan: Plan,
+    mapper: &mut Mapper,
+    source: &mut Source,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     let Plan { slots, forks, nested_calls, .. } = plan;
-    mapper.nested_calls = nested_calls;
+    mapper.nested_calls =
+        nested_calls.into_iter().map(|id| (id, ())).collect::<support::Facts<_>>().traced();
     let mut order: Vec<_> = (0..slots.len()).collect();
     order.sort_by_key(|number| slots[*number].fork);
-    let mut places = vec![None; if forks.is_empty() { 0 } else { slots.len() }];
-    let (home, mut current) = (mapper.chat, None);
-    for number in order {
-        let slot = &slots[number];
-        let above = slot.parent.and_then(|parent| *places.get(parent)?);
-        if let Some(fork) = slot.fork.filter(|fork| current.replace(*fork) != Some(*fork)) {
-            let parent = Some(ChatParent {
-                chat_id: out.chat_mut(above.map_or(home, |(chat, _)| chat)).id.clone(),
-                message_id: above.map(|(_, message)| out.id_of(message).to_owned()),
-                ..ChatParent::default()
-            });
-            mapper.chat = out.chat(Chat { parent, ..forks[fork].clone() })?;
+    let (home, steps) = (mapper.chat, order.iter().map(|it| (it, slots[*it].step())));
+    out.steps(input, &forks, steps, mapper, |mapper, out, range| {
+        mapper.places.resize(if forks.is_empty() { 0 } else { slots.len() }, None);
+        for &number in &order[range] {
+            let slot = &slots[number];
+            let above = slot.parent.and_then(|parent| *mapper.places.get(parent)?);
+            if let Some(fork) = slot.fork.filter(|fork| mapper.fork.replace(*fork) != Some(*fork)) {
+                let parent = Some(ChatParent {
+                    chat_id: out.chat_mut(above.map_or(home, |(chat, _)| chat)).id.clone(),
+                    message_id: above.map(|(_, message)| out.id_of(message).to_owned()),
+                    ..ChatParent::default()
+                });
+                mapper.chat = out.chat(Chat { parent, ..forks[fork].clone() })?;
+            }
+            let Some(mut message) = mapper.slot(slot, number, source, out)? else { continue };
+            let Some(place) = mapper.places.get_mut(number) else {
+                out.message(mapper.chat, message)?;
+                continue;
+            };
+            message.parent_id = above.map(|(_, message)| out.id_of(message).to_owned());
+            *place = Some((mapper.chat, out.tracked(mapper.chat, message)?));
         }
-        let Some(mut message) = mapper.slot(slot, number, source, out)? else { continue };
-        let Some(place) = places.get_mut(number) else {
-            out.message(mapper.chat, message)?;
-            continue;
-        };
-        message.parent_id = above.map(|(_, message)| out.id_of(message).to_owned());
-        *place = Some((mapper.chat, out.tracked(mapper.chat, message)?));
-    }
+        Ok(())
+    })?;
     mapper.chat = home;
     Ok(())
 }

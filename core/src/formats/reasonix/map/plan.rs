@@ -8,8 +8,9 @@ use super::source::{Location, Source};
 use crate::container::json::{Json, List};
 use crate::container::{HashedMap, Hashes, Input, hash};
 use crate::formats::reasonix::{ListEvent, Message, Record};
-use crate::formats::support::Sink;
+use crate::formats::support::{Resumable, Sink};
 use crate::model::{Chat, DiagnosticCode, Result, Span, Timestamp};
+use std::hash::Hash;
 use std::sync::Arc;
 
 /// A message that the log has held.
@@ -32,6 +33,12 @@ pub(super) struct Slot {
 }
 
 impl Slot {
+    /// What may change of it.
+    pub(super) fn step(&self) -> impl Hash {
+        let at = self.at.map(|at| (at.span, at.event));
+        (at, self.key, self.superseded, self.inherited, self.parent, self.fork)
+    }
+
     pub(super) fn new(message: Message<'_>, event: Option<Span>, time: Option<Timestamp>) -> Self {
         let chat = message.chat();
         let id = message.id().filter(|id| !id.is_empty());
@@ -58,7 +65,7 @@ impl Slot {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Plan {
     /// In the order of their first appearance.
     pub slots: Vec<Slot>,
@@ -75,6 +82,8 @@ pub(super) struct Plan {
     is_broken: bool,
 }
 
+impl Resumable for (Plan, Graph, Batches, u64) {}
+
 impl Plan {
     pub(super) fn of(
         input: &Input,
@@ -83,28 +92,35 @@ impl Plan {
         source: &Source,
         out: &mut Sink<'_>,
     ) -> Result<Self> {
-        let (mut plan, mut graph) = (Self::default(), Graph::default());
-        let (mut batches, mut end) = (Batches::new(facts.inherited_events), 0);
-        out.records::<Record>(input, |out, record, _| {
-            let span = record.json().span();
-            let follows_damage = span.start > std::mem::replace(&mut end, span.end) + 3;
-            match record {
-                Record::Message(message) if is_transcript => {
-                    plan.push(Slot::new(message, None, None))
+        let mut state =
+            (Self::default(), Graph::default(), Batches::new(facts.inherited_events), 0);
+        let given = (is_transcript, facts.inherited_events);
+        out.log::<Record, _>(
+            input,
+            given,
+            &mut state,
+            |(plan, graph, batches, end), out, record, _| {
+                let span = record.json().span();
+                let follows_damage = span.start > std::mem::replace(end, span.end) + 3;
+                match record {
+                    Record::Message(message) if is_transcript => {
+                        plan.push(Slot::new(message, None, None))
+                    }
+                    Record::Replace(event) if !plan.is_broken => {
+                        plan.replace(slots_of(event).collect())
+                    }
+                    Record::Append(event) if !plan.is_broken => plan.append(event, follows_damage),
+                    // In a log, a bare message is what is left of a damaged line.
+                    Record::Message(_) | Record::Replace(_) | Record::Append(_) => {}
+                    Record::Frame(frame) => batches.frame(frame, plan, source, out)?,
+                    Record::Commit(commit) => batches.commit(commit, plan, source, out)?,
+                    Record::Unknown(_) => drop(record.note_unknown()),
+                    _ => graph.record(record, plan),
                 }
-                Record::Replace(event) if !plan.is_broken => {
-                    plan.replace(slots_of(event).collect())
-                }
-                Record::Append(event) if !plan.is_broken => plan.append(event, follows_damage),
-                // In a log, a bare message is what is left of a damaged line.
-                Record::Message(_) | Record::Replace(_) | Record::Append(_) => {}
-                Record::Frame(frame) => batches.frame(frame, &mut plan, source, out)?,
-                Record::Commit(commit) => batches.commit(commit, &mut plan, source, out)?,
-                Record::Unknown(_) => drop(record.note_unknown()),
-                _ => graph.record(record, &mut plan),
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
+        let (mut plan, graph, batches, _) = state;
         batches.finish(input, out);
         graph.finish(&mut plan);
         let copied = usize::try_from(facts.inherited_messages).unwrap_or(usize::MAX);

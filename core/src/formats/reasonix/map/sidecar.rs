@@ -6,11 +6,11 @@ use crate::container::json::{Json, Text};
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::openai_chat;
 use crate::formats::reasonix::{self as native, Record, SidecarEvent};
-use crate::formats::support::{Sink, tools};
+use crate::formats::support::{Facts, Resumable, Sink, tools};
 use crate::model::{Cost, Message, Part, RawJson, Result, Role, Timestamp, ToolStatus, Usage};
-use std::collections::VecDeque;
 use std::path::Path;
 
+#[derive(Clone, PartialEq)]
 struct Note {
     time: Option<Timestamp>,
     model: Option<String>,
@@ -19,30 +19,49 @@ struct Note {
 }
 
 /// No id ties an event to its message, so it is found by what it says.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Sidecar {
-    notes: HashedMap<VecDeque<Note>>,
+    /// By their key plus how many with that key came before.
+    notes: Facts<Note>,
+    counts: HashedMap<u64>,
     model: Option<String>,
     pub has_usage: bool,
+    is_there: bool,
 }
 
 fn key(role: Role, text: Option<&[u8]>) -> u64 {
     hash(text.unwrap_or_default()) ^ role as u64
 }
 
+impl Resumable for Sidecar {}
+
 impl Sidecar {
+    /// Where the next note with this key belongs.
+    fn next(&mut self, key: u64) -> u64 {
+        let count = self.counts.entry(key).or_default();
+        *count += 1;
+        key.wrapping_add(*count << 8)
+    }
+
+    pub(super) fn carry_over(&mut self, fresh: &Self) -> bool {
+        self.has_usage |= fresh.has_usage;
+        self.is_there == fresh.is_there && (!self.is_there || self.notes.carry_over(&fresh.notes))
+    }
+
     pub(super) fn load(path: &Path, out: &mut Sink<'_>) -> Result<Self> {
         let mut this = Self::default();
         let opened = out.cx.companion(path);
         let Some(input) = out.tolerate(opened)?.flatten() else { return Ok(this) };
-        let outcome = out.records::<Record>(&input, |_, record, _| {
+        let outcome = out.log::<Record, _>(&input, (), &mut this, |this, _, record, _| {
             if let Some((role, text, note)) = this.note(record) {
-                this.notes.entry(key(role, text.map(Text::undecoded))).or_default().push_back(note);
+                let place = this.next(key(role, text.map(Text::undecoded)));
+                this.notes.insert(place, note);
             }
             Ok(())
         });
         out.tolerate(outcome)?;
-        Ok(this)
+        let notes = this.notes.traced();
+        Ok(Self { notes, counts: HashedMap::default(), is_there: true, ..this })
     }
 
     fn note<'a>(&mut self, record: Record<'a>) -> Option<(Role, Option<Text<'a>>, Note)> {
@@ -76,18 +95,19 @@ impl Sidecar {
         message: &mut Message,
         bills: bool,
     ) {
-        if self.notes.is_empty() {
+        if !self.is_there {
             return;
         }
         let key = key(message.role, stored.json().get("content").and_then(Json::raw_str));
-        if let Some(note) = self.notes.get_mut(&key).and_then(VecDeque::pop_front) {
+        let place = self.next(key);
+        if let Some(note) = self.notes.remove(place) {
             note.add_to(message, bills);
         }
     }
 
     /// The calls whose responses the transcript no longer has, oldest first.
     pub(super) fn unclaimed(self) -> Vec<(Option<Timestamp>, Usage)> {
-        let notes = self.notes.into_values().flatten();
+        let notes = self.notes.into_values();
         let mut calls: Vec<_> = notes.filter_map(|note| Some((note.time, note.usage?))).collect();
         calls.sort_by_key(|(time, usage)| (*time, usage.tokens.counts()));
         calls
@@ -108,7 +128,7 @@ impl Note {
 
 /// The conversation as far as a sidecar has it, where the transcript is gone.
 pub(super) fn alone(input: &Input, mapper: &mut Mapper, out: &mut Sink<'_>) -> Result<()> {
-    out.records::<Record>(input, |out, record, number| {
+    out.log::<Record, _>(input, (), mapper, |mapper, out, record, number| {
         let event = SidecarEvent::from(record.json());
         let mut message = Message::new(Role::Assistant, format!("m{number}"), event.ts());
         let id = event.call_id().unwrap_or_default();

@@ -18,6 +18,7 @@ use crate::model::{DiagnosticCode, Message, Result, Role, Timestamp};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 const MAIN_LANE: usize = 0;
 
@@ -27,7 +28,9 @@ pub(super) struct Transcript {
     /// From the name of a subagent's file.
     file_agent: Option<String>,
     header: Header,
+    /// Those that this file tells of, and those of the files before.
     subagents: Subagents,
+    earlier: Arc<Subagents>,
     tree: Tree,
     /// The main chat, then each subagent's. In 1.0 they interleave in one file.
     lanes: Vec<Lane>,
@@ -54,20 +57,26 @@ struct Line<'a> {
     root: bool,
 }
 
-impl Resumable for Transcript {}
+impl Resumable for Transcript {
+    fn carries_over(&mut self, fresh: &Self) -> bool {
+        self.earlier = Arc::clone(&fresh.earlier);
+        true
+    }
+}
 
 impl Transcript {
     pub(super) fn read(
         input: &Input,
         header: &mut Header,
-        subagents: &mut Subagents,
+        subagents: &mut Arc<Subagents>,
         out: &mut Sink<'_>,
     ) -> Result<Tree> {
         let mut this = Self {
             file: input.path().map(PathBuf::from),
             file_agent: input.path().and_then(layout::agent_id).map(String::from),
             header: std::mem::take(header),
-            subagents: std::mem::take(subagents),
+            subagents: Subagents::default(),
+            earlier: std::mem::take(subagents),
             tree: Tree::default(),
             lanes: vec![Lane::new(MAIN)],
             lanes_by_agent: HashMap::new(),
@@ -75,10 +84,12 @@ impl Transcript {
             queued: Hashes::default(),
             has_snapshots: out.cx.agent == "cherry-studio",
         };
-        let outcome = out.log::<Record, _>(input, &mut this, |this, out, record, number| {
+        let given = this.header.has_main_line;
+        let outcome = out.log::<Record, _>(input, given, &mut this, |this, out, record, number| {
             this.record(record, number, out)
         });
-        (*header, *subagents) = (this.header, this.subagents);
+        (*header, *subagents) = (this.header, this.earlier);
+        Arc::make_mut(subagents).append(this.subagents);
         outcome?;
         let superseded = this.tree.superseded(this.lanes.len());
         for mut lane in this.lanes {
@@ -187,7 +198,13 @@ impl Transcript {
             _ => None,
         };
         let prompt = prompt.map(|content| content.text());
-        let chat = self.subagents.start(&id, prompt.as_deref(), self.file.as_deref(), out)?;
+        let chat = self.subagents.start(
+            &self.earlier,
+            &id,
+            prompt.as_deref(),
+            self.file.as_deref(),
+            out,
+        )?;
         self.lanes_by_agent.insert(id.into(), self.lanes.len() as u32);
         self.lanes.push(Lane::new(chat));
         Ok(self.lanes.len() - 1)

@@ -81,7 +81,9 @@ impl Thread {
             let names = ["agent_id", "task_name"]
                 .into_iter()
                 .filter_map(|key| answer.root().peek::<Str<'_>>(key));
-            self.spawns.extend(names.map(|name| (name.into(), result.call_id.clone())));
+            for name in names {
+                self.spawns.insert(hash(&*name), result.call_id.clone());
+            }
         }
         let (requested, ending) =
             call.map(|call| (call.requested, call.ending)).unwrap_or_default();
@@ -166,7 +168,7 @@ impl Thread {
         };
         let threads = spawn.new_thread_id().into_iter().chain(spawn.agent_thread_id());
         for thread in threads.chain(List::each(spawn.receiver_thread_ids())) {
-            self.spawns.entry(thread.into()).or_insert_with(|| call.to_string());
+            self.spawns.offer(hash(&*thread), || call.to_string());
         }
     }
 }

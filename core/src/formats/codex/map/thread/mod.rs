@@ -12,17 +12,16 @@ mod responses;
 use super::usage::Meter;
 use crate::container::json::Str;
 use crate::formats::codex::{SessionMeta, Settings};
-use crate::formats::support::{ChatNo, MessageNo, Sink, origin_key};
+use crate::formats::support::{ChatNo, Facts, MessageNo, Sink, origin_key};
 use crate::model::{Message, Part, Ref, Result, Role, Timestamp, Usage};
 use calls::Calls;
 use mutations::Mirrors;
 use prompts::Prompts;
 use responses::Response;
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 /// The ids of calls, by the id or path of the thread that each started.
-pub(super) type Spawns = HashMap<String, String>;
+pub(super) type Spawns = Facts<String>;
 
 /// The line at hand.
 #[derive(Clone, Default)]
@@ -41,6 +40,8 @@ pub(super) struct Line {
 pub(super) struct Thread {
     pub chat: ChatNo,
     pub spawns: Spawns,
+    /// How many it has taken from all its files.
+    pub lines: u64,
     /// Starts the ids of this file's messages.
     prefix: String,
     line: Line,
@@ -71,6 +72,7 @@ impl Thread {
         Self {
             chat,
             spawns,
+            lines: 0,
             prefix: String::new(),
             line: Line::default(),
             model: None,
