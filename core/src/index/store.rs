@@ -149,7 +149,8 @@ impl Store {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut path = self.path.canonicalize()?.into_os_string();
         path.push("-lock");
-        let (file, start) = (options.create(true).write(true).open(path)?, Instant::now());
+        let (file, start) =
+            (options.create(true).append(true).read(true).open(path)?, Instant::now());
         while patience.is_none_or(|patience| start.elapsed() < patience) {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Lock(file))),

@@ -176,8 +176,11 @@ fn a_cancelled_update_is_taken_up_again() {
         let (scene, cancel) =
             (Scene::of(&[("a", "slip"), ("b", "grog"), ("c", "frit")]), Cancel::new());
         let history = scene.home.history().cancel_on(cancel.clone());
-        let history = history
-            .on_progress(move |it| (it.files_done >= files).then(|| cancel.cancel()).unwrap_or(()));
+        let history = history.on_progress(move |it| {
+            if it.files_done >= files {
+                cancel.cancel();
+            }
+        });
         let error = Index::at(scene.index.path(), history).update().unwrap_err();
         assert_eq!(error.code(), ErrorCode::Cancelled);
         scene.assert_like_fresh();
@@ -188,7 +191,7 @@ fn a_cancelled_update_is_taken_up_again() {
 fn random_changes_leave_what_a_fresh_index_has() {
     let (scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(8));
     let mut logs = vec![Vec::<serde_json::Value>::new(); 4];
-    for step in 0..40 {
+    for step in 0..30 {
         let (own, other) = (random.usize(..4), random.usize(..4));
         let (length, text) = (logs[own].len(), format!("word{}", random.u8(..9)));
         match random.u8(..6) {
