@@ -24,6 +24,9 @@ pub(crate) type Step<T> = Result<T, Stop>;
 /// Keys and the like are read whole up to this size.
 const SMALL: u64 = 1 << 20;
 
+/// A list of fewer values is walked without asking for memory.
+const MANY: usize = 1 << 18;
+
 /// Checks only as much grammar as it needs to find its way. A span that it gives may still fail
 /// to index.
 pub(crate) struct Walker<'a> {
@@ -232,18 +235,24 @@ impl<'a> Walker<'a> {
         let start = self.offset() - 1;
         if !self.take(open + 2)? {
             each(self)?;
-            let mut count = 1_u64;
+            let mut count = 1_usize;
             while !self.take(open + 2)? {
                 count += 1;
-                // Callers keep something for each value, however small that is in the file.
-                if count.is_multiple_of(1 << 18) && !has_room(256 * count) {
-                    return Err(Fault::NoRoom.error("a list").at(self.input.path()).into());
+                if count.is_multiple_of(MANY) {
+                    self.afford(count)?;
                 }
                 self.require(b',')?;
                 each(self)?;
             }
         }
         Ok(Span { start, end: self.offset() })
+    }
+
+    /// Callers keep something for each value of a list, however small that is in the file.
+    #[cold]
+    pub(crate) fn afford(&self, values: usize) -> Result<()> {
+        let fits = values < MANY || has_room(256 * values as u64);
+        if fits { Ok(()) } else { Err(Fault::NoRoom.error("a list").at(self.input.path())) }
     }
 
     /// Moves to the next occurrence of a short `needle`, or to the end.

@@ -108,6 +108,7 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
         }
     }
     for files in logs.values_mut() {
+        files.retain(|file| cx.has_file(file));
         let is_empty = |file: &Path| file.metadata().is_ok_and(|it| it.len() == 0);
         files.sort_by_cached_key(|file| (is_empty(file), file_name(file) == HISTORY_FILE));
     }

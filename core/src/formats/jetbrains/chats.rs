@@ -71,6 +71,10 @@ pub(super) fn each(
         end.report(DiagnosticCode::TornTail, "the file ends inside the chats");
         finish(&mut open, &mut end)?;
         problems.extend(end.problems.into_vec());
+    } else {
+        // Unless it ended the read, for chats may follow.
+        let others = end.problems.into_vec().into_iter();
+        problems.extend(others.filter(|it| it.code == DiagnosticCode::LimitExceeded));
     }
     Ok(problems)
 }

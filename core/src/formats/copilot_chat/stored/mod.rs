@@ -163,7 +163,12 @@ impl Stored {
         walker.require(b'[')?;
         let mut done = walker.take(b']')?;
         let (mut limit, mut fence, mut ahead) = (None, 0, Ahead::new(walker));
+        let mut afforded = 0;
         while !done {
+            if requests.len() > 2 * afforded {
+                afforded = requests.len();
+                walker.afford(afforded)?;
+            }
             walker.peek()?;
             let mut run = limit.is_none().then(|| ahead.take(walker)).flatten();
             let last = run.as_mut().and_then(|run| run.items.pop());
