@@ -49,7 +49,7 @@ fn check<B: AsRef<[u8]>>(name: &str, start: &[Value], turn: impl Fn(usize, &str)
 /// the others are whole. An update that reads so much has gone back to the top of one of them.
 #[test]
 fn few_lines_of_the_fixtures_cost_a_whole_log() {
-    const BALLAST: usize = 64 << 10;
+    const BALLAST: usize = 160 << 10;
     let (home, mut logs) = copy(&fixture("home"));
     let ballast = [&[b' '; BALLAST][..], b"\n"].concat();
     let sessions = home.sessions();
