@@ -43,10 +43,9 @@ impl Unit {
         let mut store = Store::new(cx, consumer);
         let outcome = self.owner.family().read(&self.first, &others, &mut store).and_then(|()| {
             // SQLite fills a page that is cut with zeros, and says nothing.
-            if let Some(file) = self
-                .files
-                .first()
-                .filter(|it| it.size % 512 != 0 && self.first.database().is_some())
+            if let Some((path, file)) = self.first.database().zip(self.files.first())
+                && file.size % 512 != 0
+                && cx.database(path).is_ok()
             {
                 let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
                 store.report(vec![cut.at(Some(&file.path), Some(file.size))])?;

@@ -216,7 +216,12 @@ impl Mender<'_> {
         if self.walker.peek()? != b'"' {
             return Err(Stop::Damage(Fault::Syntax));
         }
-        self.walker.small(&mut self.document)?;
+        // The walker takes a line break in a string for the end of the input.
+        let small = self.walker.small(&mut self.document);
+        if matches!(small, Err(Stop::Damage(_))) && self.walker.offset() < self.walker.end() {
+            return Err(Stop::Damage(Fault::Syntax));
+        }
+        small?;
         self.walker.require(b':')?;
         Ok(self.document.root().as_str().unwrap_or_default().into())
     }

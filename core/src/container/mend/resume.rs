@@ -2,7 +2,7 @@
 
 use super::{Mender, Open, sound};
 use crate::container::json::{Fault, Step, Walker};
-use crate::model::Result;
+use crate::model::{Result, Span};
 
 /// What follows a place where reading might go on.
 enum Rest {
@@ -65,7 +65,11 @@ impl Mender<'_> {
         {
             return Ok(alike);
         }
-        if closer == b'}' && self.swallows_elements()? {
+        let mut before =
+            self.walker.input.backwards(Span { start: start.saturating_sub(2), end: start });
+        let is_value =
+            first == b'{' && alike.is_none() && before.find(|byte| *byte > b' ') == Some(b':');
+        if is_value || closer == b'}' && self.swallows_elements()? {
             return Ok(None);
         }
         self.walker.seek(start);
@@ -75,8 +79,9 @@ impl Mender<'_> {
             {
                 Some(closers.len())
             }
+            // Only elements have been checked on the way. A member's value may have run over others.
             Rest::Deeper(offset) => {
-                *next = offset;
+                *next = if closer == b']' { offset } else { *next };
                 None
             }
             _ => alike.filter(|_| !is_torn),
@@ -87,7 +92,7 @@ impl Mender<'_> {
     /// elements of the open one.
     fn swallows_elements(&mut self) -> Result<bool> {
         let seam = self.open[self.open.len() - 1].seam.clone();
-        if !seam.starts_with(b"{")
+        if !seam.contains(&b'{')
             || sound(self.key())?.is_none()
             || self.walker.gap(drop)? != Some(b'[')
         {

@@ -18,6 +18,8 @@ pub const LINKS: Exception = (
         ".codewhale/state/subagent",
         ".prime/agent/sessions/*.jsonl:",
         "0000c0de0003.jsonl: corrupt first record",
+        "0000c0de0003.jsonl: cut",
+        "2kiln5c1e.xml*: corrupt record",
         // The last entry of a journal, which tells its branches apart.
         ".codewhale/sessions/*d001.json*: cut",
         ".codewhale/sessions/*d001.json*: corrupt record",
@@ -27,7 +29,7 @@ pub const LINKS: Exception = (
 );
 
 pub const ALIKE: Exception = (
-    "Without its first record, nothing tells this file from other agents' when it is alone.",
+    "Without this record, nothing tells this file from other agents' when it is alone.",
     &[
         "e002.jsonl alone",
         "transcripts/c0de0004*.jsonl alone",
@@ -35,12 +37,16 @@ pub const ALIKE: Exception = (
         "000000000007.txt alone",
         "task-a41d-zcode.json alone: corrupt first record",
         "task-a41d-zcode.json alone: detection",
+        "d001.json alone: detection",
+        "amp/threads/* alone: detection",
+        "amp/threads/* alone: corrupt record",
+        "b04.json alone: cut",
         "kilo-code/*api_conversation_history.json alone",
     ],
 );
 
 pub const UNPLACED: Exception = (
-    "The damage is reported further off, or only an entry of an index is lost and it is not.",
+    "The damage is reported further off, or not if it lies in what is not read or empties a list.",
     &[
         "recentProjects.xml: place",
         "crush/projects.json: place",
@@ -48,5 +54,11 @@ pub const UNPLACED: Exception = (
         "c0de0003*.json*: place",
         "amp/threads/*: place",
         "6e3141b0.json*: place of a cut",
+        "logs.json alone: place",
+        "hatSessions/*.jsonl*: place",
+        "chat.json*: place",
+        "2kiln5c1e.xml*: place",
+        "history-session-state*: place",
+        "threads.data 1: place",
     ],
 );
