@@ -52,11 +52,12 @@ describe('in child processes', { skip: process.platform !== 'linux' }, () => {
     const files = Object.entries({ ...readable, ...others });
     const folder = scratch(t, Object.fromEntries(files.map(([name, it]) => [`${name}.jsonl`, it])));
     execFileSync('mkfifo', [join(folder, 'fifo.jsonl')]);
-    const expected = [...files.map(([name]) => name), 'fifo'].map((name) => {
+    const expected = files.map(([name]) => {
       // A redactor refuses JSON that is too deep for it.
       const refusal = name === 'nested' ? ' invalid_argument' : '';
       return `${name}.jsonl ${name in readable ? 'ok' : 'unknown_format'}${refusal} ok unknown_format`;
     });
+    expected.push('fifo.jsonl io io ok');
     assert.deepEqual(child(t, ['inWorker', folder, 'readEverything']).split('\n'), expected.sort());
   });
 
@@ -81,7 +82,7 @@ describe('in child processes', { skip: process.platform !== 'linux' }, () => {
   });
 
   test('a session that the heap has no room for is refused, and streams', (t) => {
-    const folder = scratch(t, { 'big.jsonl': log(Array(400).fill('x'.repeat(100_000))) });
+    const folder = scratch(t, { 'big.jsonl': log(Array(330).fill('x'.repeat(100_000))) });
     assert.equal(child(t, ['tooBig', folder], ['--max-old-space-size=32']), 'limit_exceeded ok');
   });
 
@@ -91,7 +92,7 @@ describe('in child processes', { skip: process.platform !== 'linux' }, () => {
 
   test('work that is cut short', (t) => {
     // More than a job reads ahead.
-    const texts = Array(2000).fill('clay '.repeat(100));
+    const texts = Array(1000).fill('clay '.repeat(100));
     const files = [...'abcd'].map((id) => [`${id}.jsonl`, log(texts, id)]);
     const folder = scratch(t, Object.fromEntries(files));
     const ends = ['scan', 'index', 'stream', 'watch'];

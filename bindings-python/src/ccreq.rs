@@ -1,5 +1,6 @@
 //! Copilot's request log, and the URIs of chats.
 
+use crate::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::file::Source;
 use crate::job::Job;
@@ -50,7 +51,7 @@ pub fn entries(source: Source) -> Result<Job> {
     Job::start(move |out| {
         let mut entries = out.opened(match source {
             Source::Path(path) => Entries::open(path),
-            Source::Bytes(bytes) => Entries::from_bytes(&*bytes),
+            Source::Bytes(bytes) => Entries::from_bytes(Buffer::copy(&bytes)?),
         })?;
         out.values(&mut entries)?;
         out.diagnostics(&entries.take_diagnostics())

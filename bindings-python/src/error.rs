@@ -35,7 +35,9 @@ impl From<agentscroll::Error> for Error {
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        Self::invalid(error)
+        // The place is in JSON that the caller never saw.
+        let message = error.to_string();
+        Self::invalid(message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason))
     }
 }
 

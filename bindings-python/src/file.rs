@@ -1,5 +1,6 @@
 //! Calls on one file, or on bytes.
 
+use crate::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::job::{Item, Job};
 use agentscroll::{Agent, Limits, Reader, Ref};
@@ -48,7 +49,7 @@ pub fn file(call: String, source: Source, options: ReadOptions) -> Result<Job> {
             ($of_path:ident, $of_bytes:ident) => {
                 match &source {
                     Source::Path(path) => reader.$of_path(path),
-                    Source::Bytes(bytes) => reader.$of_bytes(&**bytes),
+                    Source::Bytes(bytes) => reader.$of_bytes(Buffer::copy(bytes)?),
                 }
             };
         }
@@ -81,7 +82,7 @@ pub fn fetch(reference: &str, content: Option<PyBackedBytes>, decode: bool) -> R
             (Some(bytes), false) => agentscroll::raw_in(&*bytes, &reference),
             (Some(bytes), true) => agentscroll::attachment_bytes_in(&*bytes, &reference),
         };
-        out.send(Item::Bytes("whole", bytes?))
+        out.send(Item::Bytes("whole", Buffer(bytes?)))
     })
 }
 

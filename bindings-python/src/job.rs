@@ -1,5 +1,6 @@
 //! Work on a thread of its own. Python polls it, so that signals and progress are handled there.
 
+use crate::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::table::Table;
 use agentscroll::{Cancel, Diagnostic, ErrorCode, Progress, Session};
@@ -18,9 +19,9 @@ const STACK: usize = 8 << 20;
 /// The name of a kind, and its content.
 #[derive(IntoPyObject)]
 pub enum Item {
-    Bytes(&'static str, Vec<u8>),
+    Bytes(&'static str, Buffer),
     /// The header, and the messages of each chat, which Python parses when they are touched.
-    Session(&'static str, (Vec<u8>, Vec<Vec<u8>>)),
+    Session(&'static str, (Buffer, Vec<Buffer>)),
     Table(&'static str, Table),
     Signal(&'static str, Option<bool>),
 }
@@ -44,7 +45,7 @@ impl Output {
     }
 
     pub fn value(&self, value: &impl Serialize) -> Result<()> {
-        self.send(Item::Bytes("value", serde_json::to_vec(value)?))
+        self.send(Item::Bytes("value", Buffer::json(value)?))
     }
 
     pub fn values<T: Serialize>(
@@ -55,14 +56,13 @@ impl Output {
     }
 
     pub fn diagnostics(&self, diagnostics: &[Diagnostic]) -> Result<()> {
-        self.send(Item::Bytes("diagnostics", serde_json::to_vec(diagnostics)?))
+        self.send(Item::Bytes("diagnostics", Buffer::json(&diagnostics)?))
     }
 
     pub fn session(&self, mut session: Session) -> Result<()> {
         let messages = session.chats.iter_mut().map(|chat| std::mem::take(&mut chat.messages));
-        let messages =
-            messages.map(|it| serde_json::to_vec(&it)).collect::<serde_json::Result<_>>()?;
-        self.send(Item::Session("session", (serde_json::to_vec(&session)?, messages)))
+        let messages = messages.map(|it| Buffer::json(&it)).collect::<Result<_>>()?;
+        self.send(Item::Session("session", (Buffer::json(&session)?, messages)))
     }
 
     /// Tells Python that the source is open, so that a wrong one fails at the call.

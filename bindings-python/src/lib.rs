@@ -1,6 +1,7 @@
 //! The native half of the Python package. Values cross as JSON, which the Python half dresses in
 //! classes, and tables as Arrow streams.
 
+mod buffer;
 mod ccreq;
 mod error;
 mod file;

@@ -6,6 +6,7 @@ import copy
 import gc
 import os
 import pickle
+import resource
 import sys
 import threading
 import time
@@ -91,7 +92,7 @@ def odd_arguments():
         (lambda: agentscroll.read(b"", threads=10**30), "TypeError"),
         (lambda: agentscroll.read(b"", limits={"nesting": -1}), "TypeError"),
         (lambda: agentscroll.raw(f"1|0|{2**62}|0||", b""), "source_changed"),
-        (lambda: agentscroll.raw(f"1|0|1|0||{fifo}"), "unknown_format"),
+        (lambda: agentscroll.raw(f"1|0|1|0||{fifo}"), "io"),
         (lambda: History(lone).scan(), "TypeError"),
         (lambda: History(fifo).scan(), "not_found"),
         (lambda: History(FOLDER, project=lone, threads=2**40).scan(), "ok"),
@@ -113,6 +114,12 @@ def odd_arguments():
     with ThreadPoolExecutor(1) as pool:
         found = list(pool.map(outcome, (call for call, _ in table)))
     print([(n, it) for n, it in enumerate(found) if it != table[n][1]])
+
+
+def no_memory():
+    content = bytes(600 << 20)  # Never touched, so it costs only addresses.
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    print(outcome(lambda: agentscroll.read(content)))
 
 
 def work(name, progress=False):

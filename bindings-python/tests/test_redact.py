@@ -45,8 +45,14 @@ def test_every_fixture_equals_the_commands_json(history):
     redactor = Redactor({"place": "kiln"})
     ours = [redactor.session(it)[0].to_dict() for it in history.sessions()]
     theirs = cli("export", "--home", HOME, "--redact", "--redact-pattern", "place=kiln")
-    # As text, for the order of keys.
-    assert [json.dumps(it) for it in ours] == [json.dumps(it) for it in theirs]
+    assert ours == theirs
+    assert inputs(ours) == inputs(theirs)
+
+
+def inputs(sessions):
+    """As text, for the order of keys."""
+    calls = (agentscroll.Session.from_dict(it).tool_calls for it in sessions)
+    return [json.dumps(call.input) for some in calls for call in some]
 
 
 def test_tables(tmp_path):

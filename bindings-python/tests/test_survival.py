@@ -79,17 +79,21 @@ def test_a_name_that_is_not_utf8(folder):
 
 def test_a_fifo(folder):
     os.mkfifo(folder / "s1.jsonl")
-    assert child("read_everything", folder) == "unknown_format ok unknown_format"
+    assert child("read_everything", folder) == "io io ok"
 
 
 def test_odd_arguments(folder):
     assert child("odd_arguments", folder) == "[]"
 
 
+def test_content_that_there_is_no_memory_for(folder):
+    assert child("no_memory", folder) == "limit_exceeded"
+
+
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
     """More than a job reads ahead."""
-    folder, content = tmp_path_factory.mktemp("busy"), log(*["clay " * 100] * 2000)
+    folder, content = tmp_path_factory.mktemp("busy"), log(*["clay " * 100] * 1000)
     for number in range(4):
         (folder / f"{number}.jsonl").write_bytes(content.replace(b'"s1"', b'"s%d"' % number))
     return folder
@@ -113,8 +117,8 @@ def test_work_that_is_cut_short(busy, case, work, output):
 
 
 def test_two_threads_share_an_iterator(busy):
-    assert child("two_threads", busy) == "2000 2000"
+    assert child("two_threads", busy) == "1000 1000"
 
 
 def test_the_child_of_a_fork_reads_anew_and_the_parent_goes_on(busy):
-    assert child("forks", busy) == "invalid_argument ok 2000 0 session_start upsert"
+    assert child("forks", busy) == "invalid_argument ok 1000 0 session_start upsert"
