@@ -5,7 +5,7 @@
 //! It prints how many values it passed over, and how long that took.
 
 // The framer is private, and depends on nothing.
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../../core/src/container/json/framer/mod.rs"]
 mod framer;
 

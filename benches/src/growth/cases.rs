@@ -36,8 +36,8 @@ pub fn all() -> Vec<Case> {
 type Shape = (&'static str, fn(usize) -> Option<usize>, fn(usize) -> usize);
 
 fn linked(store: &'static Store) -> Vec<Case> {
-    let (chain, star): (fn(usize) -> _, fn(usize) -> _) =
-        (|at| at.checked_sub(1), |at| (at > 0).then_some(0));
+    let chain: fn(usize) -> _ = |at| at.checked_sub(1);
+    let star: fn(usize) -> _ = |at| (at > 0).then_some(0);
     let (size, shapes): (_, &[Shape]) = match store.name {
         // Its links point the other way.
         "atif" => (500, &[("sessions", |_| None, |all| all), ("nested subagents", chain, |_| 1)]),

@@ -16,8 +16,10 @@ struct Style {
     indent: Option<&'static str>,
     /// What follows a comma and a colon.
     space: &'static str,
-    order: Option<fn(&mut [(String, String)])>,
+    order: Option<Order>,
 }
+
+type Order = fn(&mut [(String, String)]);
 
 fn written(node: &Node, text: &str, style: Style, depth: usize) -> String {
     if node.children.is_empty() {

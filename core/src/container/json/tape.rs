@@ -69,7 +69,7 @@ pub(super) fn token(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Fault> {
         if byte > b' ' {
             return Ok((at, byte));
         }
-        std::hint::cold_path();
+        seldom();
         at += 1;
         while let Some(word) = bytes[at..].first_chunk() {
             let spaces = (u64::from_le_bytes(*word) ^ 0x2020_2020_2020_2020).trailing_zeros() / 8;
@@ -80,6 +80,11 @@ pub(super) fn token(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Fault> {
         }
     }
 }
+
+/// Tells the compiler that the way here is seldom taken: most JSON is compact.
+#[cold]
+#[inline(always)]
+fn seldom() {}
 
 /// Appends the nodes of the value that begins at `at`, and gives its end. It takes the end of each
 /// string from `ends`.

@@ -10,9 +10,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-/// For each log: the names so far, where they end, and the seal of what came before that.
+/// The names so far, where they end, and the seal of what came before that.
+type Known = (Vec<String>, Boundary, Option<u64>);
+
+/// By log.
 #[derive(Default)]
-pub(crate) struct Mentions(Mutex<HashMap<PathBuf, (Vec<String>, Boundary, Option<u64>)>>);
+pub(crate) struct Mentions(Mutex<HashMap<PathBuf, Known>>);
 
 impl fmt::Debug for Mentions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -45,7 +45,7 @@ impl Sink<'_> {
         if self.header.sources.iter().all(|source| source.path != path) {
             let size = path.metadata().map_or(0, |metadata| metadata.len());
             // SQLite fills a page that is cut with zeros, and says nothing.
-            if size % 512 != 0 {
+            if !size.is_multiple_of(512) {
                 let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
                 self.report([cut.at(Some(&path), Some(size))]);
             }

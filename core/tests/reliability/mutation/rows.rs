@@ -29,7 +29,7 @@ pub fn dump(path: &Path) -> Vec<u8> {
     let mut lines = String::new();
     for table in tables(&database) {
         let mut statement = database.prepare(&format!("SELECT * FROM [{table}]")).unwrap();
-        let names: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
         let line = |row: &Row<'_>| {
             let cells = names.iter().map(|name| (name.clone(), cell(row.get_ref_unwrap(&**name))));
             Ok(format!("{}\n", json!({&table: cells.collect::<Map<_, _>>()})))

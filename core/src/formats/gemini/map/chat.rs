@@ -197,7 +197,7 @@ impl Mapper {
                 Some(id) => it.call().id() == Some(id),
                 None => it.call().name() == call.name(),
             };
-            if !key.is_some_and(|key| self.recorded.get(key).is_some())
+            if key.is_none_or(|key| self.recorded.get(key).is_none())
                 && !recorded.clone().any(is_same)
             {
                 self.answered.remove(&key.unwrap_or_default());
