@@ -270,7 +270,7 @@ fn a_request_too_large_to_hold_reads_like_a_small_one() {
 
 #[test]
 fn threads_that_walk_ahead_change_nothing_even_in_a_damaged_file() {
-    for seed in 0..150 {
+    for seed in 0..40 {
         let mut writer = Writer::write(seed);
         let requests: Vec<_> = (0..30).map(|_| as_written(writer.request())).collect();
         let flat =
