@@ -34,8 +34,8 @@ fn main() -> Outcome<()> {
     wait(&mut watch, |update| matches!(update, Update::Ready))?;
     let mut updates = Vec::new();
     for &[from, to] in cuts.array_windows() {
-        let start = Instant::now();
         file.write_all(&log.as_bytes()[from..to])?;
+        let start = Instant::now();
         wait(
             &mut watch,
             |update| matches!(update, Update::Header { header, .. } if header.sources[0].size == to as u64),

@@ -53,6 +53,8 @@ pub(crate) struct Paid {
     pub chat: Arc<str>,
     pub message: Box<str>,
     pub origin_key: Option<Box<str>>,
+    /// Its hash, made while it is at hand.
+    pub origin: Option<u64>,
     /// Among the usage of the message.
     pub position: u32,
     pub timestamp: Option<Timestamp>,
@@ -68,6 +70,7 @@ impl Paid {
             chat: Arc::clone(chat),
             message: message.id.as_str().into(),
             origin_key: message.origin_key.as_deref().map(Box::from),
+            origin: message.origin_key.as_ref().map(hash),
             position,
             timestamp: message.timestamp,
             superseded: message.superseded,

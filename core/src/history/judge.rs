@@ -126,11 +126,13 @@ fn mark_inherited(sessions: &mut [(Entry, Origins)]) {
     let originals: HashedMap<u32> = originals
         .flat_map(|((entry, _), index)| entry.keys().map(move |key| (hash(key), index)))
         .collect();
-    let mut claims =
-        Vec::with_capacity(sessions.iter().flat_map(|(_, origins)| origins).map(Vec::len).sum());
+    let all = sessions.iter().flat_map(|(_, origins)| origins).flatten();
+    let may_repeat = repeats(all.chain(originals.keys()).copied());
+    let mut claims = Vec::new();
     for (index, (_, origins)) in sessions.iter_mut().enumerate() {
         for (aside, origins) in [false, true].into_iter().zip(std::mem::take(origins)) {
-            claims.extend(origins.into_iter().map(|origin| (origin, aside, index as u32)));
+            let shared = origins.into_iter().filter(|origin| may_repeat(*origin));
+            claims.extend(shared.map(|origin| (origin, aside, index as u32)));
         }
     }
     claims.sort_unstable_by_key(|(origin, ..)| *origin);
@@ -152,4 +154,19 @@ fn mark_inherited(sessions: &mut [(Entry, Origins)]) {
         sessions[fork as usize].0.verdict.forked_from =
             Some(sessions[parent as usize].0.header.key.clone());
     }
+}
+
+/// A test that passes every hash which occurs twice, and few others, so that little is left to sort.
+fn repeats(hashes: impl Iterator<Item = u64> + Clone) -> Box<dyn Fn(u64) -> bool> {
+    let words = (hashes.clone().count() / 4).next_power_of_two();
+    let place = move |hash: u64| ((hash >> 6) as usize & (words - 1), 1_u64 << (hash & 63));
+    let mut seen = vec![(0, 0); words];
+    for (word, bit) in hashes.map(place) {
+        let (once, twice) = &mut seen[word];
+        (*once, *twice) = (*once | bit, *twice | (*once & bit));
+    }
+    Box::new(move |hash| {
+        let (word, bit) = place(hash);
+        seen[word].1 & bit != 0
+    })
 }

@@ -3,7 +3,6 @@
 use super::History;
 use super::fold::Paid;
 use super::survey::{Entry, Survey};
-use crate::container::hash;
 use crate::formats::support::Diagnostics;
 use crate::model::{Diagnostic, Result, Session};
 
@@ -26,8 +25,7 @@ impl History {
         let session = |Entry { header, verdict, .. }| {
             let mut paid = all.remove(&header.key).unwrap_or_default();
             if !verdict.inherited.is_empty() {
-                let is_copy = |key: &str| verdict.inherited.contains(&hash(key));
-                paid.retain(|it| !it.origin_key.as_deref().is_some_and(is_copy));
+                paid.retain(|it| it.origin.is_none_or(|it| !verdict.inherited.contains(&it)));
             }
             problems.extend(header.diagnostics.iter().filter(|it| it.is_problem()).cloned());
             (header, paid)

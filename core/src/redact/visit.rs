@@ -55,6 +55,7 @@ impl Pass<'_> {
                     chat,
                     message,
                     origin_key,
+                    origin: _,
                     usage,
                     position: _,
                     timestamp: _,

@@ -88,9 +88,13 @@ pub(super) fn session(stored: Stored, format: &str, store: &mut Store<'_>) -> Re
             map_turns(&stored, &turns, range, emitter, out)
         };
         match format {
-            LOG => {
-                out.steps(&stored.input, (), turns.iter().map(Turn::digest), &mut emitter, map)?
-            }
+            LOG => out.steps(
+                &stored.input,
+                (),
+                turns.iter().map(|turn| turn.digest(&stored)),
+                &mut emitter,
+                map,
+            )?,
             _ => map(&mut emitter, out, 0..turns.len())?,
         }
         stored.check_unchanged()?;

@@ -20,6 +20,9 @@ impl Stored {
         let mut replay = stored.replay.take().unwrap_or_else(Replay::new);
         let end = whole_end(input, replay.offset)?;
         stored.apply(input, &mut replay, end)?;
+        let touched = stored.requests().iter().skip(stored.digests.len());
+        let touched: Vec<_> = touched.map(|request| digest(0, request)).collect();
+        stored.digests.extend(touched);
         // Where an indented entry is damaged, what follows decides where it ends.
         stored.replay = replay.line.is_some().then_some(replay);
         stored.shelf = shelf;
@@ -72,7 +75,9 @@ pub(super) fn digest(seed: u64, outline: &Outline) -> u64 {
 
 impl Turn<'_> {
     /// A digest of this turn and its place.
-    pub(in super::super) fn digest(&self) -> u64 {
-        digest(mix(mix(0, self.removed.into()), self.position as u64), self.outline)
+    pub(in super::super) fn digest(&self, stored: &Stored) -> u64 {
+        let known = stored.digests.get(self.position).filter(|_| !self.removed).copied();
+        let content = known.unwrap_or_else(|| digest(0, self.outline));
+        mix(mix(mix(0, self.removed.into()), self.position as u64), content)
     }
 }

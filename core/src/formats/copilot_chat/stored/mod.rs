@@ -44,6 +44,8 @@ pub(super) struct Stored {
     replay: Option<log::Replay>,
     shelf: Option<Shelf>,
     identities: Mutex<HashedMap<u64>>,
+    /// Of a log that is followed: those of the first requests, which no entry has touched since.
+    digests: Vec<u64>,
 }
 
 /// A request, whether it still stands or not.
@@ -84,6 +86,7 @@ impl Stored {
             replay: None,
             shelf: None,
             identities: Mutex::default(),
+            digests: Vec::new(),
         })
     }
 

@@ -61,6 +61,7 @@ impl Stored {
 
     /// Sets aside the requests from `length` on. They were paid for.
     pub(super) fn cut_requests(&mut self, length: usize) -> Result<()> {
+        self.digests.truncate(length);
         let cut =
             self.requests_mut()?.map(|requests| requests.split_off(length.min(requests.len())));
         self.removed.extend(cut.into_iter().flatten());
@@ -114,6 +115,7 @@ impl Patcher {
             ([list], _) if is_requests(list) => stored.cut_requests(0)?,
             ([list, Key::Index(index), rest @ ..], _) if is_requests(list) => {
                 let index = *index as usize;
+                stored.digests.truncate(index);
                 if !rest.is_empty()
                     && index >= stored.requests().len()
                     && !self.realign(stored, index)?
@@ -176,6 +178,7 @@ impl Patcher {
         if let Some(at) = at {
             self.holes += missing as u64;
             requests.splice(at..at, std::iter::repeat_n(Outline::Null, missing));
+            stored.digests.truncate(at);
         }
         Ok(at.is_some())
     }
