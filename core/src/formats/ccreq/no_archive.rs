@@ -1,7 +1,10 @@
 //! Stands in for `archive` in a build without that feature.
 
 use crate::container::Input;
+use crate::container::json::Fault;
 use crate::model::{Error, ErrorCode, Result};
+
+type File = (String, Result<Vec<u8>, Fault>);
 
 pub(super) enum Archive {}
 
@@ -15,7 +18,7 @@ impl Archive {
         Err(Error::new(ErrorCode::FeatureDisabled, message).at(input.path()))
     }
 
-    pub(super) fn next_file(&mut self) -> std::io::Result<Option<(String, Vec<u8>)>> {
+    pub(super) fn next_file(&mut self) -> std::io::Result<Option<File>> {
         match *self {}
     }
 }
