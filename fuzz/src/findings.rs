@@ -26,7 +26,10 @@ static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
 /// Runs `check`. If `FUZZ_FINDINGS` names a folder, a failure does not end the run: the smallest
 /// input of each kind is kept there, beside its message.
 pub fn run(input: &[u8], check: impl FnOnce(&[u8])) -> libfuzzer_sys::Corpus {
-    let Some(folder) = &*FOLDER else { return check(input).into() };
+    let Some(folder) = &*FOLDER else {
+        check(input);
+        return libfuzzer_sys::Corpus::Keep;
+    };
     drop(panic::catch_unwind(AssertUnwindSafe(|| check(input))));
     let Some((place, message)) = PANIC.lock().unwrap().take() else {
         return libfuzzer_sys::Corpus::Keep;
