@@ -1,142 +1,16 @@
-//! JSON Lines, and the damage that append-only logs suffer.
+//! Cuts the bytes of a log into lines, and indexes the records on each.
 
-use super::bounded::Scout;
-use super::json::{BOM, Document, Fault, Json};
-use super::limits::TRUSTED;
-use super::{Backoff, Input, Limit};
+use super::salvage::salvage;
+use super::{Batch, Boundary, Item};
+use crate::container::bounded::Scout;
+use crate::container::json::{BOM, Fault};
+use crate::container::limits::TRUSTED;
+use crate::container::{Backoff, Input, Limit};
 use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result};
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
-use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
-use std::thread::JoinHandle;
 
-/// How many cut records on one line the search for whole ones passes over.
-const MAX_FRAGMENTS: usize = 8;
-
-/// What comes next in a log.
-pub(crate) enum Entry<'a> {
-    Record {
-        json: Json<'a>,
-        line: u64,
-        /// Found behind a fragment, so it may be only an inner object of that fragment.
-        salvaged: bool,
-    },
-    Damage(&'a Diagnostic),
-}
-
-/// The start of a line, before which all is read.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Boundary {
-    pub offset: u64,
-    pub line: u64,
-}
-
-impl Default for Boundary {
-    fn default() -> Self {
-        Self { offset: 0, line: 1 }
-    }
-}
-
-/// Lends the records of a log one at a time.
-pub(crate) struct Lines {
-    source: Source,
-    batch: Batch,
-    next: usize,
-}
-
-enum Source {
-    Here(Splitter),
-    /// Another thread reads and indexes ahead, and gets spent batches back.
-    Ahead(Receiver<Result<Batch>>, Sender<Batch>, Option<JoinHandle<()>>),
-}
-
-#[derive(Default)]
-struct Batch {
-    document: Document,
-    items: Vec<Item>,
-    /// Absent if it ends inside a line.
-    end: Option<Boundary>,
-}
-
-enum Item {
-    Record { root: u32, line: u64, salvaged: bool },
-    Damage(Box<Diagnostic>),
-}
-
-impl Lines {
-    pub(crate) fn new(input: &Input) -> Result<Self> {
-        Self::after(input, Boundary::default())
-    }
-
-    pub(crate) fn after(input: &Input, start: Boundary) -> Result<Self> {
-        Self::start(input, start, usize::MAX)
-    }
-
-    /// A line that grows past `longest` bytes is not held, but reported as over the limit.
-    pub(crate) fn start(input: &Input, start: Boundary, longest: usize) -> Result<Self> {
-        let mut splitter = Splitter::new(input, start, longest)?;
-        let (control, left) = (&input.control, input.size.saturating_sub(start.offset));
-        let source = if control.threads > 1 && left > 8 * control.buffer as u64 {
-            let (sender, receiver) = sync_channel(2);
-            let (spend, spent) = channel::<Batch>();
-            let thread = std::thread::spawn(move || {
-                while !splitter.done {
-                    let mut batch = spent.try_recv().unwrap_or_default();
-                    let outcome = splitter.fill(&mut batch).map(|()| batch);
-                    splitter.done |= outcome.is_err();
-                    splitter.done |= sender.send(outcome).is_err();
-                }
-            });
-            Source::Ahead(receiver, spend, Some(thread))
-        } else {
-            Source::Here(splitter)
-        };
-        Ok(Self { source, batch: Batch::default(), next: 0 })
-    }
-
-    /// Steps to the next entry. False at the end.
-    pub(crate) fn advance(&mut self) -> Result<bool> {
-        while self.next == self.batch.items.len() {
-            match &mut self.source {
-                Source::Here(splitter) if splitter.done => return Ok(false),
-                Source::Here(splitter) => {
-                    self.next = 0;
-                    splitter.fill(&mut self.batch)?;
-                }
-                Source::Ahead(receiver, spend, thread) => {
-                    let Ok(batch) = receiver.recv() else {
-                        // A panic must not pass for the end of the file.
-                        if let Some(Err(panic)) = thread.take().map(JoinHandle::join) {
-                            std::panic::resume_unwind(panic);
-                        }
-                        return Ok(false);
-                    };
-                    spend.send(std::mem::replace(&mut self.batch, batch?)).ok();
-                    self.next = 0;
-                }
-            }
-        }
-        self.next += 1;
-        Ok(true)
-    }
-
-    /// Once `advance` has met the end: where a later read can go on.
-    pub(crate) fn boundary(&self) -> Option<Boundary> {
-        self.batch.end
-    }
-
-    /// The entry that `advance` stepped to.
-    pub(crate) fn current(&self) -> Entry<'_> {
-        match self.batch.items[self.next - 1] {
-            Item::Record { root, line, salvaged } => {
-                Entry::Record { json: self.batch.document.node(root), line, salvaged }
-            }
-            Item::Damage(ref diagnostic) => Entry::Damage(diagnostic),
-        }
-    }
-}
-
-struct Splitter {
+pub(super) struct Splitter {
     input: Input,
     reader: Box<dyn Read + Send>,
     /// The start of a record whose end has not been read yet.
@@ -150,11 +24,15 @@ struct Splitter {
     /// Inside a line that is over the limit.
     discarding: bool,
     backoff: Backoff,
-    done: bool,
+    pub done: bool,
 }
 
 impl Splitter {
-    fn new(input: &Input, Boundary { offset, line }: Boundary, longest: usize) -> Result<Self> {
+    pub(super) fn new(
+        input: &Input,
+        Boundary { offset, line }: Boundary,
+        longest: usize,
+    ) -> Result<Self> {
         Ok(Self {
             longest: longest.min(input.control.limits.get(Limit::RecordSize) as usize),
             scout: Scout::default(),
@@ -170,7 +48,7 @@ impl Splitter {
         })
     }
 
-    fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+    pub(super) fn fill(&mut self, batch: &mut Batch) -> Result<()> {
         batch.items.clear();
         let bytes = batch.document.restart(&self.input, self.offset);
         let mut failure = self.read(bytes)?;
@@ -315,26 +193,7 @@ impl Splitter {
         let record = |root| items.push(Item::Record { root, line, salvaged: false });
         let Err((start, fault)) = document.index_all(range.clone(), record) else { return true };
         self.report(batch, fault.diagnostic(last), start);
-
-        // A writer that died mid-record leaves a fragment, and the next one appends to it.
-        let (first, mut misses) = (batch.items.len(), 0);
-        while misses < MAX_FRAGMENTS {
-            let text = &batch.document.bytes()[start + 1..range.end];
-            let found =
-                last_object_start(text.iter().rev().copied()).map(|back| range.end - back as usize);
-            if let Some((found, Ok(root))) =
-                found.map(|found| (found, batch.document.index_one(found..range.end)))
-            {
-                batch.items.push(Item::Record { root, line, salvaged: true });
-                range.end = found;
-                continue;
-            }
-            // That one may have died too, after a whole record.
-            let text = &batch.document.bytes()[start + 1..range.end];
-            let Some(seam) = memchr::memmem::rfind(text, b"}{") else { break };
-            (range.end, misses) = (start + seam + 2, misses + 1);
-        }
-        batch.items[first..].reverse();
+        salvage(batch, start..range.end, line);
         fault != Fault::Torn
     }
 
@@ -362,50 +221,4 @@ fn record_end(bytes: &[u8]) -> Option<(usize, u64)> {
         }
     }
     Some((end, count))
-}
-
-/// Given text from its end backwards, how far back the object that ends it begins.
-pub(crate) fn last_object_start(backwards: impl Iterator<Item = u8>) -> Option<u64> {
-    let mut bytes = (1..).zip(backwards).skip_while(|(_, byte)| *byte <= b' ').peekable();
-    bytes.next().filter(|(_, byte)| *byte == b'}')?;
-    let (mut depth, mut in_string) = (1_u64, false);
-    while let Some((distance, byte)) = bytes.next() {
-        match byte {
-            b'"' => {
-                let mut escaped = false;
-                while bytes.next_if(|(_, byte)| *byte == b'\\').is_some() {
-                    escaped = !escaped;
-                }
-                in_string ^= !escaped;
-            }
-            b'}' | b']' if !in_string => depth += 1,
-            b'{' | b'[' if !in_string => depth -= 1,
-            _ => {}
-        }
-        if depth == 0 {
-            return (byte == b'{').then_some(distance);
-        }
-    }
-    None
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::io::Write;
-
-    #[test]
-    fn a_torn_tail_of_a_fresh_file_waits_for_its_end() {
-        let mut file = tempfile::NamedTempFile::new().unwrap();
-        file.write_all(b"{}\n{\"a\":").unwrap();
-        let mut lines =
-            Lines::new(&Input::open(file.path(), &Default::default()).unwrap()).unwrap();
-        let mut next = || match lines.advance().unwrap().then(|| lines.current())? {
-            Entry::Record { json, .. } => Some(format!("{json:?}")),
-            Entry::Damage(diagnostic) => Some(diagnostic.to_string()),
-        };
-        assert_eq!(next().unwrap(), "{}");
-        file.write_all(b"1}\n").unwrap();
-        assert_eq!((next().unwrap(), next()), (r#"{"a":1}"#.to_owned(), None));
-    }
 }
