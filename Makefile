@@ -1,12 +1,10 @@
-.PHONY: test lint generate python-build python-test python-lint python-packages
-.PHONY: node-build node-test node-lint node-packages extension editor-test
+.PHONY: test lint features generate packages rust-packages
+.PHONY: python-tools python-build python-lint python-packages
+.PHONY: node-tools node-lint node-packages extension editor-test
 .PHONY: fuzz fuzz-build bench neon-test
 
-# Every test, the examples in the docs among them.
 test:
-	cargo test --locked --all-features
-	$(MAKE) python-test
-	$(MAKE) node-test
+	scripts/test.sh
 
 lint:
 	cargo fmt --all --check
@@ -15,6 +13,15 @@ lint:
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
 	$(MAKE) python-lint
 	$(MAKE) node-lint
+
+features:
+	scripts/features.sh
+
+# Builds every package, and tries each way to install it. AGENTSCROLL_PROFILE=dev is quicker.
+packages: rust-packages python-packages node-packages
+
+rust-packages:
+	scripts/packages.sh
 
 # Rewrites the schemas, the database fixtures, the page of agents and the bindings' types.
 generate:
@@ -55,55 +62,37 @@ bench: target/bench/peers/bin/franken
 neon-test:
 	scripts/neon.sh
 
-VENV ?= $(CURDIR)/target/venv
+export VENV ?= $(CURDIR)/target/venv
 PYTHON = $(VENV)/bin/python
 
-$(VENV)/installed: bindings-python/requirements-dev.txt
-	python3 -m venv $(VENV)
-	$(PYTHON) -m pip install --quiet --no-compile --requirement $<
-	touch $@
+python-tools:
+	scripts/tools.sh python
 
-python-build: $(VENV)/installed
+python-build: python-tools
 	cd bindings-python && VIRTUAL_ENV=$(VENV) $(VENV)/bin/maturin develop --locked --features schema
 
-# Its tests compare with the command that `cargo test` has built.
-python-test: python-build
-	cd bindings-python && $(PYTHON) -m pytest --quiet
-	$(PYTHON) -m pytest --quiet -p no:cacheprovider cli/tests/test_mcp.py
-	cd bindings-python && $(PYTHON) -m mypy.stubtest --mypy-config-file pyproject.toml agentscroll._native
-
-python-lint: $(VENV)/installed
+python-lint: python-tools
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	cd bindings-python && $(PYTHON) -m mypy
 
-# Builds the wheel and the sdist, and tries each way to install. It takes three release builds.
 python-packages:
 	bindings-python/scripts/packages.sh
 
-NODE_TOOLS = bindings-node/node_modules/.package-lock.json
 EXAMPLE = bindings-node/examples/vscode
 
-$(NODE_TOOLS): bindings-node/package-lock.json
-	cd bindings-node && npm ci --no-audit --no-fund
+node-tools:
+	scripts/tools.sh node
 
-node-build: $(NODE_TOOLS)
-	AGENTSCROLL_PROFILE=dev node bindings-node/scripts/build.mjs
-
-# Its tests compare with the command that `cargo test` has built.
-node-test: node-build
-	cd bindings-node && node --test --test-timeout=300000 test/*.test.mjs
-
-node-lint: $(NODE_TOOLS)
+node-lint: node-tools
 	cd bindings-node && npx biome ci --error-on-warnings . ../benches/node ../benches/peers/*.mjs
 	cd bindings-node && npx tsc --project tsconfig.lint.json
 
-# Tries npm's tarball and an install of the last commit. It takes two release builds.
-node-packages: $(NODE_TOOLS)
+node-packages: node-tools
 	node bindings-node/scripts/packages.mjs
 
 # Packs the example extension.
-extension: $(NODE_TOOLS)
+extension: node-tools
 	node bindings-node/scripts/build.mjs
 	cd $(EXAMPLE) && npm ci --ignore-scripts --no-audit --no-fund && npm run package
 

@@ -1,4 +1,5 @@
-// Builds dist/: the JavaScript, its types, and the addon for this machine.
+// Builds dist/: the JavaScript, its types, and the addon for this machine. The package's README is
+// its page of the manual.
 // AGENTSCROLL_PROFILE names another cargo profile than `release`.
 
 import { execFileSync } from 'node:child_process';
@@ -31,3 +32,4 @@ rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 copyFileSync(library, `dist/agentscroll.${process.platform}-${process.arch}.node`);
 for (const name of ['LICENSE-APACHE', 'LICENSE-MIT']) copyFileSync(`../${name}`, `dist/${name}`);
+copyFileSync('../docs/node.md', 'README.md');

@@ -29,6 +29,14 @@ try {
     fs.mkdirSync(project);
     fs.writeFileSync(join(project, 'package.json'), '{}');
     run(project, 'npm', 'install', '--no-audit', '--no-fund', source);
+    const files = fs.readdirSync(join(project, 'node_modules/agentscroll'), { recursive: true });
+    const expected = /(^(bindings-node|package\.json|README\.md)|dist|generated|LICENSE-\w+)$/;
+    const built = /dist.*\.(js|d\.ts|node)$/;
+    assert.deepEqual(
+      files.filter((file) => !expected.test(file) && !built.test(file)),
+      [],
+    );
+    assert(files.includes('README.md') && files.some((file) => file.endsWith('LICENSE-MIT')));
     for (const [type, line] of Object.entries(imports)) {
       const chat = join(root, 'fixtures/loose/chat.json');
       const output = run(project, process.execPath, `--input-type=${type}`, '-e', line + use, chat);

@@ -78,6 +78,21 @@ pub use redact::{Redactions, Redactor};
 pub use schema::json_schemas;
 pub use spending::{GroupBy, Prices, UsageGroup, UsageReport, UsageTotals};
 
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
+/// These programs read the home folder, so only `scripts/test.sh` runs them, in a made-up one.
+#[cfg(all(doctest, manual))]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/formats/ccreq.md")]
+    struct Ccreq;
+    #[doc = include_str!("../../docs/redaction.md")]
+    struct Redaction;
+    #[doc = include_str!("../../docs/reliability.md")]
+    struct Reliability;
+    #[doc = include_str!("../../docs/search.md")]
+    struct Search;
+    #[doc = include_str!("../../docs/tables.md")]
+    struct Tables;
+    #[doc = include_str!("../../docs/watch.md")]
+    struct Watch;
+}

@@ -2,7 +2,7 @@
 
 mod common;
 
-use agentscroll::{Cancel, DiagnosticCode, ErrorCode, Event, History, Progress, Severity};
+use agentscroll::{Cancel, DiagnosticCode, ErrorCode, Event, History, Progress};
 use common::{Home, counts, jsonl};
 use serde_json::{Value, json};
 use std::io::Write;
@@ -220,7 +220,7 @@ fn a_source_that_fails_is_reported_and_the_others_go_on() {
         scan.diagnostics.iter().map(|it| (it.severity, it.error, it.path.as_ref())).collect();
     assert_eq!(
         (scan.totals.sessions, problems),
-        (1, vec![(Severity::Error, Some(ErrorCode::NotFound), Some(&broken))])
+        (1, vec![(agentscroll::Severity::Error, Some(ErrorCode::NotFound), Some(&broken))])
     );
     let items: Vec<_> = home
         .history()

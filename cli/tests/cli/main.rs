@@ -1,7 +1,9 @@
 //! The command, run as a user would, always with a scratch home and an empty environment.
 
+mod manual;
 mod markdown;
 mod redact;
+mod release;
 mod search;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -51,8 +51,7 @@ string_set! {
 /// Why a call failed. Damage inside a readable file is no error but a [`Diagnostic`].
 ///
 /// [`Diagnostic`]: crate::Diagnostic
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}{}", self.path().map_or(String::new(), |path| format!("{}: ", path.display())), .0.message)]
+#[derive(Clone, Debug)]
 pub struct Error(Box<Inner>);
 
 #[derive(Clone, Debug)]
@@ -61,6 +60,17 @@ struct Inner {
     message: String,
     path: Option<PathBuf>,
 }
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.path() {
+            Some(path) => write!(f, "{}: {}", path.display(), self.0.message),
+            None => f.write_str(&self.0.message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {

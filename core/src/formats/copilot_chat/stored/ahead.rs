@@ -56,8 +56,13 @@ impl<T: Item> Ahead<T> {
         if offset >= self.until {
             self.fill(walker);
         }
-        while self.runs.pop_front_if(|run| run.span.start < offset).is_some() {}
-        let run = self.runs.pop_front_if(|run| run.span.start == offset)?;
+        while self.runs.front()?.span.start < offset {
+            self.runs.pop_front();
+        }
+        if self.runs.front()?.span.start != offset {
+            return None;
+        }
+        let run = self.runs.pop_front()?;
         walker.seek(run.span.end);
         Some(run)
     }

@@ -1,9 +1,9 @@
 //! A message while its parts are being added.
 
-use super::super::{self as native, Failure, File, MessageInfo, Reply, Summary, Times};
 use super::Transcript;
 use super::usage::Call;
 use crate::container::json::{Json, List, Text};
+use crate::formats::opencode::{self as native, Failure, File, MessageInfo, Reply, Summary, Times};
 use crate::formats::support::{Sink, media, paths};
 use crate::model::{Detail, Message, MessageStatus, Part, Role, Tokens, Usage, UsageScope};
 
