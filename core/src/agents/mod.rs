@@ -3,15 +3,21 @@
 mod location;
 #[cfg(all(test, feature = "sqlite", feature = "zstd"))]
 mod manual;
+mod names;
 mod root;
 mod table;
 
 pub(crate) use location::{Machine, alternatives};
+pub(crate) use names::may_be_history;
 
 use crate::formats::support::Family;
 use crate::model::{Error, ErrorCode, Result};
 use root::Root;
 use std::fmt;
+
+/// What marks the folders that Cherry Studio and VS Code make for a chat that has no workspace.
+/// They run other agents there, so these hold for every agent.
+pub(crate) const SCRATCH_FOLDERS: &[&str] = &["/Data/Agents/system/", "/.copilot/chats/"];
 
 /// A coding agent whose history can be read.
 #[derive(Clone)]
@@ -20,10 +26,9 @@ pub struct Agent {
     name: &'static str,
     /// Each of another family. Of two copies of a session, that of the earlier layout wins.
     pub(crate) layouts: &'static [Layout],
-    /// For the manual.
-    #[allow(dead_code)]
+    #[allow(dead_code, reason = "a test writes the manual from it")]
     generations: &'static str,
-    #[allow(dead_code)]
+    #[allow(dead_code, reason = "a test writes the manual from it")]
     evidence: Evidence,
 }
 
@@ -38,7 +43,7 @@ pub(crate) struct Layout {
 
 /// How far the reading of an agent is verified.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
+#[allow(dead_code, reason = "a test writes the manual from it")]
 enum Evidence {
     /// On stores that these versions of the real program wrote, with known content.
     Program(&'static str),

@@ -1,5 +1,6 @@
 //! Finds sources, detects their format, and folds their events. Knows no vendor's field.
 
+mod calls;
 #[cfg(feature = "index")]
 mod census;
 mod claims;
@@ -8,6 +9,8 @@ mod detect;
 mod discover;
 mod fetch;
 mod fold;
+mod folders;
+mod functions;
 mod judge;
 mod progress;
 mod reader;
@@ -18,19 +21,24 @@ mod stream;
 mod survey;
 mod tally;
 mod unit;
+mod visit;
 mod walk;
 #[cfg(feature = "watch")]
 mod watch;
 mod weave;
 
+mod bills;
 #[cfg(feature = "index")]
 pub(crate) use census::{Census, Judged, Summary};
 pub use fetch::{attachment_bytes, attachment_bytes_in, raw, raw_in};
-pub use progress::Progress;
-pub use reader::{
-    Reader, read, read_all, read_all_bytes, read_bytes, records, records_bytes, stream,
-    stream_bytes, validate, validate_bytes,
+#[cfg(feature = "index")]
+pub(crate) use folders::{lies_under, path_names};
+pub use functions::{
+    read, read_all, read_all_bytes, read_bytes, records, records_bytes, stream, stream_bytes,
+    validate, validate_bytes,
 };
+pub use progress::Progress;
+pub use reader::Reader;
 pub use records::RawRecords;
 pub use report::{AgentTotals, Diagnosis, Listing, Location, Scan, Source, Totals};
 #[cfg(all(feature = "tables", feature = "redact"))]
@@ -39,17 +47,14 @@ pub use stream::{Messages, Sessions, Stream};
 #[cfg(feature = "watch")]
 pub use watch::{Update, Watch, WatchOptions, follow};
 #[cfg(feature = "tables")]
-pub(crate) use {fold::Paid, stream::Background};
+pub(crate) use {bills::Bills, bills::Paid, stream::Background};
 
-use crate::agents::{Agent, Machine};
+use crate::agents::Machine;
 use crate::container::{Cancel, Limits};
-use crate::model::{Detail, Error, ErrorCode, Result, Session, Timestamp};
-use fold::Collector;
+use crate::model::{Detail, Error, Result, Session, Timestamp};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
-use survey::{Entry, Survey};
 
 /// All the history on a machine, in a home folder, or under some paths.
 ///
@@ -188,128 +193,6 @@ impl History {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
-    /// The files that were found, without reading their conversations.
-    pub fn sources(&self) -> Result<Vec<Source>> {
-        let found = discover::find(self)?;
-        let files = found
-            .units
-            .iter()
-            .flat_map(|unit| unit.files.iter().map(|file| Source::new(unit.owner.agent, file)));
-        Ok(files.collect())
-    }
-
-    /// The header of each session, oldest first. Its chats have no messages.
-    pub fn list(&self) -> Result<Listing> {
-        let survey = Survey::counted(self, Detail::Summary)?;
-        Ok(Listing {
-            diagnostics: survey.diagnostics,
-            sessions: survey.entries.into_iter().map(|entry| entry.header).collect(),
-        })
-    }
-
-    /// Totals, overall and for each agent.
-    pub fn scan(&self) -> Result<Scan> {
-        let start = Instant::now();
-        Ok(Scan::new(&Survey::counted(self, Detail::Summary)?, start))
-    }
-
-    /// Where it looked, what it found, and everything that was odd. By default every part is decoded.
-    pub fn diagnose(&self) -> Result<Diagnosis> {
-        let start = Instant::now();
-        Ok(Diagnosis::new(Survey::counted(self, Detail::Full)?, start))
-    }
-
-    /// The places that are searched, and what is in each. No conversation is read.
-    pub fn locations(&self) -> Result<Vec<Location>> {
-        Ok(discover::find(self)?.locations)
-    }
-
-    /// The session with this key or id, or with one that starts so if there is only one. A session
-    /// of VS Code's Agents window also goes by the keys and ids of its transcripts.
-    pub fn get(&self, key: &str) -> Result<Session> {
-        let (history, survey) = self.aim(key)?;
-        let mut found = None;
-        let mut collector = Collector::new(|session| {
-            found = Some(session);
-            Ok(())
-        });
-        survey.replay(&history, &mut collector, |_, error| Err(error))?;
-        found.ok_or_else(Error::changed)
-    }
-
-    /// The events of the session that [`get`](Self::get) would give, in bounded memory. Messages
-    /// come with their flags final.
-    ///
-    /// ```
-    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
-    /// let history = agentscroll::History::at(home).agents(["codex"]);
-    /// let key = &history.list()?.sessions[0].key;
-    /// for message in history.stream_session(key).messages().take(2) {
-    ///     println!("{}", message?.text());
-    /// }
-    /// # Ok::<(), agentscroll::Error>(())
-    /// ```
-    pub fn stream_session(&self, key: &str) -> Stream {
-        let (history, key) = (self.clone(), key.to_owned());
-        Stream::new(move |consumer, cancel, _| {
-            let (history, survey) = history.clone().cancel_on(cancel).aim(&key)?;
-            survey.replay(&history, consumer, |_, error| Err(error))
-        })
-    }
-
-    /// A survey whose one entry is the session that `key` means.
-    fn aim(&self, key: &str) -> Result<(Self, Survey)> {
-        let agent = key.split_once(':').and_then(|(agent, _)| Agent::by_id(agent).ok());
-        let agent = agent.filter(|_| self.agents.is_empty()).map(Agent::id);
-        let history = Self { include_empty: true, ..self.clone() }.agents(agent);
-        let mut survey = Survey::aimed(&history, key)?;
-        let has_exact = survey.entries.iter().flat_map(Entry::names).any(|name| name == key);
-        let fits = |name: &str| if has_exact { name == key } else { name.starts_with(key) };
-        survey.entries.retain(|entry| entry.names().any(fits));
-        if survey.entries.is_empty() {
-            let failed = survey
-                .failures
-                .first()
-                .map(|error| format!(", unless it is in a source that failed: {error}"));
-            let message = format!("no session has the key `{key}`{}", failed.unwrap_or_default());
-            return Err(Error::new(ErrorCode::NoSession, message));
-        }
-        if let count @ 2.. = survey.entries.len() {
-            return Err(Error::new(
-                ErrorCode::ManySessions,
-                format!("{count} sessions have a key that starts with `{key}`"),
-            ));
-        }
-        Ok((history, survey))
-    }
-
-    /// Each session with its messages, one at a time, oldest first. Those that share a file or a
-    /// database come together, at the place of their oldest.
-    ///
-    /// A source that fails gives an `Err` item, and the iteration goes on. Damage that belongs to
-    /// no session is not seen here; `list` and `scan` report it.
-    pub fn sessions(&self) -> Sessions {
-        let history = self.clone();
-        Sessions::new(move |send, cancel| {
-            let history = history.cancel_on(cancel);
-            let survey = Survey::planned(&history)?;
-            survey.failures.iter().try_for_each(|error| send(Err(error.clone())))?;
-            survey.replay(&history, &mut Collector::new(|session| send(Ok(session))), |_, error| {
-                send(Err(error))
-            })
-        })
-    }
-
-    /// The events of all sessions, in the order of `sessions` and in bounded memory. Messages come
-    /// with their flags final. A source that fails gives a diagnostic.
-    pub fn stream(&self) -> Stream {
-        let history = self.clone();
-        Stream::new(move |consumer, cancel, _| {
-            let history = history.clone().cancel_on(cancel);
-            Survey::planned(&history)?.stream(&history, consumer)
-        })
-    }
-
     fn unfiltered(&self) -> Self {
         let Self { scope, roots, editors, reader, .. } = self.clone();
         Self { scope, roots, editors, reader, ..Self::new() }
@@ -334,27 +217,8 @@ impl History {
             && self
                 .project
                 .as_ref()
-                .is_none_or(|project| folders.any(|folder| lies_under(folder, project)))
+                .is_none_or(|project| folders.any(|folder| folders::lies_under(folder, project)))
     }
-}
-
-/// Either may be a Windows path, whatever system this is.
-pub(crate) fn lies_under(path: &str, folder: &str) -> bool {
-    path_names(path).starts_with(&path_names(folder))
-}
-
-pub(crate) fn path_names(path: &str) -> Vec<String> {
-    let is_windows = path.contains('\\') || path.get(1..2) == Some(":");
-    let path = if is_windows { path.to_lowercase() } else { path.to_owned() };
-    let mut names = Vec::new();
-    for name in path.split(['/', '\\']) {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()),
-            _ => names.push(name.to_owned()),
-        }
-    }
-    names
 }
 
 impl Default for History {

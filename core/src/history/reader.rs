@@ -6,7 +6,7 @@ use super::fold::{Collector, Digester};
 use super::records::RawRecords;
 use super::stream::Stream;
 use super::unit::{Unit, absolute};
-use crate::agents::Agent;
+use crate::agents::{Agent, SCRATCH_FOLDERS};
 use crate::container::json::Checker;
 use crate::container::{Cancel, Control, Input, Limits};
 use crate::formats::support::{Consumer, Context, Mentions, Place, Skipped, Verdict};
@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Options for reading one file, or bytes. The free functions such as [`read`] use the defaults.
+/// Options for reading one file, or bytes. The free functions such as [`read`](crate::read) use the defaults.
 ///
 /// ```
 /// use agentscroll::{Detail, Reader};
@@ -90,52 +90,52 @@ impl Reader {
         self
     }
 
-    /// See [`read`].
+    /// See [`read`](crate::read).
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Session> {
         self.one(self.file(path.as_ref())?).map_err(|error| error.at(path.as_ref()))
     }
 
-    /// See [`read_bytes`].
+    /// See [`read_bytes`](crate::read_bytes).
     pub fn read_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Session> {
         self.one(self.bytes(bytes.into())?)
     }
 
-    /// See [`read_all`].
+    /// See [`read_all`](crate::read_all).
     pub fn read_all(&self, path: impl AsRef<Path>) -> Result<Vec<Session>> {
         self.sessions(self.file(path.as_ref())?, usize::MAX)
     }
 
-    /// See [`read_all_bytes`].
+    /// See [`read_all_bytes`](crate::read_all_bytes).
     pub fn read_all_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Vec<Session>> {
         self.sessions(self.bytes(bytes.into())?, usize::MAX)
     }
 
-    /// See [`stream`].
+    /// See [`stream`](crate::stream).
     pub fn stream(&self, path: impl AsRef<Path>) -> Result<Stream> {
         Ok(events(self.file(path.as_ref())?))
     }
 
-    /// See [`stream_bytes`].
+    /// See [`stream_bytes`](crate::stream_bytes).
     pub fn stream_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Stream> {
         Ok(events(self.bytes(bytes.into())?))
     }
 
-    /// See [`records`].
+    /// See [`records`](crate::records).
     pub fn records(&self, path: impl AsRef<Path>) -> Result<RawRecords> {
         Ok(RawRecords::new(self.detect(Place::File(absolute(path.as_ref())), self.context())?))
     }
 
-    /// See [`records_bytes`].
+    /// See [`records_bytes`](crate::records_bytes).
     pub fn records_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<RawRecords> {
         Ok(RawRecords::new(self.bytes(bytes.into())?))
     }
 
-    /// See [`validate`].
+    /// See [`validate`](crate::validate).
     pub fn validate(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
         check(self.clone().companions(false).file(path.as_ref())?)
     }
 
-    /// See [`validate_bytes`].
+    /// See [`validate_bytes`](crate::validate_bytes).
     pub fn validate_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Vec<Diagnostic>> {
         check(self.bytes(bytes.into())?)
     }
@@ -164,6 +164,7 @@ impl Reader {
                 ..defaults
             }),
             index_folders: Arc::default(),
+            scratch_folders: SCRATCH_FOLDERS,
             home: None,
             memo: Arc::default(),
             mentions: self.mentions.clone(),
@@ -249,149 +250,4 @@ fn check((unit, cx): (Unit, Context)) -> Result<Vec<Diagnostic>> {
     let mut checker = Checker::default();
     unit.owner.family().validate(&unit.first, &cx, &mut checker)?;
     Ok(checker.found)
-}
-
-/// The one session of a file, with its subagents. The format is told from the content.
-///
-/// For a store of several sessions it fails with `many_sessions`: use [`read_all`]. A fork that its
-/// own file does not show as one reports the usage it copied; [`History`](crate::History) does not.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// let session = agentscroll::read(path)?;
-/// assert_eq!(session.agent, "copilot-chat");
-/// assert_eq!(session.messages()[0].text(), "How long should greenware dry?");
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn read(path: impl AsRef<Path>) -> Result<Session> {
-    Reader::new().read(path)
-}
-
-/// Every session of a file, empty ones included.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// assert_eq!(agentscroll::read_all(path)?.len(), 1);
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Session>> {
-    Reader::new().read_all(path)
-}
-
-/// The events of a file, in memory that follows its largest part and not its size.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// for message in agentscroll::stream(path)?.messages() {
-///     let message = message?;
-///     println!("{}: {}", message.role, message.text());
-/// }
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn stream(path: impl AsRef<Path>) -> Result<Stream> {
-    Reader::new().stream(path)
-}
-
-/// [`read`] for the content of a file. [`Reader::agent`] gives a hint.
-///
-/// ```
-/// let export = r#"{"responderUsername": "GitHub Copilot", "requests": [{"message": "Hello"}]}"#;
-/// assert_eq!(agentscroll::read_bytes(export)?.title.as_deref(), Some("Hello"));
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn read_bytes(bytes: impl Into<Vec<u8>>) -> Result<Session> {
-    Reader::new().read_bytes(bytes)
-}
-
-/// [`read_all`] for the content of a file.
-///
-/// ```
-/// let prompts = r#"{"session_id": "a", "ts": 1772355600, "text": "Cone 6?"}
-/// {"session_id": "b", "ts": 1772355660, "text": "Cone 10?"}"#;
-/// assert_eq!(agentscroll::read_all_bytes(prompts)?.len(), 2);
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn read_all_bytes(bytes: impl Into<Vec<u8>>) -> Result<Vec<Session>> {
-    Reader::new().read_all_bytes(bytes)
-}
-
-/// [`stream`] for the content of a file.
-///
-/// ```
-/// use agentscroll::Event;
-///
-/// let export = r#"{"responderUsername": "GitHub Copilot", "requests": [{"message": "Hello"}]}"#;
-/// for event in agentscroll::stream_bytes(export)? {
-///     if let Event::SessionEnd { header, .. } = event? {
-///         assert_eq!(header.counts.prompts, 1);
-///     }
-/// }
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn stream_bytes(bytes: impl Into<Vec<u8>>) -> Result<Stream> {
-    Reader::new().stream_bytes(bytes)
-}
-
-/// The vendor's own records of one file as plain JSON, in memory that follows the largest of them.
-///
-/// | The file | Its records |
-/// |---|---|
-/// | a log, compressed or not | each line |
-/// | an array | each element |
-/// | a flat file of Copilot Chat | the session with `requests` empty, then each request |
-/// | any other document | the document |
-/// | a database | each row of its conversations, as `{"table": …, "row": {…}}` |
-/// | text, XML or an archive | none: the first item is the error `unknown_format` |
-///
-/// Members that are known to hold credentials are blanked. A row has the columns that this library
-/// reads, without nulls. JSON in a cell is inlined, and binary data is `{"$base64": …}`.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// let mut records = agentscroll::records(path)?;
-/// for record in &mut records {
-///     println!("{}", record?);
-/// }
-/// assert!(records.take_diagnostics().is_empty());
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn records(path: impl AsRef<Path>) -> Result<RawRecords> {
-    Reader::new().records(path)
-}
-
-/// [`records`] for the content of a file.
-///
-/// ```
-/// let export = r#"{"responderUsername": "", "requests": [{"message": "Hello"}]}"#;
-/// let request = agentscroll::records_bytes(export)?.nth(1).unwrap()?;
-/// assert_eq!(request.as_str(), r#"{"message":"Hello"}"#);
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn records_bytes(bytes: impl Into<Vec<u8>>) -> Result<RawRecords> {
-    Reader::new().records_bytes(bytes)
-}
-
-/// Checks every field of a file against its format, and says which is wrong and where.
-///
-/// A sound file gives nothing, or only `info` about kinds that this version does not know.
-///
-/// ```
-/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
-/// assert!(agentscroll::validate(path)?.is_empty());
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn validate(path: impl AsRef<Path>) -> Result<Vec<Diagnostic>> {
-    Reader::new().validate(path)
-}
-
-/// [`validate`] for the content of a file.
-///
-/// ```
-/// let session = r#"{"responderUsername": "", "requests": [{"modelId": 4}]}"#;
-/// let found = agentscroll::validate_bytes(session)?;
-/// assert_eq!(found[0].to_string(), "byte 51: requests[0].modelId: wrong type: expected a string, found a number");
-/// # Ok::<(), agentscroll::Error>(())
-/// ```
-pub fn validate_bytes(bytes: impl Into<Vec<u8>>) -> Result<Vec<Diagnostic>> {
-    Reader::new().validate_bytes(bytes)
 }

@@ -154,10 +154,14 @@ model! {
 }
 
 impl Session {
+    pub(crate) fn key_of(agent: &str, id: &str) -> String {
+        format!("{agent}:{id}")
+    }
+
     pub(crate) fn new(agent: &str, id: &str, format: &str, detail: Detail) -> Self {
         Self {
             schema_version: 1,
-            key: format!("{agent}:{id}"),
+            key: Self::key_of(agent, id),
             agent: agent.to_owned(),
             id: id.to_owned(),
             format: format.to_owned(),
@@ -207,6 +211,13 @@ fn without_login(url: &str) -> Option<String> {
     let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| scheme.starts_with("http"))?;
     let login = rest.split('/').next()?.rfind('@')?;
     Some(format!("{scheme}://{}", &rest[login + 1..]))
+}
+
+impl Fork {
+    /// From the agent's session with this id, at a place that is not known.
+    pub(crate) fn of(agent: &str, id: &str) -> Self {
+        Self { key: Some(Session::key_of(agent, id)), message_id: None }
+    }
 }
 
 impl Chat {

@@ -64,6 +64,10 @@ impl Cost {
     pub(crate) fn new(amount: f64, unit: &str) -> Self {
         Self { amount, unit: unit.to_owned() }
     }
+
+    pub(crate) fn usd(amount: f64) -> Self {
+        Self::new(amount, "USD")
+    }
 }
 
 impl Usage {
@@ -77,6 +81,12 @@ impl Usage {
             service_tier: None,
             context_tokens: None,
         }
+    }
+
+    /// Of one call, from counts whose `input` is the whole prompt, cached or not.
+    pub(crate) fn of_prompt(tokens: Tokens) -> Self {
+        let context_tokens = tokens.input;
+        Self { context_tokens, ..Self::new(UsageScope::Call, tokens.without_cached_input()) }
     }
 }
 

@@ -225,6 +225,16 @@ macro_rules! native {
     };
 }
 
+/// `Family::schemas`, from the name of each file and its record.
+macro_rules! schemas {
+    ($($file:literal => $record:ty,)+) => {
+        #[cfg(feature = "schema")]
+        fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
+            vec![$(($file, schemars::schema_for!($record))),+]
+        }
+    };
+}
+
 macro_rules! key {
     ($field:ident) => {
         stringify!($field)

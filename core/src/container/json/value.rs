@@ -180,6 +180,14 @@ impl<'a> Json<'a> {
         self.get(key).is_some()
     }
 
+    pub(crate) fn has_all(self, keys: &[&str]) -> bool {
+        keys.iter().all(|key| self.has(key))
+    }
+
+    pub(crate) fn has_any(self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has(key))
+    }
+
     pub(crate) fn type_name(self) -> &'static str {
         match self.first() {
             b'{' => "an object",

@@ -120,7 +120,7 @@ impl Planner<'_> {
         let Some(agent) = agent.filter(|agent| self.agents.contains(agent)) else {
             return Ok(None);
         };
-        let mut header = describe(agent, session, &store, notes);
+        let mut header = describe(agent, session, &store, self.cx, notes);
         let is_foreign = session.is_external && chats.len() == 1;
         if is_foreign && store.path.is_none() && header.archived != Some(true) {
             return Ok(None);
@@ -279,10 +279,16 @@ fn source(path: &Path) -> SourceFile {
 }
 
 /// The session's database is the original, and the catalog's payload a copy that may be stale.
-fn describe(agent: &str, session: &Listed, store: &Store, notes: &mut Diagnostics) -> Session {
+fn describe(
+    agent: &str,
+    session: &Listed,
+    store: &Store,
+    cx: &Context,
+    notes: &mut Diagnostics,
+) -> Session {
     let folder = |uri: &str| {
         let path = paths::from_uri(uri);
-        (!path.is_empty() && !path.contains("://") && !paths::is_scratch(&path)).then_some(path)
+        (!path.is_empty() && !path.contains("://") && !cx.is_scratch(&path)).then_some(path)
     };
     let folders = store.value("agentHost.sessionWorkingDirectories").and_then(|value| {
         value.json(notes, |json| {

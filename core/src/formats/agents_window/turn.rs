@@ -114,7 +114,7 @@ fn result(stored: ToolCall<'_>, id: String, output: Output<'_>) -> Result<Vec<Pa
             ResultContent::Text(it) => texts.extend(it.text().map(Text::get)),
             ResultContent::Terminal(it) => {
                 preview = it.result().and_then(|it| it.preview()).map(|it| it.get().into_owned());
-                it.result().and_then(|it| it.exit_code()).inspect(|code| result.exited(*code));
+                result.exited(it.result().and_then(|it| it.exit_code()));
             }
             ResultContent::Resource(it) => others.push(attachment(it)),
             ResultContent::Other(json) => {

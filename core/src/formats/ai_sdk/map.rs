@@ -1,7 +1,6 @@
 use super::schema::{self, Block, Media};
 use crate::container::json::{Decode, Json, Text};
-use crate::formats::anthropic::map::push_text;
-use crate::formats::support::{media, tools};
+use crate::formats::support::{media, push_text, tools};
 use crate::model::{Attachment, Detail, Part, RawJson, ToolCategory, ToolResult, ToolStatus};
 
 /// Adds the parts of a block, as far as `detail` wants them. Prose becomes `text`.

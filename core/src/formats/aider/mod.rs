@@ -57,8 +57,7 @@ impl Family for Aider {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Entry))]
+    schemas! {
+        "record" => Entry,
     }
 }

@@ -16,6 +16,9 @@ use std::collections::HashMap;
 /// The ids of the subagents' threads still to be read, each with the call that started it.
 type Threads = HashMap<String, Option<String>>;
 
+/// A thread's id is `T-` and a UUID.
+const MAX_ID: usize = 64;
+
 struct Mapper<'a> {
     chat: ChatNo,
     /// Sets a subagent's message ids apart.
@@ -109,8 +112,12 @@ impl Mapper<'_> {
     /// The result of a call names the thread that it started.
     fn link(&mut self, block: Block<'_>) {
         let Block::ToolResult(result) = block else { return };
-        for (id, call) in self.threads.iter_mut().filter(|(_, call)| call.is_none()) {
-            if memchr::memmem::find(result.json().raw(), id.as_bytes()).is_some() {
+        let text = if self.threads.is_empty() { &[] } else { result.json().raw() };
+        for start in memchr::memmem::find_iter(text, "T-") {
+            let is_id = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'-';
+            let len = text[start..].iter().take(MAX_ID).take_while(is_id).count();
+            let id = str::from_utf8(&text[start..][..len]).unwrap_or_default();
+            if let Some(call @ None) = self.threads.get_mut(id) {
                 *call = result.tool_use_id().map(Into::into);
             }
         }
@@ -257,9 +264,7 @@ fn result(run: Run<'_>) -> Option<ToolResult> {
         .or_else(|| run.reason());
     let mut result =
         ToolResult { status: Some(status), ..ToolResult::new("", text.unwrap_or_default(), None) };
-    if let Some(code) = output.and_then(|output| output.exit_code()) {
-        result.exited(code);
-    }
+    result.exited(output.and_then(|output| output.exit_code()));
     Some(result)
 }
 

@@ -9,7 +9,7 @@ mod schema;
 
 pub use schema::*;
 
-use super::support::{Context, Family, Listed, Place, Store, fallback_id};
+use super::support::{Context, Family, Listed, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Json, Str};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ const LISTS: [&str; 3] = [MESSAGES, TRACES, EVENTS];
 
 fn id_of(listed: &Listed) -> Result<String> {
     let id = Thread::from(listed.head()).id().filter(|id| !id.is_empty());
-    id.map_or_else(|| fallback_id(&listed.input), |id| Ok(id.into()))
+    id_or_fallback(id, &listed.input)
 }
 
 impl Family for Amp {
@@ -56,7 +56,7 @@ impl Family for Amp {
         store.session(THREAD, &id, |out| {
             let mut threads = vec![listed];
             for path in others {
-                let input = out.cx.open(&Place::File(path.clone()));
+                let input = out.cx.open_file(path);
                 threads.extend(out.tolerate(input.and_then(|it| Listed::open(&it, &LISTS)))?);
             }
             map::session(&threads, out)
@@ -70,8 +70,7 @@ impl Family for Amp {
         listed.validate_list::<LedgerEvent>(EVENTS, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("thread", schemars::schema_for!(Thread))]
+    schemas! {
+        "thread" => Thread,
     }
 }

@@ -1,9 +1,8 @@
 use super::schema::{self, Block, Content, Media, ServerToolResult};
 use crate::container::base64_size;
-use crate::formats::support::tools;
+use crate::formats::support::{push_text, tools};
 use crate::model::{
-    Attachment, Detail, Part, RawJson, Tokens, ToolCategory, ToolResult, ToolStatus, Usage,
-    UsageScope,
+    Attachment, Detail, Part, RawJson, Tokens, ToolCategory, ToolResult, Usage, UsageScope,
 };
 use std::borrow::Cow;
 
@@ -74,12 +73,11 @@ pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>
         _ if detail == Detail::Text => {}
         Block::ToolResult(result) => {
             let failed = result.is_error() == Some(true);
-            parts.push(Part::ToolResult(ToolResult {
-                call_id: result.tool_use_id().unwrap_or_default().into(),
-                text: result.content().map(Content::text).unwrap_or_default(),
-                status: Some(if failed { ToolStatus::Error } else { ToolStatus::Ok }),
-                ..ToolResult::default()
-            }));
+            parts.push(Part::ToolResult(ToolResult::new(
+                result.tool_use_id().unwrap_or_default(),
+                result.content().map(Content::text).unwrap_or_default(),
+                Some(failed),
+            )));
             let inner = result.content().into_iter().flat_map(Content::blocks);
             for block in
                 inner.filter(|block| !matches!(block, Block::Text(_) | Block::ToolResult(_)))
@@ -93,22 +91,11 @@ pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>
     }
 }
 
-/// A cited answer comes in many blocks that make up one text.
-pub(crate) fn push_text(text: Option<Cow<'_, str>>, parts: &mut Vec<Part>) {
-    match (text, parts.last_mut()) {
-        (Some(text), Some(Part::Text { text: before })) => before.push_str(&text),
-        (text, _) => parts.extend(text.and_then(Part::text)),
-    }
-}
-
 fn server_result(result: ServerToolResult<'_>) -> Part {
     let failed = result.content().is_some_and(|content| content.has("error_code"));
-    Part::ToolResult(ToolResult {
-        call_id: result.tool_use_id().unwrap_or_default().into(),
-        text: result.content().map(|content| content.to_raw_json().to_string()).unwrap_or_default(),
-        status: Some(if failed { ToolStatus::Error } else { ToolStatus::Ok }),
-        ..ToolResult::default()
-    })
+    let text =
+        result.content().map(|content| content.to_raw_json().to_string()).unwrap_or_default();
+    Part::ToolResult(ToolResult::new(result.tool_use_id().unwrap_or_default(), text, Some(failed)))
 }
 
 fn attachment(media: Media<'_>) -> Part {

@@ -171,7 +171,7 @@ impl Mapper {
         if call.category == ToolCategory::Shell
             && let Some(code) = outcome.exit_code.or_else(|| exit_code(&outcome.text))
         {
-            outcome.exited(code);
+            outcome.exited(Some(code));
         }
         let is_done = outcome.status == Some(ToolStatus::Ok);
         let mut edits = if is_done { call.edits } else { Vec::new() };

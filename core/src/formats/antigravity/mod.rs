@@ -76,14 +76,10 @@ impl Family for Antigravity {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        use schemars::schema_for;
-        vec![
-            ("record", schema_for!(Record)),
-            ("history-entry", schema_for!(HistoryEntry)),
-            ("conversation-cache", schema_for!(ConversationCache)),
-            ("subagent", schema_for!(Subagent)),
-        ]
+    schemas! {
+        "record" => Record,
+        "history-entry" => HistoryEntry,
+        "conversation-cache" => ConversationCache,
+        "subagent" => Subagent,
     }
 }

@@ -305,7 +305,7 @@ pub(super) fn parent(path: &Path, cx: &Context) -> Option<String> {
 }
 
 pub(super) fn children(path: &Path, cx: &Context) -> Vec<String> {
-    let Ok(input) = cx.open(&Place::File(path.to_owned())) else { return Vec::new() };
+    let Ok(input) = cx.open_file(path) else { return Vec::new() };
     cx.mentions::<Record>(&input, |record, found| {
         if let Record::Result(step) = record
             && let Some(text) = step.content().filter(|_| starts_subagents(step))

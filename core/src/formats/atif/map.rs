@@ -37,7 +37,7 @@ pub(super) fn steps(listed: &Listed, chat: ChatNo, out: &mut Sink<'_>) -> Result
         input: totals.total_prompt_tokens(),
         cache_read: totals.total_cached_tokens(),
         output: totals.total_completion_tokens(),
-        costs: totals.total_cost_usd().map(|usd| Cost::new(usd, "USD")).into_iter().collect(),
+        costs: totals.total_cost_usd().map(Cost::usd).into_iter().collect(),
         ..Tokens::default()
     };
     if tokens.counts().iter().flatten().all(|count| *count == 0) && tokens.costs.is_empty() {
@@ -125,7 +125,7 @@ fn answer(step: Step<'_>, asked: &Message, detail: Detail) -> Option<Message> {
                 let failed = text.starts_with("ERROR while calling tool:").then_some(true);
                 let code = exit_code(&text);
                 let mut result = ToolResult::new(id, text, failed);
-                code.into_iter().for_each(|code| result.exited(code));
+                result.exited(code);
                 Some(Part::ToolResult(result))
             }
             None => Part::context(text, Some("observation")),
@@ -150,7 +150,7 @@ fn tokens(metrics: Metrics<'_>) -> Tokens {
         cache_write: written.or_else(|| metrics.cache_creation_tokens()),
         output: metrics.completion_tokens().or_else(|| metrics.output_tokens()),
         reasoning: extra.and_then(|it| it.reasoning_tokens()),
-        costs: metrics.cost_usd().map(|usd| Cost::new(usd, "USD")).into_iter().collect(),
+        costs: metrics.cost_usd().map(Cost::usd).into_iter().collect(),
         partial: false,
     }
     .without_cached_input();

@@ -16,7 +16,7 @@ mod subagents;
 
 pub use schema::*;
 
-use super::support::{Context, Family, Listed, Place, Store, fallback_id};
+use super::support::{Context, Family, Listed, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Json, Str};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl Family for Atif {
 
     fn recognises(&self, json: Json<'_>) -> bool {
         let first = json.get(STEPS).and_then(|steps| steps.children().next());
-        let is_step = |it: Json<'_>| ["step_id", "source", "message"].iter().all(|key| it.has(key));
+        let is_step = |it: Json<'_>| it.has_all(&["step_id", "source", "message"]);
         is_trajectory(json) || json.has("agent") && first.is_some_and(is_step)
     }
 
@@ -64,7 +64,7 @@ impl Family for Atif {
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         let listed = Listed::open(&store.cx.open(first)?, &[STEPS])?;
         let id = Trajectory::from(listed.head()).session_id().filter(|id| !id.is_empty());
-        let id = id.map_or_else(|| fallback_id(&listed.input), |id| Ok(id.into()))?;
+        let id = id_or_fallback(id, &listed.input)?;
         store.session(FORMAT, &id, |out| {
             map::trajectory(&listed, out)?;
             subagents::read(&listed, others, out)
@@ -75,8 +75,7 @@ impl Family for Atif {
         Listed::open(&cx.open(place)?, &[STEPS])?.validate::<Trajectory, Step>(STEPS, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("trajectory", schemars::schema_for!(Trajectory))]
+    schemas! {
+        "trajectory" => Trajectory,
     }
 }

@@ -3,7 +3,7 @@
 use super::schema::{Step, Trajectory};
 use super::{STEPS, map};
 use crate::container::json::List;
-use crate::formats::support::{Context, Listed, Loader, Place, Sink, paths, stem};
+use crate::formats::support::{Context, Listed, Loader, Sink, paths, stem};
 use crate::model::{Chat, ChatKind, Result};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -31,7 +31,7 @@ fn named_in(listed: &Listed) -> Vec<(PathBuf, Option<String>)> {
 }
 
 fn open(path: &Path, cx: &Context) -> Result<Listed> {
-    Listed::open(&cx.open(&Place::File(path.to_owned()))?.without_progress(), &[STEPS])
+    Listed::open(&cx.open_file(path)?.without_progress(), &[STEPS])
 }
 
 fn children(file: &Path, cx: &Context) -> Vec<PathBuf> {

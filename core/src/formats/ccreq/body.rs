@@ -83,7 +83,7 @@ impl<'a> Body<'a> {
         let marks = ["tool_use_id", "input", "source", "thinking", "data", "cache_control"];
         let is_anthropic = self.0.has("system")
             || List::each(self.tools()).any(|tool| tool.has("input_schema"))
-            || blocks.into_iter().any(|block| marks.iter().any(|key| block.has(key)));
+            || blocks.into_iter().any(|block| block.has_any(&marks));
         match is_anthropic {
             true => List::decode(messages).map(Dialect::Messages),
             false => List::decode(messages).map(Dialect::ChatCompletions),
@@ -113,7 +113,7 @@ pub(super) fn is_body(json: Json<'_>) -> bool {
     };
     let is_known = |member: Json<'_>| KEYS.split(' ').any(|key| key.as_bytes() == member.raw_key());
     if json.peek::<Text>("model").is_some() {
-        let has_id = ["id", "sessionId", "session_id", "type"].iter().any(|key| json.has(key));
+        let has_id = json.has_any(&["id", "sessionId", "session_id", "type"]);
         return json.children().all(is_known) || (json.peek::<bool>("stream").is_some() && !has_id);
     }
     // The model may come after more messages than a look at the start shows.

@@ -131,12 +131,9 @@ impl Family for Ccreq {
         if is_output(&input)? { Ok(()) } else { Entries::new(&input)?.validate(checker) }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("entry", schemars::schema_for!(json::schema::LogEntry)),
-            ("export", schemars::schema_for!(json::schema::Export)),
-            ("body", schemars::schema_for!(Body)),
-        ]
+    schemas! {
+        "entry" => json::schema::LogEntry,
+        "export" => json::schema::Export,
+        "body" => Body,
     }
 }

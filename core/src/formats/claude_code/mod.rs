@@ -7,7 +7,7 @@ mod schema;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Place, Store};
+use super::support::{Context, Family, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -48,8 +48,7 @@ impl Family for ClaudeCode {
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         let input = store.cx.open(first)?;
-        let id = layout::session_id(first, store.cx)
-            .map_or_else(|| super::support::fallback_id(&input), Ok)?;
+        let id = id_or_fallback(layout::session_id(first, store.cx), &input)?;
         store.session(TRANSCRIPT, &id, |out| map::session(&input, others, out))
     }
 
@@ -57,11 +56,8 @@ impl Family for ClaudeCode {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("subagent-meta", schemars::schema_for!(SubagentMeta)),
-        ]
+    schemas! {
+        "record" => Record,
+        "subagent-meta" => SubagentMeta,
     }
 }

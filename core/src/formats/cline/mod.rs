@@ -107,15 +107,12 @@ impl Family for ClineTasks {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("api-message", schemars::schema_for!(ApiMessage)),
-            ("ui-message", schemars::schema_for!(UiMessage)),
-            ("request", schemars::schema_for!(Request)),
-            ("shown-tool", schemars::schema_for!(ShownTool)),
-            ("history-item", schemars::schema_for!(HistoryItem)),
-            ("task-metadata", schemars::schema_for!(TaskMetadata)),
-        ]
+    schemas! {
+        "api-message" => ApiMessage,
+        "ui-message" => UiMessage,
+        "request" => Request,
+        "shown-tool" => ShownTool,
+        "history-item" => HistoryItem,
+        "task-metadata" => TaskMetadata,
     }
 }

@@ -214,5 +214,5 @@ tagged! {
 
 native!(ApiMessage, known: |message| message.json().has("role"));
 native!(UiMessage, known: |row| row.json().has("say") || row.json().has("ask"));
-native!(HistoryItem, known: |item| ["task", "tokensIn", "totalCost"].iter().all(|key| item.json().has(key)));
+native!(HistoryItem, known: |item| item.json().has_all(&["task", "tokensIn", "totalCost"]));
 native!(TaskMetadata, known: |metadata| metadata.json().has("files_in_context"));

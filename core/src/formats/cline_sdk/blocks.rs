@@ -82,7 +82,7 @@ fn push(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>) {
                 .into_iter()
                 .for_each(|it| outcome.add(it, 3));
             let mut result = ToolResult::new(id, outcome.texts.join("\n"), Some(outcome.failed));
-            outcome.exit_code.into_iter().for_each(|code| result.exited(code));
+            result.exited(outcome.exit_code);
             parts.push(Part::ToolResult(result));
             parts.append(&mut outcome.images);
         }

@@ -183,7 +183,7 @@ fn tokens(metrics: Metrics<'_>) -> Tokens {
         cache_read: metrics.cache_read_tokens(),
         cache_write: metrics.cache_write_tokens(),
         output: metrics.output_tokens(),
-        costs: metrics.cost().map(|cost| Cost::new(cost, "USD")).into_iter().collect(),
+        costs: metrics.cost().map(Cost::usd).into_iter().collect(),
         ..Tokens::default()
     };
     tokens.without_cached_input()

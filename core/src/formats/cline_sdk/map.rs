@@ -6,7 +6,7 @@ use crate::container::hash;
 use crate::formats::Native;
 use crate::formats::cline::map::Spawns;
 use crate::formats::support::{
-    Listed, Loader, MAIN, Place, Sink, Store, fallback_id, file_name, stem,
+    Listed, Loader, MAIN, Place, Sink, Store, file_name, id_or_fallback, stem,
 };
 use crate::model::{Chat, ChatKind, Fork, Part, Result, Timestamp};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
     let named = named.as_deref().and_then(|id| id.split("__").next());
     let folder = first.path().and_then(folder_of);
     let id = named.or(folder.map(file_name)).filter(|id| !id.is_empty());
-    let id = id.map_or_else(|| fallback_id(&listed.input), |id| Ok(id.to_owned()))?;
+    let id = id_or_fallback(id, &listed.input)?;
     let base = first.path().and_then(|path| match folder {
         Some(folder) => Some(folder.join(file_name(folder))),
         None => Some(path.with_file_name(file_name(path).strip_suffix(MESSAGES)?)),
@@ -39,7 +39,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
         }
         let mut files = vec![listed];
         for path in others {
-            let input = out.cx.open(&Place::File(path.clone()));
+            let input = out.cx.open_file(path);
             files.extend(out.tolerate(input.and_then(|it| Listed::open(&it, &["messages"])))?);
         }
         let (mut spawns, mut children, mut main) = (Spawns::default(), Vec::new(), Some(walk));

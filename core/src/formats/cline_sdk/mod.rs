@@ -72,12 +72,9 @@ impl Family for ClineSdk {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("transcript", schemars::schema_for!(Transcript)),
-            ("manifest", schemars::schema_for!(Manifest)),
-            ("operation", schemars::schema_for!(Operation)),
-        ]
+    schemas! {
+        "transcript" => Transcript,
+        "manifest" => Manifest,
+        "operation" => Operation,
     }
 }

@@ -168,7 +168,7 @@ tagged! {
     }
 }
 
-native!(Manifest, known: |it| ["session_id", "workspace_root", "enable_tools"].iter().all(|key| it.json().has(key)));
+native!(Manifest, known: |it| it.json().has_all(&["session_id", "workspace_root", "enable_tools"]));
 native!(Transcript, known: |it| {
     let has = |key| it.json().has(key);
     let marks = ["version", "updated_at", "agent", "sessionId"].into_iter().filter(|key| has(*key)).count();

@@ -5,7 +5,7 @@ use crate::container::json::{Json, List};
 use crate::formats::openai_chat;
 use crate::formats::openai_responses::Content;
 use crate::formats::support::{media, tools};
-use crate::model::{Cost, Part, Role, Tokens, ToolCategory, ToolResult, Usage, UsageScope};
+use crate::model::{Cost, Part, Role, Tokens, ToolCategory, ToolResult, Usage};
 
 /// The parts and the role of a message that is not the model's.
 pub(super) fn said(
@@ -65,7 +65,7 @@ pub(super) fn result(stored: CallResult<'_>, parts: &mut Vec<Part>) {
     if stored.name().is_none_or(|name| tools::category(&name) == ToolCategory::Shell)
         && let Some(code) = last.and_then(|code| code.trim().parse().ok())
     {
-        result.exited(code);
+        result.exited(Some(code));
     }
     parts.push(Part::ToolResult(result));
     parts.extend(stored.output().into_iter().flat_map(attachments));
@@ -95,8 +95,5 @@ pub(super) fn usage(data: ProviderData<'_>) -> Option<Usage> {
         }),
     };
     tokens.costs.extend(raw.and_then(|raw| raw.credit()).map(|it| Cost::new(it, "credits")));
-    (!tokens.is_empty()).then(|| Usage {
-        context_tokens: tokens.input,
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
-    })
+    (!tokens.is_empty()).then(|| Usage::of_prompt(tokens))
 }

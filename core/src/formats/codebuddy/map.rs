@@ -5,7 +5,7 @@ use super::{Envelope, Record, layout, titles};
 use crate::container::json::{Document, Str};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::support::{
-    ChatNo, Facts, MAIN, MessageNo, Place, Positions, Resumable, Sink, origin_key, tools,
+    ChatNo, Facts, MAIN, MessageNo, Positions, Resumable, Sink, origin_key, tools,
 };
 use crate::model::{
     Chat, ChatKind, Detail, Message, MessageStatus, Part, RawJson, Result, Role, ToolCategory,
@@ -18,7 +18,7 @@ pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> 
     let mut spawns = Spawns::default();
     Transcript::read(first, &mut spawns, out)?;
     for path in others {
-        let input = out.cx.open(&Place::File(path.clone()));
+        let input = out.cx.open_file(path);
         let outcome = input.and_then(|input| Transcript::read(&input, &mut spawns, out));
         out.tolerate(outcome)?;
     }

@@ -11,7 +11,7 @@ mod titles;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Place, Store, fallback_id};
+use super::support::{Context, Family, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -45,7 +45,7 @@ impl Family for CodeBuddy {
                 Some(Record::Reasoning(_)) => json.has("rawContent"),
                 Some(Record::Call(_) | Record::CallResult(_)) => json.has("callId"),
                 Some(Record::Summary(_)) => json.has("providerData"),
-                Some(_) => ["sessionId", "cwd", "id"].iter().any(|key| json.has(key)),
+                Some(_) => json.has_any(&["sessionId", "cwd", "id"]),
             }
     }
 
@@ -63,7 +63,7 @@ impl Family for CodeBuddy {
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         let input = store.cx.open(first)?;
-        let id = layout::session_id(first, store.cx).map_or_else(|| fallback_id(&input), Ok)?;
+        let id = id_or_fallback(layout::session_id(first, store.cx), &input)?;
         store.session(TRANSCRIPT, &id, |out| map::session(&input, others, out))
     }
 
@@ -71,8 +71,7 @@ impl Family for CodeBuddy {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record))]
+    schemas! {
+        "record" => Record,
     }
 }

@@ -17,8 +17,7 @@ pub(super) fn session(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
     header.title = metadata.title().filter(|title| title != "New Session").map(Into::into);
     (header.created_at, header.updated_at) = (metadata.created_at(), metadata.updated_at());
     (header.cwd, header.archived) = (metadata.workspace().map(Into::into), metadata.archived());
-    header.forked_from = (metadata.parent_session_id())
-        .map(|id| Fork { key: Some(format!("{}:{id}", header.agent)), message_id: None });
+    header.forked_from = (metadata.parent_session_id()).map(|id| Fork::of(&header.agent, &id));
     let copied = metadata.forked_from_message_count().unwrap_or(0);
     out.derive_edits();
     out.source(&listed.input);
@@ -91,7 +90,7 @@ fn dollars(metadata: Metadata<'_>) -> Option<f64> {
 fn usage(metadata: Metadata<'_>, listed: &Listed, out: &mut Sink<'_>) -> Option<Usage> {
     let (total, copied) = (dollars(metadata)?, parents_dollars(metadata, listed, out));
     let tokens = Tokens {
-        costs: vec![Cost::new((total - copied.unwrap_or(0.0)).max(0.0), "USD")],
+        costs: vec![Cost::usd((total - copied.unwrap_or(0.0)).max(0.0))],
         partial: copied.is_some() || metadata.cost()?.unpriced_turns() > Some(0),
         ..Tokens::default()
     };

@@ -231,7 +231,7 @@ fn complete_result(result: &mut ToolResult) {
         rest.split(|c: char| !c.is_ascii_digit() && c != '-').find(|it| !it.is_empty())
     });
     if let Some(code) = code.and_then(|code| code.trim().parse().ok()) {
-        result.exited(code);
+        result.exited(Some(code));
     } else if is_denied {
         result.status = Some(ToolStatus::Denied);
     }

@@ -12,7 +12,7 @@ mod subagents;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Listed, Place, Store, fallback_id, file_name};
+use super::support::{Context, Family, Listed, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::{Diagnostic, DiagnosticCode, Result};
 use std::path::PathBuf;
@@ -35,19 +35,13 @@ impl Family for CodeWhale {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        let is_ours =
-            |it: Json<'_>| ["id", "workspace", "total_tokens"].iter().all(|key| it.has(key));
+        let is_ours = |it: Json<'_>| it.has_all(&["id", "workspace", "total_tokens"]);
         json.get("metadata").is_some_and(is_ours)
             || matches!(TranscriptRecord::decode(json), Some(TranscriptRecord::Header(_)))
     }
 
-    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        let is_other = |name| matches!(name, "offline_queue.json" | "session_boot_owners.json");
-        files
-            .iter()
-            .filter(|file| !is_other(file_name(file)))
-            .map(|file| vec![file.clone()])
-            .collect()
+    fn is_spare(&self, name: &str) -> bool {
+        matches!(name, "offline_queue.json" | "session_boot_owners.json")
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
@@ -63,7 +57,7 @@ impl Family for CodeWhale {
             return store.report(vec![note.at(input.path(), None)]);
         }
         let id = metadata.and_then(|it| it.id()).filter(|id| !id.is_empty());
-        let id = id.map_or_else(|| fallback_id(&input), |id| Ok(id.into()))?;
+        let id = id_or_fallback(id, &input)?;
         store.session(SESSION, &id, |out| map::session(&listed, out))
     }
 
@@ -77,12 +71,9 @@ impl Family for CodeWhale {
         listed.validate_list::<Entry>(ENTRIES, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session", schemars::schema_for!(Session)),
-            ("subagent-state", schemars::schema_for!(SubagentState)),
-            ("transcript-record", schemars::schema_for!(TranscriptRecord)),
-        ]
+    schemas! {
+        "session" => Session,
+        "subagent-state" => SubagentState,
+        "transcript-record" => TranscriptRecord,
     }
 }

@@ -96,11 +96,8 @@ impl Family for Codex {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("document", schemars::schema_for!(Document)),
-        ]
+    schemas! {
+        "record" => Record,
+        "document" => Document,
     }
 }

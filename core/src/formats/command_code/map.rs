@@ -4,7 +4,7 @@ use crate::formats::support::{MAIN, Resumable, Sink, Tree, origin_key, paths, ta
 use crate::formats::{List, Text, ai_sdk, anthropic};
 use crate::model::{
     Cost, Detail, Fork, Git, Message, Part, Result, Role, Timestamp, Tokens, ToolCategory,
-    ToolResult, Usage, UsageScope,
+    ToolResult, Usage,
 };
 
 #[derive(Clone, Default)]
@@ -39,8 +39,7 @@ pub(super) fn session(input: &Input, out: &mut Sink<'_>) -> Result<()> {
 }
 
 fn fork(parent: &str, out: &mut Sink<'_>) {
-    let key = Some(format!("{}:{parent}", out.header.agent));
-    out.header.forked_from = Some(Fork { key, message_id: None });
+    out.header.forked_from = Some(Fork::of(&out.header.agent, parent));
 }
 
 impl Resumable for Walk {}
@@ -221,7 +220,7 @@ impl Walk {
                     if let Some(code) =
                         rest.and_then(|it| it.split_whitespace().next()?.parse().ok())
                     {
-                        result.exited(code);
+                        result.exited(Some(code));
                     }
                 }
                 _ => {}
@@ -264,13 +263,12 @@ fn usage(usage: super::Usage<'_>, model: Option<String>) -> Option<Usage> {
         cache_read: usage.cache_read_tokens(),
         cache_write: usage.cache_write_tokens(),
         output: usage.output_tokens(),
-        costs: usage.cost_usd().map(|cost| Cost::new(cost, "USD")).into_iter().collect(),
+        costs: usage.cost_usd().map(Cost::usd).into_iter().collect(),
         ..Tokens::default()
     };
     (!tokens.is_empty()).then(|| Usage {
         model,
         cache_write_1h: usage.cache_write_tokens_1h(),
-        context_tokens: usage.input_tokens(),
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
+        ..Usage::of_prompt(tokens)
     })
 }

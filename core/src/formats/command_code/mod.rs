@@ -6,7 +6,7 @@ mod schema;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Place, Store, fallback_id, file_name, is_uuid, stem};
+use super::support::{Context, Family, Place, Store, id_or_fallback, is_uuid, stem};
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
 use std::path::PathBuf;
@@ -41,15 +41,12 @@ impl Family for CommandCode {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        let is_flat = ["role", "content", "sessionId", "timestamp"].iter().all(|key| json.has(key));
+        let is_flat = json.has_all(&["role", "content", "sessionId", "timestamp"]);
         (is_flat && !json.has("type")) || is_own_entry(json)
     }
 
-    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        let is_side = |name: &str| {
-            [".checkpoints.jsonl", ".prompts.jsonl"].iter().any(|it| name.ends_with(it))
-        };
-        files.into_iter().filter(|file| !is_side(file_name(file))).map(|file| vec![file]).collect()
+    fn is_spare(&self, name: &str) -> bool {
+        [".checkpoints.jsonl", ".prompts.jsonl"].iter().any(|end| name.ends_with(end))
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
@@ -64,7 +61,7 @@ impl Family for CommandCode {
         // A fork of a flat file may keep the id of its parent in its lines.
         let name = first.path().map(stem).filter(|it| is_uuid(it));
         let id = name.map(String::from).or(id).filter(|id| !id.is_empty());
-        let id = id.map_or_else(|| fallback_id(&input), Ok)?;
+        let id = id_or_fallback(id, &input)?;
         store.session(format, &id, |out| map::session(&input, out))
     }
 
@@ -72,11 +69,8 @@ impl Family for CommandCode {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("session-meta", schemars::schema_for!(SessionMeta)),
-        ]
+    schemas! {
+        "record" => Record,
+        "session-meta" => SessionMeta,
     }
 }

@@ -214,7 +214,7 @@ fn result(state: ToolCallState<'_>, with_text: bool) -> Option<ToolResult> {
     if let Some(code) =
         told.and_then(|it| it.split_once("exit code ")?.1.split(')').next()?.parse().ok())
     {
-        result.exited(code);
+        result.exited(Some(code));
     }
     Some(result)
 }

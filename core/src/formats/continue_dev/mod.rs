@@ -11,7 +11,7 @@ mod usage;
 pub use schema::*;
 
 use super::support::{
-    Context, Family, Listed, Loader, Place, Sink, Store, fallback_id, file_name, paths, stem,
+    Context, Family, Listed, Loader, Place, Sink, Store, fallback_id, paths, stem,
 };
 use crate::container::json::{Checker, Json};
 use crate::model::{Diagnostic, Result, Timestamp};
@@ -49,8 +49,8 @@ impl Family for Continue {
         }
     }
 
-    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        files.into_iter().filter(|file| file_name(file) != INDEX).map(|file| vec![file]).collect()
+    fn is_spare(&self, name: &str) -> bool {
+        name == INDEX
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
@@ -87,12 +87,9 @@ impl Family for Continue {
         listed.validate_list::<Node>(NODES, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session", schemars::schema_for!(Session)),
-            ("index-row", schemars::schema_for!(SessionInfo)),
-        ]
+    schemas! {
+        "session" => Session,
+        "index-row" => SessionInfo,
     }
 }
 

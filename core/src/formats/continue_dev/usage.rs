@@ -13,7 +13,7 @@ impl Account {
     pub(super) fn new(total: Option<schema::Usage<'_>>) -> Self {
         let mut rest = total.map(|total| stored(total).0).unwrap_or_default();
         let cost = total.and_then(|total| total.total_cost()).filter(|cost| *cost > 0.0);
-        rest.costs.extend(cost.map(|cost| Cost::new(cost, "USD")));
+        rest.costs.extend(cost.map(Cost::usd));
         Self { rest, has_calls: false }
     }
 
@@ -32,7 +32,7 @@ impl Account {
         }
         // The total's cost is not rounded, so it stands for those of the calls.
         let cents = usage.cost_cents().filter(|cents| *cents > 0.0 && self.rest.costs.is_empty());
-        tokens.costs.extend(cents.map(|cents| Cost::new(cents / 100.0, "USD")));
+        tokens.costs.extend(cents.map(|cents| Cost::usd(cents / 100.0)));
         (!tokens.is_empty()).then(|| Usage { model, ..Usage::new(UsageScope::Call, tokens) })
     }
 

@@ -3,7 +3,7 @@
 use super::{DebugEntry, workspace};
 use crate::container::Input;
 use crate::formats::support::{MAIN, Resumable, Sink, file_name};
-use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage, UsageScope};
+use crate::model::{Message, Result, Role, Timestamp, Tokens, Usage};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::ops::{Bound, RangeBounds};
@@ -125,8 +125,7 @@ fn usage(entry: DebugEntry<'_>) -> Option<Usage> {
     };
     (!tokens.is_empty()).then(|| Usage {
         model: call.model().filter(|model| model != "unknown").map(Cow::into_owned),
-        context_tokens: input,
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
+        ..Usage::of_prompt(tokens)
     })
 }
 

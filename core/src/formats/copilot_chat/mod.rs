@@ -67,7 +67,7 @@ impl Container {
 fn is_session(json: Json<'_>) -> bool {
     let requests = json.get("requests").filter(|requests| requests.is_array());
     let mut first = requests.into_iter().flat_map(Json::children);
-    ["responderUsername", "requesterUsername"].iter().any(|key| json.has(key))
+    json.has_any(&["responderUsername", "requesterUsername"])
         || (json.has("sessionId")
             && json.has("creationDate")
             && (requests.is_some() || json.has("version")))

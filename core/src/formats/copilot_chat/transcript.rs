@@ -6,7 +6,7 @@ use super::{TRANSCRIPT, TranscriptData, TranscriptEvent, TranscriptLine, workspa
 use crate::container::json::{Json, List, Str};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::support::{
-    MAIN, Place, Resumable, Sink, Store, fallback_id, origin_key, paths, tools,
+    MAIN, Place, Resumable, Sink, Store, id_or_fallback, origin_key, paths, tools,
 };
 use crate::model::{
     Attachment, Detail, Message, Part, RawJson, Result, Role, ToolResult, ToolStatus,
@@ -15,9 +15,9 @@ use std::borrow::Cow;
 
 pub(super) fn read(place: &Place, input: &Input, store: &mut Store<'_>) -> Result<()> {
     let id = store.cx.peek::<TranscriptEvent, _>(place, |event| {
-        Some(TranscriptLine::from(event.json()).data()?.session_id()?.into())
+        TranscriptLine::from(event.json()).data()?.session_id().map(String::from)
     });
-    store.session(TRANSCRIPT, &id.map_or_else(|| fallback_id(input), Ok)?, |out| {
+    store.session(TRANSCRIPT, &id_or_fallback(id, input)?, |out| {
         let mut state = (ModelCalls::beside(input, out)?, Calls::default());
         let logs = out.header.sources.len();
         out.log::<TranscriptEvent, _>(

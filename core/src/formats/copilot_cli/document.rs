@@ -3,7 +3,7 @@
 use super::{ChatMessage, DOCUMENT, Document, WRAPPERS};
 use crate::container::Input;
 use crate::formats::openai_chat::map::push_response;
-use crate::formats::support::{Listed, MAIN, Store, fallback_id, tags};
+use crate::formats::support::{Listed, MAIN, Store, id_or_fallback, tags};
 use crate::model::{Detail, Message, Part, Result, Role, ToolResult};
 
 pub(super) const MESSAGES: &str = "chatMessages";
@@ -13,7 +13,7 @@ pub(super) fn read(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let listed = Listed::open(input, LISTS)?;
     let head = Document::from(listed.head());
     let id = head.session_id().filter(|id| !id.is_empty());
-    let id = id.map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(id, input)?;
     store.session(DOCUMENT, &id, |out| {
         out.header.created_at = head.start_time();
         out.derive_edits();

@@ -9,7 +9,7 @@ mod workspace;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Listed, Place, Store, fallback_id, file_name};
+use super::support::{Context, Family, Listed, Place, Store, file_name, id_or_fallback};
 use crate::container::Input;
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
@@ -74,7 +74,7 @@ impl Family for CopilotCli {
             _ => None,
         });
         let id = named.or_else(|| Some(file_name(folder(&input)?).to_owned()));
-        let id = id.filter(|id| !id.is_empty()).map_or_else(|| fallback_id(&input), Ok)?;
+        let id = id_or_fallback(id.filter(|id| !id.is_empty()), &input)?;
         store.session(EVENTS, &id, |out| map::session(first, &input, out))
     }
 
@@ -87,12 +87,9 @@ impl Family for CopilotCli {
         Records::<Record>::validate(&input, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("document", schemars::schema_for!(Document)),
-            ("editor-metadata", schemars::schema_for!(EditorMetadata)),
-        ]
+    schemas! {
+        "record" => Record,
+        "document" => Document,
+        "editor-metadata" => EditorMetadata,
     }
 }

@@ -23,8 +23,7 @@ pub(super) fn describe(folder: &Path, out: &mut Sink<'_>) -> Result<()> {
     header.cwd = header.cwd.take().or_else(|| Some(it.workspace_folder()?.folder_path()?.into()));
     if let Some(parent) = it.parent_session_id().filter(|_| it.kind().as_deref() == Some("forked"))
     {
-        let key = Some(format!("{}:{parent}", header.agent));
-        header.forked_from.get_or_insert(Fork { key, message_id: None });
+        header.forked_from.get_or_insert(Fork::of(&header.agent, &parent));
     }
     out.report(it.json().take_notes());
     Ok(())

@@ -75,7 +75,7 @@ pub(super) fn session(
         rows.into_iter().try_for_each(|row| mapper.row(row, summary.as_deref(), chat, out))?;
     }
     if cost > 0.0 {
-        let tokens = Tokens { costs: vec![Cost::new(cost, "USD")], ..Tokens::default() };
+        let tokens = Tokens { costs: vec![Cost::usd(cost)], ..Tokens::default() };
         let usage = vec![Usage::new(UsageScope::Run, tokens)];
         let message = Message::new(Role::System, "cost", out.header.updated_at);
         out.message(MAIN, Message { usage, ..message })?;
@@ -270,7 +270,7 @@ fn command(result: &mut ToolResult) {
     }
     let last = text.rsplit('\n').next().unwrap_or_default();
     if let Some(code) = last.strip_prefix("Exit code ").and_then(|code| code.parse().ok()) {
-        result.exited(code);
+        result.exited(Some(code));
     } else if last == "Command was aborted before completion" {
         result.status = Some(ToolStatus::Cancelled);
     }

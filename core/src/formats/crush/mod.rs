@@ -83,15 +83,12 @@ impl Family for Crush {
         checker.table::<MessageRow>(&database, &MESSAGES, |it, row| it.cell::<Blocks>(row, "parts"))
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session-row", schemars::schema_for!(SessionRow)),
-            ("message-row", schemars::schema_for!(MessageRow)),
-            ("part", schemars::schema_for!(Block)),
-            ("metadata", schemars::schema_for!(Metadata)),
-            ("projects", schemars::schema_for!(ProjectList)),
-        ]
+    schemas! {
+        "session-row" => SessionRow,
+        "message-row" => MessageRow,
+        "part" => Block,
+        "metadata" => Metadata,
+        "projects" => ProjectList,
     }
 }
 

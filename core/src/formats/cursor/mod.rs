@@ -110,21 +110,17 @@ impl Family for Cursor {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        use schemars::schema_for;
-        vec![
-            ("composer", schema_for!(Composer)),
-            ("composer-index", schema_for!(ComposerIndex)),
-            ("bubble", schema_for!(Bubble)),
-            ("tool-output", schema_for!(ToolOutput)),
-            ("request-context", schema_for!(RequestContext)),
-            ("chat-panel", schema_for!(ChatPanel)),
-            ("store-meta", schema_for!(StoreMeta)),
-            ("chat-meta", schema_for!(ChatMeta)),
-            ("model-message", schema_for!(ModelMessage)),
-            ("transcript-line", schema_for!(TranscriptLine)),
-            ("transcript-document", schema_for!(Transcript)),
-        ]
+    schemas! {
+        "composer" => Composer,
+        "composer-index" => ComposerIndex,
+        "bubble" => Bubble,
+        "tool-output" => ToolOutput,
+        "request-context" => RequestContext,
+        "chat-panel" => ChatPanel,
+        "store-meta" => StoreMeta,
+        "chat-meta" => ChatMeta,
+        "model-message" => ModelMessage,
+        "transcript-line" => TranscriptLine,
+        "transcript-document" => Transcript,
     }
 }

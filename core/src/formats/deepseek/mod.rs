@@ -7,7 +7,7 @@ mod schema;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Place, Store};
+use super::support::{Context, Family, Place, Store, fallback_id};
 use crate::container::json::{Checker, Decode, Json};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ impl Family for DeepSeek {
         match Record::decode(json) {
             None | Some(Record::Unknown(_)) => false,
             Some(Record::Header(_)) => json.has("delegationDepth") || json.has("isSeeded"),
-            Some(_) => ["seq", "time", "data"].iter().all(|key| json.has(key)),
+            Some(_) => json.has_all(&["seq", "time", "data"]),
         }
     }
 
@@ -49,7 +49,7 @@ impl Family for DeepSeek {
         let input = store.cx.open(first)?;
         let identity = layout::identify(first, store.cx);
         let id = match identity.owner.as_ref().unwrap_or(&identity.id) {
-            id if id.is_empty() => super::support::fallback_id(&input)?,
+            id if id.is_empty() => fallback_id(&input)?,
             id => id.clone(),
         };
         store.session(LOG, &id, |out| map::session(&input, &identity, others, out))
@@ -59,8 +59,7 @@ impl Family for DeepSeek {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record))]
+    schemas! {
+        "record" => Record,
     }
 }

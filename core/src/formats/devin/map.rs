@@ -141,9 +141,7 @@ fn result(it: ChatMessage<'_>, text: String, extensions: Option<Extensions<'_>>)
             _ => ToolStatus::Error,
         });
     }
-    if let Some(code) = extensions.and_then(|it| it.terminal()?.exit()?.exit_code()) {
-        result.exited(code);
-    }
+    result.exited(extensions.and_then(|it| it.terminal()?.exit()?.exit_code()));
     result.duration_ms = extensions.and_then(|it| it.timing()?.duration_ms()).map(|ms| ms as u64);
     result
 }

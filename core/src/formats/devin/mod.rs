@@ -108,14 +108,10 @@ impl Family for Devin {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        use schemars::schema_for;
-        vec![
-            ("chat-message", schema_for!(ChatMessage)),
-            ("node-metadata", schema_for!(NodeMetadata)),
-            ("session-metadata", schema_for!(SessionMetadata)),
-            ("tool-call-update", schema_for!(ToolCallUpdate)),
-        ]
+    schemas! {
+        "chat-message" => ChatMessage,
+        "node-metadata" => NodeMetadata,
+        "session-metadata" => SessionMetadata,
+        "tool-call-update" => ToolCallUpdate,
     }
 }

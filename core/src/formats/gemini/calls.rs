@@ -113,7 +113,7 @@ impl Calls {
         let is_shell = tools::category(&name) == ToolCategory::Shell;
         let code = || shown.and_then(|it| it.peek("exitCode")).or_else(|| exit_code(&result.text));
         if let Some(code) = is_shell.then(code).flatten() {
-            result.exited(code);
+            result.exited(Some(code));
         } else if result.status != Some(ToolStatus::Ok)
             && REFUSALS.iter().any(|words| result.text.contains(words))
         {

@@ -6,7 +6,7 @@
 use super::{Conversation, prompt};
 use crate::container::Input;
 use crate::container::json::Walker;
-use crate::formats::support::{Context, Listed, Place, file_name, stem};
+use crate::formats::support::{Context, Listed, file_name, stem};
 use crate::model::{Origin, Result, Span, Timestamp};
 use memchr::memmem;
 use std::borrow::Cow;
@@ -73,7 +73,7 @@ impl Head {
     }
 
     fn at(path: &Path, cx: &Context) -> Option<Self> {
-        Self::of(&cx.open(&Place::File(path.to_owned())).ok()?).ok()
+        Self::of(&cx.open_file(path).ok()?).ok()
     }
 
     pub(super) fn session_id(&self) -> Option<&str> {

@@ -45,7 +45,7 @@ impl Family for Gemini {
         let list = json.get("history").unwrap_or(json);
         if let Some(first) = list.children().next().filter(|_| list.is_array()) {
             return (first.has("role") && first.has("parts") && !first.has("id"))
-                || ["sessionId", "messageId", "message"].iter().all(|key| first.has(key));
+                || first.has_all(&["sessionId", "messageId", "message"]);
         }
         (json.has("sessionId") && json.has("projectHash"))
             || json
@@ -92,14 +92,11 @@ impl Family for Gemini {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("document", schemars::schema_for!(Conversation)),
-            ("checkpoint", schemars::schema_for!(Checkpoint)),
-            ("log-entry", schemars::schema_for!(LogEntry)),
-            ("projects", schemars::schema_for!(Projects)),
-        ]
+    schemas! {
+        "record" => Record,
+        "document" => Conversation,
+        "checkpoint" => Checkpoint,
+        "log-entry" => LogEntry,
+        "projects" => Projects,
     }
 }

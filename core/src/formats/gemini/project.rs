@@ -2,12 +2,12 @@
 
 use super::{Projects, layout};
 use crate::container::Input;
-use crate::formats::support::{Sink, file_name};
+use crate::formats::support::{Sink, file_name, hex};
 use crate::model::Result;
 use sha2::{Digest, Sha256};
 
 fn digest(path: &str) -> String {
-    Sha256::digest(path).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(path))
 }
 
 /// Sets `cwd` from the marker in the project's folder, or else from the store's list.

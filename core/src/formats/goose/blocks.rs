@@ -156,7 +156,7 @@ impl Tools {
             let told =
                 last.strip_prefix("Command exited with code ").and_then(|it| it.parse().ok());
             let code = whole.and_then(|it| it.structured_content()?.peek("exit_code")).or(told);
-            code.into_iter().for_each(|code| result.exited(code));
+            result.exited(code);
         }
         parts.push(Part::ToolResult(result));
         parts.extend(items.filter_map(attachment));

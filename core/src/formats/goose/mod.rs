@@ -11,7 +11,7 @@ mod usage;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, MAIN, Place, Store, fallback_id};
+use super::support::{Context, Family, MAIN, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Json, List};
 use crate::container::sqlite::{Database, Table};
 use crate::model::Result;
@@ -65,7 +65,7 @@ impl Family for Goose {
                 Record::Message(_) => Some(None),
             })?
         };
-        let id = named.or_else(told).map_or_else(|| fallback_id(&input), Ok)?;
+        let id = id_or_fallback(named.or_else(told), &input)?;
         store.session(LOG, &id, |out| {
             let mut mapper = Mapper::new(MAIN);
             out.log::<Record, _>(
@@ -117,13 +117,10 @@ impl Family for Goose {
         })
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("session-row", schemars::schema_for!(Session)),
-            ("message-row", schemars::schema_for!(MessageRow)),
-            ("ledger-row", schemars::schema_for!(LedgerRow)),
-        ]
+    schemas! {
+        "record" => Record,
+        "session-row" => Session,
+        "message-row" => MessageRow,
+        "ledger-row" => LedgerRow,
     }
 }

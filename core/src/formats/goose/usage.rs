@@ -101,11 +101,10 @@ fn counts(it: Counts<'_>) -> [Option<u64>; 4] {
 }
 
 fn tokens([input, cache_read, cache_write, output]: [Option<u64>; 4], cost: Option<f64>) -> Tokens {
-    let costs = Vec::from_iter(cost.map(|cost| Cost::new(cost, "USD")));
+    let costs = Vec::from_iter(cost.map(Cost::usd));
     Tokens { input, cache_read, cache_write, output, costs, ..Tokens::default() }
 }
 
 fn call(tokens: Tokens) -> Usage {
-    let context_tokens = tokens.input;
-    Usage { context_tokens, ..Usage::new(UsageScope::Call, tokens.without_cached_input()) }
+    Usage::of_prompt(tokens)
 }

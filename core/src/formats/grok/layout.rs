@@ -4,7 +4,7 @@
 //! names it in `subagents/<id>/meta.json`, and in the update that starts it.
 
 use super::{Record, Subagent, Summary, Update};
-use crate::container::json::{Native, Owned};
+use crate::container::json::Owned;
 use crate::formats::support::{Context, file_name};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -23,11 +23,6 @@ impl Summary<'_> {
     }
 }
 
-/// A companion whose faults are left for the real read to report.
-fn glance<T: Native>(path: &Path, cx: &Context) -> Option<Owned<T>> {
-    Owned::parse(cx.companion(path).ok()??.read_all().ok()?).ok()
-}
-
 /// The subagents that a folder's updates start. This takes a pass over them.
 fn spawned(folder: &Path, cx: &Context) -> Vec<String> {
     let Ok(Some(input)) = cx.companion(&folder.join(LOGS[0])) else { return Vec::new() };
@@ -42,7 +37,7 @@ fn spawned(folder: &Path, cx: &Context) -> Vec<String> {
 /// The subagents that a folder links to.
 fn linked(folder: &Path, cx: &Context) -> Vec<String> {
     let id = |link: &PathBuf| {
-        glance::<Subagent>(&link.join("meta.json"), cx)?.get().child_session_id().map(String::from)
+        cx.glance::<Subagent>(&link.join("meta.json"))?.get().child_session_id().map(String::from)
     };
     let links = cx.list(&folder.join("subagents"));
     links.iter().map(|link| id(link).unwrap_or_else(|| file_name(link).to_owned())).collect()
@@ -136,7 +131,7 @@ fn adopt(below: &mut HashMap<&Path, Vec<PathBuf>>, folders: &Folders, cx: &Conte
     all.sort_by_key(|folder| (file_name(folder), *folder));
     let mut strays = HashSet::new();
     for &folder in all.iter().filter(|it| all.len() > 1 && !claimed.contains(**it)) {
-        let summary = glance::<Summary>(&folder.join("summary.json"), cx);
+        let summary = cx.glance::<Summary>(&folder.join("summary.json"));
         let summary = summary.as_ref().map(Owned::get);
         if summary.is_some_and(|it| !it.is_subagent()) {
             continue;

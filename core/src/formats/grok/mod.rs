@@ -71,14 +71,11 @@ impl Family for Grok {
         Records::<Record>::validate(&input, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("chat-history", schemars::schema_for!(Item)),
-            ("summary", schemars::schema_for!(Summary)),
-            ("subagent-meta", schemars::schema_for!(Subagent)),
-            ("compaction-checkpoint", schemars::schema_for!(Checkpoint)),
-        ]
+    schemas! {
+        "record" => Record,
+        "chat-history" => Item,
+        "summary" => Summary,
+        "subagent-meta" => Subagent,
+        "compaction-checkpoint" => Checkpoint,
     }
 }

@@ -212,8 +212,7 @@ impl Reader<'_> {
     fn branch(&self, row: &Row, traces: &[Trace], out: &mut Sink<'_>) -> Result<usize> {
         let id = &*row.text("parent_session_id").unwrap_or_default();
         let root = self.roots.get(id).copied().unwrap_or(id);
-        let key = Some(format!("{}:{root}", out.header.agent));
-        out.header.forked_from = Some(Fork { key, message_id: None });
+        out.header.forked_from = Some(Fork::of(&out.header.agent, root));
         let parent = Member { id, row: None, parent: None };
         let parent = entries(parent.messages(self.database, &MESSAGES, Some(LEAN))?, out)?;
         let parent: Vec<_> = parent.iter().map(|entry| entry.trace).collect();

@@ -114,7 +114,7 @@ fn result(call_id: String, text: String) -> ToolResult {
     match outcome.status().as_deref() {
         Some("blocked") if failed => result.status = Some(ToolStatus::Denied),
         Some("cancelled") if failed => result.status = Some(ToolStatus::Cancelled),
-        _ => outcome.exit_code().into_iter().for_each(|code| result.exited(code)),
+        _ => result.exited(outcome.exit_code()),
     }
     result
 }

@@ -42,9 +42,7 @@ impl Family for Hermes {
     fn recognises(&self, json: Json<'_>) -> bool {
         json.get("role").and_then(Json::raw_str) == Some(b"session_meta")
             || json.has("session_id") && json.has("session_start") && json.has("platform")
-            || ["base_url", "last_updated", "system_prompt", "message_count"]
-                .iter()
-                .all(|key| json.has(key))
+            || json.has_all(&["base_url", "last_updated", "system_prompt", "message_count"])
     }
 
     fn may_own(&self, json: Json<'_>) -> bool {
@@ -115,14 +113,11 @@ impl Family for Hermes {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("snapshot", schemars::schema_for!(Snapshot)),
-            ("session-row", schemars::schema_for!(SessionRow)),
-            ("usage-row", schemars::schema_for!(UsageRow)),
-        ]
+    schemas! {
+        "record" => Record,
+        "snapshot" => Snapshot,
+        "session-row" => SessionRow,
+        "usage-row" => UsageRow,
     }
 }
 

@@ -61,7 +61,7 @@ fn usage(totals: Totals<'_>) -> Usage {
         cache_write: totals.cache_write_tokens(),
         output: totals.output_tokens(),
         reasoning: totals.reasoning_tokens().filter(|count| *count > 0),
-        costs: Vec::from_iter(cost.map(|cost| Cost::new(cost, "USD"))),
+        costs: Vec::from_iter(cost.map(Cost::usd)),
         partial: false,
     };
     let [model, provider] = [totals.model(), totals.billing_provider()].map(|name| {

@@ -60,8 +60,8 @@ impl Family for JetBrains {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record)), ("chat", schemars::schema_for!(Chat))]
+    schemas! {
+        "record" => Record,
+        "chat" => Chat,
     }
 }

@@ -101,7 +101,7 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
         let unit = match (Kind::of_name(&file), chain_of(&file)) {
             (Some(Kind::Session), _) => file.with_file_name("events.jsonl"),
             (Some(Kind::Task), Some((root, id))) => {
-                let task = cx.open(&Place::File(file.clone())).and_then(|input| document(&input));
+                let task = cx.open_file(&file).and_then(|input| document(&input));
                 let named = task.iter().filter_map(|it| Task::from(it.head()).artifact_path());
                 let log = |name| root.join("events").join(format!("{name}-events.jsonl"));
                 claimed.extend(named.map(|name| (log(name), root.join(id))));

@@ -64,16 +64,13 @@ impl Family for Junie {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("index-entry", schemars::schema_for!(IndexEntry)),
-            ("state", schemars::schema_for!(Snapshot)),
-            ("chain", schemars::schema_for!(Chain)),
-            ("task", schemars::schema_for!(Task)),
-            ("plugin-record", schemars::schema_for!(PluginRecord)),
-        ]
+    schemas! {
+        "record" => Record,
+        "index-entry" => IndexEntry,
+        "state" => Snapshot,
+        "chain" => Chain,
+        "task" => Task,
+        "plugin-record" => PluginRecord,
     }
 }
 

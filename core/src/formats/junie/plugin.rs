@@ -5,7 +5,7 @@ use super::{Chain, Execution, LlmResponse, PLUGIN, PluginEvent, PluginRecord, Ta
 use crate::container::json::{Json, List, Str, Text};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::support::{
-    ChatNo, MAIN, Place, Resumable, Sink, Store, fallback_id, file_name, tools,
+    ChatNo, MAIN, Resumable, Sink, Store, fallback_id, file_name, tools,
 };
 use crate::model::{Chat, ChatKind, Detail, Message, Part, RawJson, Result, Role, ToolResult};
 use std::path::{Path, PathBuf};
@@ -62,7 +62,7 @@ impl Reader<'_> {
     fn companion(&mut self, index: usize, out: &mut Sink<'_>) -> Result<()> {
         let path = self.files.remove(index);
         let kind = Kind::of_name(path).unwrap_or(Kind::TaskLog);
-        let input = out.cx.open(&Place::File(path.to_owned()));
+        let input = out.cx.open_file(path);
         let outcome = input.and_then(|input| self.file(kind, &input, out));
         out.tolerate(outcome).map(drop)
     }

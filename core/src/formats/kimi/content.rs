@@ -129,9 +129,9 @@ impl Outcome<'_> {
         let says = |words: &[&str]| failed && words.iter().any(|it| result.text.contains(it));
         let code = result.text.rsplit_once("Command failed with exit code: ").filter(|_| failed);
         if let Some(code) = code.and_then(|(_, rest)| rest.split('.').next()?.parse().ok()) {
-            result.exited(code);
+            result.exited(Some(code));
         } else if succeeded {
-            result.exited(0);
+            result.exited(Some(0));
         } else if says(&["tool call is rejected by the user", "because the user rejected"]) {
             result.status = Some(ToolStatus::Denied);
         } else if says(&["Interrupted by user", "the approval request was cancelled"]) {

@@ -1,6 +1,6 @@
 //! Which files make up a session. Both products keep a folder for each.
 
-use crate::formats::support::{Context, file_name, stem};
+use crate::formats::support::{Context, file_name, hex, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -60,5 +60,5 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
 /// The name of kimi-cli's folder for the sessions of a working directory.
 pub(super) fn bucket(cwd: &str) -> String {
     use md5::Digest;
-    md5::Md5::digest(cwd).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&md5::Md5::digest(cwd))
 }

@@ -90,10 +90,9 @@ impl Family for Kimi {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        let is_state = |keys: [&str; 3]| keys.iter().all(|key| json.has(key));
         format_of(json).is_some()
-            || is_state(["agents", "createdAt", "custom"])
-            || is_state(["approval", "custom_title", "plan_mode"])
+            || json.has_all(&["agents", "createdAt", "custom"])
+            || json.has_all(&["approval", "custom_title", "plan_mode"])
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
@@ -116,7 +115,7 @@ impl Family for Kimi {
             out.derive_edits();
             let mut logs = Logs { folder, inputs: vec![(input, agent.flatten())] };
             for path in others.iter().filter(|path| !layout::is_state(path)) {
-                let input = out.cx.open(&Place::File(path.clone()));
+                let input = out.cx.open_file(path);
                 let agent = layout::locate(path).and_then(|(_, agent)| agent);
                 logs.inputs.extend(out.tolerate(input)?.map(|input| (input, agent)));
             }
@@ -136,17 +135,14 @@ impl Family for Kimi {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("code-record", schemars::schema_for!(code::Record)),
-            ("code-state", schemars::schema_for!(code::State)),
-            ("code-index-entry", schemars::schema_for!(code::IndexEntry)),
-            ("cli-record", schemars::schema_for!(cli::Record)),
-            ("cli-context-record", schemars::schema_for!(cli::ContextRecord)),
-            ("cli-state", schemars::schema_for!(cli::State)),
-            ("cli-subagent-meta", schemars::schema_for!(cli::SubagentMeta)),
-            ("cli-work-dirs", schemars::schema_for!(cli::WorkDirs)),
-        ]
+    schemas! {
+        "code-record" => code::Record,
+        "code-state" => code::State,
+        "code-index-entry" => code::IndexEntry,
+        "cli-record" => cli::Record,
+        "cli-context-record" => cli::ContextRecord,
+        "cli-state" => cli::State,
+        "cli-subagent-meta" => cli::SubagentMeta,
+        "cli-work-dirs" => cli::WorkDirs,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cli::Header;
 use crate::container::json::Owned;
-use crate::formats::support::{Context, Place, Tree, file_name, stem};
+use crate::formats::support::{Context, Tree, file_name, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ pub(super) fn folder(path: &Path) -> Option<&Path> {
 fn parent(log: &Path, cx: &Context) -> Option<PathBuf> {
     let path = log.with_extension("json");
     let id = cx.shared(&path, || {
-        let input = cx.open(&Place::File(path.clone())).ok()?;
+        let input = cx.open_file(&path).ok()?;
         let header = Owned::<Header>::parse(input.read_all().ok()?).ok()?;
         header.get().parent_session_id().filter(|_| !header.get().is_rewind()).map(String::from)
     });

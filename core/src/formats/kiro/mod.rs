@@ -28,21 +28,21 @@ const CHAT: &str = "kiro-chat";
 
 /// The format that a record, or the start of a document, gives away.
 fn format_of(json: Json<'_>) -> Option<&'static str> {
-    let has = |keys: &[&str]| keys.iter().all(|key| json.has(key));
     let history = || json.get("history").into_iter().flat_map(Json::children);
     let payload = json.peek::<session::Payload<'_>>("payload");
     let is_entry = !matches!(payload, None | Some(session::Payload::Unknown(_)));
     let is_line = !matches!(cli::Record::decode(json)?, cli::Record::Unknown(_));
-    if is_line && json.has("version") || has(&["session_id", "session_state"]) {
+    if is_line && json.has("version") || json.has_all(&["session_id", "session_state"]) {
         Some(LOG)
-    } else if is_entry && has(&["id", "timestamp"]) && !json.has("type")
-        || has(&["schemaVersion", "agentMode", "workspacePaths"])
+    } else if is_entry && json.has_all(&["id", "timestamp"]) && !json.has("type")
+        || json.has_all(&["schemaVersion", "agentMode", "workspacePaths"])
     {
         Some(SESSION)
     } else if json.has("conversation_id") && history().any(|entry| entry.has("user")) {
         Some(CLASSIC)
     } else if history().any(|entry| entry.has("executionId"))
-        || has(&["history", "sessionId"]) && (json.has("autonomyMode") || json.has("sessionType"))
+        || json.has_all(&["history", "sessionId"])
+            && (json.has("autonomyMode") || json.has("sessionType"))
     {
         Some(WORKSPACE)
     } else {
@@ -144,19 +144,16 @@ impl Family for Kiro {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session-record", schemars::schema_for!(session::Record)),
-            ("session-header", schemars::schema_for!(session::Header)),
-            ("cli-record", schemars::schema_for!(cli::Record)),
-            ("cli-header", schemars::schema_for!(cli::Header)),
-            ("classic-conversation", schemars::schema_for!(classic::Conversation)),
-            ("ide-session", schemars::schema_for!(ide::Session)),
-            ("ide-index-entry", schemars::schema_for!(ide::IndexEntry)),
-            ("ide-execution", schemars::schema_for!(ide::Execution)),
-            ("ide-chat", schemars::schema_for!(ide::ChatFile)),
-        ]
+    schemas! {
+        "session-record" => session::Record,
+        "session-header" => session::Header,
+        "cli-record" => cli::Record,
+        "cli-header" => cli::Header,
+        "classic-conversation" => classic::Conversation,
+        "ide-session" => ide::Session,
+        "ide-index-entry" => ide::IndexEntry,
+        "ide-execution" => ide::Execution,
+        "ide-chat" => ide::ChatFile,
     }
 }
 

@@ -101,7 +101,7 @@ pub(super) fn result<'a>(
         {
             texts.extend([command.stdout(), command.stderr()].into_iter().flatten().map(Text::get));
             match status.rsplit(' ').next().and_then(|code| code.parse().ok()) {
-                Some(code) if !status.starts_with("signal") => result.exited(code),
+                Some(code) if !status.starts_with("signal") => result.exited(Some(code)),
                 _ => result.status = Some(ToolStatus::Error),
             }
         } else {

@@ -10,7 +10,6 @@ use crate::formats::support::{
 use crate::model::{
     Chat, ChatKind, ChatParent, Detail, DiagnosticCode, Fork, Git, Message, MessageStatus, Part,
     RawJson, Ref, Result, Role, Timestamp, Tokens, ToolCategory, ToolResult, ToolStatus, Usage,
-    UsageScope,
 };
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -252,8 +251,7 @@ impl Mapper {
             Record::Name(_) => header.title = fact.new_name().map(Into::into),
             Record::Fork(_) => {
                 let source = fact.source_session_id().filter(|id| *id != header.id);
-                let key = source.map(|id| format!("{}:{id}", header.agent));
-                header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
+                header.forked_from = source.map(|id| Fork::of(&header.agent, &id));
             }
             _ => {}
         }
@@ -386,7 +384,7 @@ impl Mapper {
         let text = command.and_then(|it| it.output()).map_or(text, Text::get);
         let mut result = ToolResult::new(id, text, Some(failed));
         result.status = status.or(result.status);
-        command.and_then(|it| it.exit_code()).into_iter().for_each(|code| result.exited(code));
+        result.exited(command.and_then(|it| it.exit_code()));
         Some(Part::ToolResult(result))
     }
 }
@@ -423,8 +421,5 @@ fn usage(it: schema::Usage<'_>) -> Option<Usage> {
         reasoning: it.reasoning_tokens(),
         ..Tokens::default()
     };
-    (!tokens.is_empty()).then(|| Usage {
-        context_tokens: it.input_tokens(),
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
-    })
+    (!tokens.is_empty()).then(|| Usage::of_prompt(tokens))
 }

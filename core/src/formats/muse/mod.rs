@@ -69,8 +69,8 @@ impl Family for Muse {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record)), ("report", schemars::schema_for!(Report))]
+    schemas! {
+        "record" => Record,
+        "report" => Report,
     }
 }

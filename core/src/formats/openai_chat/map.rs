@@ -1,7 +1,7 @@
 use super::schema::{self, Block, Content, Message, Url};
 use crate::container::json::List;
 use crate::formats::support::{media, tools};
-use crate::model::{Detail, Part, RawJson, Tokens, ToolCall, ToolCategory, Usage, UsageScope};
+use crate::model::{Detail, Part, RawJson, Tokens, ToolCall, ToolCategory, Usage};
 use std::borrow::Cow;
 
 impl<'a> Content<'a> {
@@ -59,8 +59,5 @@ pub(crate) fn usage(usage: schema::Usage<'_>) -> Option<Usage> {
         reasoning: usage.completion_tokens_details().and_then(|it| it.reasoning_tokens()),
         ..Tokens::default()
     };
-    (!tokens.is_empty()).then(|| Usage {
-        context_tokens: usage.prompt_tokens(),
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
-    })
+    (!tokens.is_empty()).then(|| Usage::of_prompt(tokens))
 }

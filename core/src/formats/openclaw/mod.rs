@@ -105,12 +105,9 @@ impl Family for OpenClaw {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("cold-record", schemars::schema_for!(ColdRecord)),
-            ("session-entry", schemars::schema_for!(SessionEntry)),
-        ]
+    schemas! {
+        "record" => Record,
+        "cold-record" => ColdRecord,
+        "session-entry" => SessionEntry,
     }
 }

@@ -6,7 +6,7 @@ use super::{
     EXPORT, Export, Exported, MessageInfo, PROJECT_TREE, Part, Project, SessionInfo, TREE,
 };
 use crate::container::json::{List, Str};
-use crate::formats::support::{Listed, Place, Sink, Store, fallback_id, stem};
+use crate::formats::support::{Listed, Place, Sink, Store, id_or_fallback, stem};
 use crate::model::{Result, Role};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -81,9 +81,7 @@ fn document(listed: &Listed, store: &mut Store<'_>) -> Result<()> {
     let message = json.has("role").then(|| MessageInfo::from(json));
     let owner = json.peek::<Str<'_>>("sessionID").or_else(|| message?.metadata()?.session_id());
     let info = Export::from(json).info().or(owner.is_none().then(|| json.into()));
-    let id = owner
-        .or_else(|| info?.id())
-        .map_or_else(|| fallback_id(&listed.input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(owner.or_else(|| info?.id()), &listed.input)?;
     let parent = info.and_then(SessionInfo::parent_id).filter(|it| *it != id).map(String::from);
     let format = if json.has("info") { EXPORT } else { TREE };
     store.session(format, &parent.clone().unwrap_or(id.clone()), |out| {

@@ -91,16 +91,13 @@ impl Family for Opencode {
         listed.validate_list::<Exported>("messages", checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session", schemars::schema_for!(SessionInfo)),
-            ("session-row", schemars::schema_for!(SessionRow)),
-            ("project", schemars::schema_for!(Project)),
-            ("message", schemars::schema_for!(MessageInfo)),
-            ("part", schemars::schema_for!(Part)),
-            ("entry", schemars::schema_for!(Entry)),
-            ("export", schemars::schema_for!(Export)),
-        ]
+    schemas! {
+        "session" => SessionInfo,
+        "session-row" => SessionRow,
+        "project" => Project,
+        "message" => MessageInfo,
+        "part" => Part,
+        "entry" => Entry,
+        "export" => Export,
     }
 }

@@ -173,7 +173,7 @@ fn launcher(file: &Path, cx: &Context) -> Option<PathBuf> {
             names.extend(launch_note(record).and_then(launched_file));
         };
         // A fault is reported when the parent is read.
-        let log = cx.open(&Place::File(parent.clone())).ok();
+        let log = cx.open_file(&parent).ok();
         Launched(log.iter().flat_map(|log| cx.mentions::<Record>(log, find)).collect())
     });
     launched.0.contains(name(file_name(file))).then_some(parent)

@@ -7,7 +7,7 @@ mod schema;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Place, Store, fallback_id};
+use super::support::{Context, Family, Place, Store, id_or_fallback};
 use crate::container::json::{Checker, Decode, Json, Str};
 use crate::model::Result;
 use std::path::{Path, PathBuf};
@@ -26,19 +26,21 @@ impl Family for Pi {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        let has = |keys: &[&str]| keys.iter().all(|key| json.has(key));
         match Record::decode(json) {
-            Some(Record::Header(_)) => has(&["id", "timestamp", "cwd"]),
+            Some(Record::Header(_)) => json.has_all(&["id", "timestamp", "cwd"]),
             Some(Record::LibraryHeader(_)) => {
-                json.peek::<Str<'_>>("kind").is_some_and(|kind| kind == "header") && has(&["cwd"])
+                json.peek::<Str<'_>>("kind").is_some_and(|kind| kind == "header")
+                    && json.has_all(&["cwd"])
             }
-            Some(Record::TitleSlot(_)) => has(&["v", "pad"]),
+            Some(Record::TitleSlot(_)) => json.has_all(&["v", "pad"]),
             Some(Record::Message(_)) => {
                 let message = json.get("message").filter(|message| message.has("role"));
                 let time = message.and_then(|message| message.get("timestamp"));
-                has(&["timestamp"]) && time.is_some_and(Json::is_number)
+                json.has_all(&["timestamp"]) && time.is_some_and(Json::is_number)
             }
-            Some(Record::ModelChange(_) | Record::Setting(_)) => has(&["parentId", "timestamp"]),
+            Some(Record::ModelChange(_) | Record::Setting(_)) => {
+                json.has_all(&["parentId", "timestamp"])
+            }
             _ => false,
         }
     }
@@ -78,7 +80,7 @@ impl Family for Pi {
             None => layout::head(first, store.cx).and_then(|head| head.id),
         };
         let named = || Some(layout::id_in_name(first.path()?.to_str()?).to_owned());
-        let id = id.or_else(named).map_or_else(|| fallback_id(&input), Ok)?;
+        let id = id_or_fallback(id.or_else(named), &input)?;
         store.session(SESSION, &id, |out| map::session(&input, orphaned.is_none(), others, out))
     }
 
@@ -86,8 +88,7 @@ impl Family for Pi {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("record", schemars::schema_for!(Record))]
+    schemas! {
+        "record" => Record,
     }
 }

@@ -7,7 +7,7 @@ use crate::formats::gemini::calls::{Calls, Outcome};
 use crate::formats::gemini::prompt;
 use crate::formats::gemini_parts::Parts;
 use crate::formats::gemini_parts::map::{Counters, push_rest, push_said};
-use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Tree, origin_key};
+use crate::formats::support::{ChatNo, MAIN, Resumable, Sink, Tree, origin_key};
 use crate::model::{
     Chat, ChatKind, Detail, Fork, Git, Message, Part, Result, Role, ToolStatus, Usage,
 };
@@ -33,7 +33,7 @@ pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> 
     out.header.archived = first.path().is_some_and(layout::is_archived).then_some(true);
     let mut spawned = Vec::from_iter(Transcript::read(first, others.is_empty(), out)?);
     for path in others {
-        let input = out.cx.open(&Place::File(path.clone()));
+        let input = out.cx.open_file(path);
         let outcome = input.and_then(|input| Transcript::read(&input, false, out));
         spawned.extend(out.tolerate(outcome)?.flatten());
     }

@@ -3,7 +3,7 @@
 //! A session is `<id>/events.{frames,jsonl}`, or `<id>.jsonl` with `<id>.events.jsonl`.
 
 use super::{DesktopState, Manifest, Meta};
-use crate::container::json::{List, Map, Native, Owned};
+use crate::container::json::{List, Map, Owned};
 use crate::formats::support::{Context, Tree, file_name, paths};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -31,11 +31,6 @@ pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(format!("{}{suffix}", name(path)))
 }
 
-/// A companion whose faults are left for the real read to report.
-fn glance<T: Native>(path: &Path, cx: &Context) -> Option<Owned<T>> {
-    Owned::parse(cx.companion(path).ok()??.read_all().ok()?).ok()
-}
-
 pub(super) fn is_subagent(path: &Path) -> bool {
     name(path).starts_with("subagent-") || path.parent().map(file_name) == Some("subagents")
 }
@@ -43,7 +38,7 @@ pub(super) fn is_subagent(path: &Path) -> bool {
 /// The id of the session that a file belongs to.
 pub(super) fn session_id(path: &Path, cx: &Context) -> String {
     let stated = if is_subagent(path) {
-        let meta = glance::<Meta>(&beside(path, ".meta.json"), cx);
+        let meta = cx.glance::<Meta>(&beside(path, ".meta.json"));
         meta.and_then(|it| Some(id_in(&it.get().parent_session()?).to_owned()))
     } else {
         manifest(path, cx).and_then(|it| it.get().session_id().map(String::from))
@@ -52,7 +47,7 @@ pub(super) fn session_id(path: &Path, cx: &Context) -> String {
 }
 
 fn manifest(path: &Path, cx: &Context) -> Option<Owned<Manifest<'static>>> {
-    glance(&folder(path)?.join("manifest.json"), cx)
+    cx.glance(&folder(path)?.join("manifest.json"))
 }
 
 /// The root of the store that a file lies in.
@@ -74,7 +69,7 @@ pub(super) fn desktop(path: &Path, cx: &Context) -> Option<Arc<Desktop>> {
     let file = root(path)?.join("desktop/workspace-state-v1.json");
     Some(cx.shared(&file, || {
         let mut desktop = Desktop::default();
-        let Some(state) = glance::<DesktopState>(&file, cx) else { return desktop };
+        let Some(state) = cx.glance::<DesktopState>(&file) else { return desktop };
         for (_, workspace) in state.get().workspaces().into_iter().flat_map(Map::iter) {
             let entry = |id| Some((String::from(id), workspace.root()?.into()));
             desktop.folders.extend(List::each(workspace.session_ids()).filter_map(entry));

@@ -29,7 +29,7 @@ const OWN_MEMBERS: [&str; 9] = [
 ];
 
 fn format_of(record: Record<'_>) -> Option<&'static str> {
-    let has = |keys: &[&str]| keys.iter().all(|key| record.json().has(key));
+    let has = |keys: &[&str]| record.json().has_all(keys);
     match record {
         Record::Frame(_) => Some(FRAMES),
         Record::Commit(_) => Some(COMMITS),
@@ -50,7 +50,6 @@ impl Family for Reasonix {
     }
 
     fn recognises(&self, json: Json<'_>) -> bool {
-        let any = |keys: &[&str]| keys.iter().any(|key| json.has(key));
         let starts = |key, start| json.peek::<Str<'_>>(key).is_some_and(|it| it.starts_with(start));
         match Record::decode(json) {
             None | Some(Record::Unknown(_)) => false,
@@ -61,17 +60,17 @@ impl Family for Reasonix {
                 let is_flat = |call: Json<'_>| {
                     call.has("name") && call.get("arguments").and_then(Json::raw_str).is_some()
                 };
-                any(&OWN_MEMBERS)
+                json.has_any(&OWN_MEMBERS)
                     || starts("content", "You are Reasonix")
                     || starts("content", "<session-context")
                     || json.peek::<Str<'_>>("origin").is_some_and(|it| it == "host")
                     || !json.has("type") && calls.any(is_flat)
             }
-            Some(Record::Stats(_)) => any(&["cache_miss", "cacheMissTokens"]),
+            Some(Record::Stats(_)) => json.has_any(&["cache_miss", "cacheMissTokens"]),
             Some(record @ (Record::Replace(_) | Record::Append(_))) => {
                 format_of(record).is_some() && json.has("messages")
             }
-            Some(record) => format_of(record).is_some() && any(&["at", "turn"]),
+            Some(record) => format_of(record).is_some() && json.has_any(&["at", "turn"]),
         }
     }
 
@@ -95,14 +94,11 @@ impl Family for Reasonix {
         Records::<Record>::validate(&cx.open(place)?, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("record", schemars::schema_for!(Record)),
-            ("payload", schemars::schema_for!(Payload)),
-            ("manifest", schemars::schema_for!(Manifest)),
-            ("meta", schemars::schema_for!(Meta)),
-            ("desktop-state", schemars::schema_for!(DesktopState)),
-        ]
+    schemas! {
+        "record" => Record,
+        "payload" => Payload,
+        "manifest" => Manifest,
+        "meta" => Meta,
+        "desktop-state" => DesktopState,
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Context {
     pub control: Arc<Control>,
     /// Where the environment has moved the agent's indexes.
     pub index_folders: Arc<[PathBuf]>,
+    /// See [`Self::is_scratch`].
+    pub scratch_folders: &'static [&'static str],
     /// The home that the search keeps to, which may be a copy from another machine.
     pub home: Option<Arc<Path>>,
     pub memo: Arc<Memo>,
@@ -70,6 +72,16 @@ impl Context {
             Place::File(path) | Place::Database(path) => Input::open(path, &self.control),
             Place::Bytes(input) => Ok(input.clone()),
         }
+    }
+
+    pub(crate) fn open_file(&self, path: &Path) -> Result<Input> {
+        Input::open(path, &self.control)
+    }
+
+    /// Whether an app made this folder for a chat that has no workspace.
+    pub(crate) fn is_scratch(&self, folder: &str) -> bool {
+        let folder = folder.replace('\\', "/");
+        self.scratch_folders.iter().any(|mark| folder.contains(mark))
     }
 
     /// Where a folder that a store names is here, for the agent's own files inside it. In a given

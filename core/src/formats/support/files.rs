@@ -66,6 +66,11 @@ impl Context {
         Owned::checked(self.document(path)?).ok()
     }
 
+    /// A companion whose faults are left for the real read to report.
+    pub(crate) fn glance<T: Native>(&self, path: &Path) -> Option<Owned<T>> {
+        Owned::parse(self.companion(path).ok()??.read_all().ok()?).ok()
+    }
+
     pub(crate) fn document(&self, path: &Path) -> Option<Document> {
         let (document, damage) = self.noting(Document::mended(&self.optional(path)?))?;
         self.note_damage(damage);

@@ -16,6 +16,7 @@ pub(crate) mod patch;
 pub(crate) mod paths;
 mod plan;
 mod positions;
+mod prose;
 mod resume;
 mod rows;
 mod sink;
@@ -37,6 +38,7 @@ pub(crate) use listed::{Listed, Loader};
 pub(crate) use mentions::Mentions;
 pub(crate) use plan::{Amend, HostTurn, Overlay, Plan, PlannedChat, TurnIds};
 pub(crate) use positions::Positions;
+pub(crate) use prose::push_text;
 pub(crate) use resume::Resumable;
 pub(crate) use sink::{ChatNo, MAIN, Sink};
 pub(crate) use store::{Consumer, Store, Verdict};
@@ -108,9 +110,15 @@ pub(crate) trait Family: Sync {
         Vec::new()
     }
 
+    /// Whether a file of this name lies among the sessions, and is none. The default `group` asks.
+    fn is_spare(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Sorts files into units that `read` takes together, each with its main file first.
     fn group(&self, files: Vec<PathBuf>, _cx: &Context) -> Vec<Vec<PathBuf>> {
-        files.into_iter().map(|file| vec![file]).collect()
+        let kept = files.into_iter().filter(|file| !self.is_spare(file_name(file)));
+        kept.map(|file| vec![file]).collect()
     }
 
     /// Turns a unit into events: the one mapping of this family. `others` follow the first file.
@@ -141,6 +149,15 @@ pub(crate) fn fallback_id(input: &Input) -> Result<String> {
         return Ok(stem.to_owned());
     }
     digest_at(input, 0)
+}
+
+/// The id that a session names, or else the `fallback_id`.
+pub(crate) fn id_or_fallback(id: Option<impl Into<String>>, input: &Input) -> Result<String> {
+    id.map_or_else(|| fallback_id(input), |id| Ok(id.into()))
+}
+
+pub(crate) fn hex(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A digest of a few bytes, which an append leaves as they are.

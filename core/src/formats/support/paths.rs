@@ -30,12 +30,6 @@ pub(crate) fn from_uri(uri: &str) -> String {
     from_components(scheme, &decode(authority), &decode(path))
 }
 
-/// Whether an app made this folder for a chat that has no workspace.
-pub(crate) fn is_scratch(folder: &str) -> bool {
-    let folder = folder.replace('\\', "/");
-    ["/Data/Agents/system/", "/.copilot/chats/"].iter().any(|part| folder.contains(part))
-}
-
 pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }

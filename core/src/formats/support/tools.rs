@@ -1,5 +1,6 @@
 //! What tools are for, by the names that agents give them.
 
+use crate::container::json::{Document, Str};
 use crate::model::{RawJson, ToolCall, ToolCategory, ToolResult, ToolStatus};
 
 /// Names are compared in lower case and without separators, so `read_file` covers `ReadFile`.
@@ -73,6 +74,14 @@ pub(crate) fn call(id: impl Into<String>, name: &str, input: RawJson) -> ToolCal
     }
 }
 
+impl ToolCall {
+    /// The first of these arguments that is a string.
+    pub(crate) fn argument(&self, keys: &[&str]) -> Option<String> {
+        let input = Document::parse(self.input.as_str().into()).ok()?;
+        keys.iter().find_map(|key| input.root().peek::<Str<'_>>(key)).map(String::from)
+    }
+}
+
 impl ToolResult {
     pub(crate) fn new(
         call_id: impl Into<String>,
@@ -84,7 +93,8 @@ impl ToolResult {
     }
 
     /// A command's exit code decides its status, whatever the vendor's own flag says.
-    pub(crate) fn exited(&mut self, code: i64) {
+    pub(crate) fn exited(&mut self, code: Option<i64>) {
+        let Some(code) = code else { return };
         self.exit_code = Some(code);
         match (code, self.status) {
             (_, Some(ToolStatus::Denied | ToolStatus::Cancelled)) | (0, Some(_)) => {}

@@ -72,8 +72,7 @@ impl Family for TraeIde {
         listed.validate_list::<Session>(way, checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("session", schemars::schema_for!(Session))]
+    schemas! {
+        "session" => Session,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{LOG, PlainMessage, TASK, Task};
 use crate::container::Input;
-use crate::formats::support::{Listed, MAIN, Place, Sink, Store, fallback_id};
+use crate::formats::support::{Listed, MAIN, Place, Sink, Store, id_or_fallback};
 use crate::model::{Detail, Message, Part, Result, Role, Tokens, Usage, UsageScope};
 
 pub(super) fn task(input: &Input, store: &mut Store<'_>) -> Result<()> {
@@ -10,7 +10,7 @@ pub(super) fn task(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let meta = Task::from(listed.head()).meta();
     let id = meta
         .and_then(|it| it.acp_session_id().filter(|id| !id.is_empty()).or_else(|| it.task_id()));
-    let id = id.map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(id, input)?;
     store.session(TASK, &id, |out| {
         if let Some(meta) = meta {
             out.header.title = meta.title().map(Into::into);
@@ -24,7 +24,7 @@ pub(super) fn task(input: &Input, store: &mut Store<'_>) -> Result<()> {
 pub(super) fn log(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let place = Place::Bytes(input.without_progress());
     let id = store.cx.peek::<PlainMessage, _>(&place, |line| line.session_id().map(String::from));
-    let id = id.map_or_else(|| fallback_id(input), Ok)?;
+    let id = id_or_fallback(id, input)?;
     store.session(LOG, &id, |out| {
         out.log::<PlainMessage, _>(input, (), &mut (), |(), out, it, no| message(out, it, no))
     })

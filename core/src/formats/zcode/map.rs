@@ -1,14 +1,14 @@
 //! What ZCode adds to opencode's messages.
 
-use super::{self as native, MessageInfo, UsageRow};
 use crate::container::json::{Document, Json, Str, Text};
 use crate::container::sqlite::Row;
 use crate::formats::opencode::map::{Draft, Transcript};
 use crate::formats::opencode::{self, Summary, ToolPart};
 use crate::formats::support::{MAIN, Sink};
+use crate::formats::zcode::{self as native, MessageInfo, UsageRow};
 use crate::model::{
     Detail, Git, Message, Part, Result, Role, Timestamp, Tokens, ToolCall, ToolCategory,
-    ToolResult, ToolStatus, Usage, UsageScope,
+    ToolResult, ToolStatus, Usage,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -167,9 +167,7 @@ impl<'a> Chat<'a> {
         let told =
             result.text.strip_prefix("Exit code ").filter(|_| call.category == ToolCategory::Shell);
         let told = told.and_then(|rest| rest.split_whitespace().next()?.parse().ok());
-        if let Some(code) = row.and_then(|row| row.integer("exit_code")).or(told) {
-            result.exited(code);
-        }
+        result.exited(row.and_then(|row| row.integer("exit_code")).or(told));
     }
 
     /// A reply's own counts repeat `model_usage`. They stand in only from before its first row.
@@ -214,8 +212,7 @@ fn call(row: UsageRow<'_>, out: &Sink<'_>) -> Option<Message> {
     message.usage.push(Usage {
         model: row.model_id().map(Into::into),
         provider: row.provider_id().map(Into::into),
-        context_tokens: tokens.input,
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
+        ..Usage::of_prompt(tokens)
     });
     Some(message)
 }

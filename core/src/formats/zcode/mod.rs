@@ -59,9 +59,8 @@ impl Family for Zcode {
         database::TABLES
     }
 
-    fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        let is_kept = |file: &PathBuf| !file_name(file).ends_with(".deleted.json");
-        files.into_iter().filter(is_kept).map(|file| vec![file]).collect()
+    fn is_spare(&self, name: &str) -> bool {
+        name.ends_with(".deleted.json")
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
@@ -84,16 +83,13 @@ impl Family for Zcode {
         }
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("session-row", schemars::schema_for!(SessionRow)),
-            ("rewind", schemars::schema_for!(Rewind)),
-            ("message", schemars::schema_for!(MessageInfo)),
-            ("part", schemars::schema_for!(Part)),
-            ("usage-row", schemars::schema_for!(UsageRow)),
-            ("task", schemars::schema_for!(Task)),
-            ("plain-message", schemars::schema_for!(PlainMessage)),
-        ]
+    schemas! {
+        "session-row" => SessionRow,
+        "rewind" => Rewind,
+        "message" => MessageInfo,
+        "part" => Part,
+        "usage-row" => UsageRow,
+        "task" => Task,
+        "plain-message" => PlainMessage,
     }
 }

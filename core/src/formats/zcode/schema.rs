@@ -140,4 +140,4 @@ native!(Rewind, known: |it| it.0.has("targetMessageID"));
 native!(MessageInfo, known: |it| it.0.has("role"));
 native!(UsageRow, known: |it| it.0.has("input_tokens"));
 native!(Task, known: |it| it.0.get("meta").is_some_and(|meta| meta.has("taskId") && meta.has("workspacePath")));
-native!(PlainMessage, known: |it| ["role", "content", "timestamp", "sessionId"].iter().all(|key| it.0.has(key)));
+native!(PlainMessage, known: |it| it.0.has_all(&["role", "content", "timestamp", "sessionId"]));

@@ -155,8 +155,7 @@ impl Family for Zed {
         Ok(())
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![("thread", schemars::schema_for!(Thread))]
+    schemas! {
+        "thread" => Thread,
     }
 }

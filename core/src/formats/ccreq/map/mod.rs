@@ -8,7 +8,6 @@ mod parts;
 
 use super::entries::Stored;
 use super::{Entries, Entry, OutputLine, Parsed, Request};
-use crate::container::json::{Document, Str};
 use crate::container::{HashedMap, Hashes, hash};
 use crate::formats::support::{ChatNo, MAIN, MessageNo, Sink};
 use crate::model::{
@@ -470,8 +469,7 @@ impl Mapper {
 
     fn emit(&mut self, at: usize, message: Message, out: &mut Sink<'_>) -> Result<()> {
         let task = |call: &ToolCall| {
-            let input = Document::parse(call.input.as_str().into()).ok()?;
-            let task = ["prompt", "query"].iter().find_map(|key| input.root().peek::<Str>(key))?;
+            let task = call.argument(&["prompt", "query"])?;
             Some((history::key(Role::User, &task), call.id.clone()))
         };
         let spawning = calls(&message).filter(|call| call.category == ToolCategory::Agent);

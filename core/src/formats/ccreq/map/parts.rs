@@ -9,7 +9,7 @@ use crate::formats::copilot_chat::provider_id;
 use crate::formats::support::{origin_key, tools};
 use crate::model::{
     Attachment, Cost, FileEdit, Message, MessageStatus, Part, RawJson, Role, Tokens, ToolCall,
-    ToolResult, Usage, UsageScope,
+    ToolResult, Usage,
 };
 
 pub(super) fn call(id: &str, name: &str, arguments: Option<&RawJson>) -> ToolCall {
@@ -67,11 +67,7 @@ fn usage(it: &ccreq::Usage, model: Option<String>) -> Option<Usage> {
         costs: it.nano_aiu.iter().map(|nano| Cost::new(*nano as f64 / 1e9, "credits")).collect(),
         ..Tokens::default()
     };
-    (!tokens.is_empty()).then(|| Usage {
-        model,
-        context_tokens: it.prompt_tokens,
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
-    })
+    (!tokens.is_empty()).then(|| Usage { model, ..Usage::of_prompt(tokens) })
 }
 
 pub(super) fn sent(sent: &Sent<'_>, stored: &Stored) -> Vec<Part> {
@@ -179,9 +175,7 @@ pub(super) fn ran(it: &ccreq::ToolCall, stored: &Stored) -> Message {
         it.response.iter().map(String::as_str).partition(is_image);
     let mut result = result(id, texts.join("\n"));
     let metadata = it.metadata.as_ref().and_then(|it| Document::parse(it.as_str().into()).ok());
-    if let Some(code) = metadata.and_then(|it| it.root().peek("exitCode")) {
-        result.exited(code);
-    }
+    result.exited(metadata.and_then(|it| it.root().peek("exitCode")));
     let mut message = Message::new(Role::Tool, &*it.id, it.time);
     message.parts.push(Part::ToolResult(result));
     message.parts.extend(images.into_iter().map(|url| image_at(url, stored)));

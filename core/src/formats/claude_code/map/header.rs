@@ -85,8 +85,7 @@ impl Header {
         {
             self.has_own_line = id == header.id;
             if !self.has_own_line && line.forked_from().is_none() {
-                header.forked_from =
-                    Some(Fork { key: Some(format!("{}:{id}", header.agent)), message_id: None });
+                header.forked_from = Some(Fork::of(&header.agent, &id));
             }
         }
     }
@@ -126,7 +125,7 @@ impl Header {
             let id = format!("cost-{}", start.map_or(0, Timestamp::as_millis));
             let mut message = Message::new(Role::System, &id, out.header.updated_at);
             message.origin_key = start.map(|_| id);
-            let tokens = Tokens { costs: vec![Cost::new(amount, "USD")], ..Tokens::default() };
+            let tokens = Tokens { costs: vec![Cost::usd(amount)], ..Tokens::default() };
             message.usage.push(Usage::new(UsageScope::Run, tokens));
             out.message(MAIN, message)?;
         }

@@ -10,7 +10,7 @@ mod tree;
 
 use super::layout;
 use crate::container::Input;
-use crate::formats::support::{Place, Sink};
+use crate::formats::support::Sink;
 use crate::model::Result;
 use header::Header;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ pub(super) fn session(first: &Input, others: &[PathBuf], out: &mut Sink<'_>) -> 
     let (mut header, mut subagents) = (Header::default(), Arc::<Subagents>::default());
     let tree = Transcript::read(first, &mut header, &mut subagents, out)?;
     for path in others {
-        let input = out.cx.open(&Place::File(path.clone()));
+        let input = out.cx.open_file(path);
         let mut own = header.for_subagent();
         let outcome =
             input.and_then(|input| Transcript::read(&input, &mut own, &mut subagents, out));

@@ -89,9 +89,7 @@ fn refine(result: &mut ToolResult, line: User<'_>, twin: Option<Json<'_>>) {
     } else if refused || line.tool_denial_kind().is_some() {
         result.status = Some(ToolStatus::Denied);
     }
-    if let Some(code) = code {
-        result.exited(code);
-    }
+    result.exited(code);
 }
 
 fn describe(edit: &mut FileEdit, result: &ToolResult, twin: Option<ToolUseResult<'_>>) {

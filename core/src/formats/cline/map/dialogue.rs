@@ -24,7 +24,7 @@ impl Spawns {
         let spawn = |part: &Part| match part {
             Part::ToolCall(call) if call.category == ToolCategory::Agent => {
                 let keys = ["message", "task", "content"];
-                let prompt = keys.iter().find_map(|key| reply::argument(call, key))?;
+                let prompt = call.argument(&keys)?;
                 Some((hash(prompt.trim()), call.id.clone()))
             }
             _ => None,
@@ -94,17 +94,15 @@ impl Dialogue {
             }
             let mut told = None;
             match &*call.name {
-                "attempt_completion" => {
-                    told = reply::argument(&call, "result").and_then(Part::text)
-                }
+                "attempt_completion" => told = call.argument(&["result"]).and_then(Part::text),
                 "plan_mode_respond" | "plan_mode_response" | "act_mode_respond" => {
-                    told = reply::argument(&call, "response").and_then(Part::text);
+                    told = call.argument(&["response"]).and_then(Part::text);
                 }
                 "summarize_task" | "condense" => {
-                    told = Some(Part::compaction(reply::argument(&call, "context")));
+                    told = Some(Part::compaction(call.argument(&["context"])));
                 }
                 "use_mcp_tool" | "access_mcp_resource" => {
-                    call.mcp_server = reply::argument(&call, "server_name");
+                    call.mcp_server = call.argument(&["server_name"]);
                 }
                 "fast_edit_file" | "new_rule" => call.category = ToolCategory::Edit,
                 name => {

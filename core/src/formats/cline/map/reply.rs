@@ -1,7 +1,6 @@
 //! What the model wrote: prose, reasoning and calls in one text, marked by tags. Values are not
 //! escaped and the text may stop anywhere, so this is no XML.
 
-use crate::container::json::{Document, Str};
 use crate::formats::support::{edits, paths, tags, tools};
 use crate::model::{FileEdit, Part, RawJson, ToolCall};
 
@@ -84,15 +83,10 @@ fn arguments(mut body: &str) -> RawJson {
     RawJson::object(members)
 }
 
-pub(super) fn argument(call: &ToolCall, key: &str) -> Option<String> {
-    let input = Document::parse(call.input.as_str().into()).ok()?;
-    input.root().peek::<Str<'_>>(key).map(Into::into)
-}
-
 pub(super) fn file_edits(call: &ToolCall, cwd: Option<&str>) -> Vec<FileEdit> {
     let mut edits = edits::of_call(call, cwd);
     // Roo can change several files in one call.
-    for file in argument(call, "args").iter().flat_map(|args| args.split("<file>")) {
+    for file in call.argument(&["args"]).iter().flat_map(|args| args.split("<file>")) {
         edits.extend(tags::inner(file, "path").map(|path| FileEdit {
             path: paths::resolve(cwd, path.trim()),
             diff: Some(file.to_owned()),
@@ -100,7 +94,7 @@ pub(super) fn file_edits(call: &ToolCall, cwd: Option<&str>) -> Vec<FileEdit> {
         }));
     }
     for edit in edits.iter_mut().filter(|edit| edit.diff.is_none()) {
-        edit.diff = argument(call, "code_edit");
+        edit.diff = call.argument(&["code_edit"]);
     }
     edits.into_iter().flat_map(replacements).collect()
 }

@@ -71,9 +71,7 @@ pub(super) fn settle(result: &mut ToolResult, body: &str, is_command: bool, fail
     let plain =
         if failed { Some(ToolStatus::Error) } else { (!is_command).then_some(ToolStatus::Ok) };
     result.status = told.or(plain);
-    if let Some(code) = is_command.then(|| exit_code(body)).flatten() {
-        result.exited(code);
-    }
+    result.exited(is_command.then(|| exit_code(body)).flatten());
 }
 
 fn exit_code(body: &str) -> Option<i64> {

@@ -87,7 +87,7 @@ impl Shown {
                 call.category = ToolCategory::Edit;
             }
             "listFilesTopLevel" | "listFilesRecursive" => call.category = ToolCategory::Search,
-            _ => call.mcp_server = reply::argument(&call, "serverName"),
+            _ => call.mcp_server = call.argument(&["serverName"]),
         }
         self.is_draft = false;
         self.reply.parts.push(Part::ToolCall(call));

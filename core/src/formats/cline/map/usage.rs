@@ -45,7 +45,7 @@ impl Counted {
     }
 
     pub(super) fn cost(cost: Option<f64>) -> Self {
-        let costs = cost.map(|cost| Cost::new(cost, "USD")).into_iter().collect();
+        let costs = cost.map(Cost::usd).into_iter().collect();
         Self { tokens: Tokens { costs, ..Tokens::default() }, is_anthropic: false }
     }
 

@@ -219,6 +219,6 @@ fn result(block: ToolBlock<'_>) -> ToolResult {
         Some("success") => result.status.or(Some(ToolStatus::Ok)),
         _ => result.status,
     };
-    own.and_then(|it| it.peek("exitCode")).into_iter().for_each(|code| result.exited(code));
+    result.exited(own.and_then(|it| it.peek("exitCode")));
     result
 }

@@ -6,7 +6,7 @@ mod schema;
 pub use schema::*;
 
 use crate::container::json::{Checker, Json};
-use crate::formats::support::{Context, Family, Listed, Place, Store, fallback_id, file_name};
+use crate::formats::support::{Context, Family, Listed, Place, Store, file_name, id_or_fallback};
 use crate::model::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ fn index_of(path: &Path) -> Option<PathBuf> {
 /// These records have common names, so only the lack of other members tells them.
 fn has_only(json: Json<'_>, needed: &[&str], optional: &[&str]) -> bool {
     let is_listed = |key: &str| needed.contains(&key) || optional.contains(&key);
-    needed.iter().all(|key| json.has(key)) && json.children().all(|it| is_listed(&it.key()))
+    json.has_all(needed) && json.children().all(|it| is_listed(&it.key()))
 }
 
 impl Family for CodeBuddyIde {
@@ -69,8 +69,7 @@ impl Family for CodeBuddyIde {
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         let listed = Listed::open(&store.cx.open(first)?, &LISTS)?;
         let folder = first.path().filter(|it| file_name(it) == "index.json").and_then(Path::parent);
-        let id =
-            folder.map_or_else(|| fallback_id(&listed.input), |it| Ok(file_name(it).into()))?;
+        let id = id_or_fallback(folder.map(file_name), &listed.input)?;
         store.session(CONVERSATION, &id, |out| map::conversation(&listed, folder, out))
     }
 
@@ -80,14 +79,11 @@ impl Family for CodeBuddyIde {
         listed.validate_list::<Request>("requests", checker)
     }
 
-    #[cfg(feature = "schema")]
-    fn schemas(&self) -> Vec<(&'static str, schemars::Schema)> {
-        vec![
-            ("workspace", schemars::schema_for!(Workspace)),
-            ("conversation", schemars::schema_for!(Conversation)),
-            ("message", schemars::schema_for!(Message)),
-            ("message-body", schemars::schema_for!(Body)),
-            ("message-extra", schemars::schema_for!(Extra)),
-        ]
+    schemas! {
+        "workspace" => Workspace,
+        "conversation" => Conversation,
+        "message" => Message,
+        "message-body" => Body,
+        "message-extra" => Extra,
     }
 }

@@ -6,7 +6,7 @@ use crate::container::Input;
 use crate::container::json::{self, List, Str};
 use crate::formats::codex::{DOCUMENT, Document, SessionMeta};
 use crate::formats::openai_responses::Item;
-use crate::formats::support::{MAIN, Store, fallback_id, origin_key};
+use crate::formats::support::{MAIN, Store, id_or_fallback, origin_key};
 use crate::model::Result;
 
 pub(in super::super) fn document(input: &Input, store: &mut Store<'_>) -> Result<()> {
@@ -14,7 +14,7 @@ pub(in super::super) fn document(input: &Input, store: &mut Store<'_>) -> Result
     let root = document.as_ref().map(|document| Document::from(document.root()));
     let meta = root.and_then(Document::session);
     let id = meta.and_then(SessionMeta::id).filter(|id| !id.is_empty());
-    let id = id.map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(id, input)?;
     store.session(DOCUMENT, &id, |out| {
         out.source(input);
         out.report(damage);

@@ -15,7 +15,7 @@ use super::layout::{self, Head};
 use super::{Envelope, ROLLOUT, Record, SessionMeta, TRAE, titles};
 use crate::container::json::{Json, List};
 use crate::container::{Input, hash};
-use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Store, fallback_id};
+use crate::formats::support::{ChatNo, MAIN, Place, Resumable, Sink, Store, id_or_fallback};
 use crate::model::{Chat, Fork, Git, Result};
 use chain::Rollout;
 use copied::Copied;
@@ -31,7 +31,7 @@ pub(super) fn rollouts(
     store: &mut Store<'_>,
 ) -> Result<()> {
     let head = layout::head(first, store.cx);
-    let id = head.session().map_or_else(|| fallback_id(input), |id| Ok(id.to_owned()))?;
+    let id = id_or_fallback(head.session(), input)?;
     store.session(ROLLOUT, &id, |out| {
         let mut threads: Vec<Vec<Rollout>> = Vec::new();
         let mut places = HashMap::new();
@@ -89,8 +89,7 @@ fn chain(files: Vec<Rollout>, thread: &mut Thread, out: &mut Sink<'_>) -> Result
         let named = own.iter().find_map(|file| file.head.forked_from.as_ref());
         let mut lenders = borrowed.iter().map(|file| &file.head.thread);
         let parent = named.or_else(|| lenders.rfind(|id| **id != own[0].head.thread)?.as_ref());
-        let key = parent.map(|id| format!("{}:{id}", out.header.agent));
-        out.header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
+        out.header.forked_from = parent.map(|id| Fork::of(&out.header.agent, id));
     }
     Ok(())
 }

@@ -64,7 +64,7 @@ impl Ending {
             result.status = self.status.or(result.status);
         }
         result.duration_ms = result.duration_ms.or(self.duration_ms);
-        self.exit_code.into_iter().for_each(|code| result.exited(code));
+        result.exited(self.exit_code);
     }
 }
 
@@ -145,7 +145,7 @@ fn unwrap_json(result: &mut ToolResult) -> Option<()> {
     let metadata = document.root().get("metadata")?;
     result.text = document.root().peek::<Str<'_>>("output")?.into();
     result.duration_ms = metadata.peek("duration_seconds").map(millis);
-    result.exited(metadata.peek("exit_code")?);
+    result.exited(Some(metadata.peek("exit_code")?));
     Some(())
 }
 
@@ -166,7 +166,7 @@ fn strip_header(result: &mut ToolResult) -> Option<()> {
     // A script "completes" even when its commands fail.
     result.status = header.starts_with("Script failed").then_some(ToolStatus::Error);
     (result.duration_ms, result.text) = (seconds.map(millis), body.to_owned());
-    code.into_iter().for_each(|code| result.exited(code));
+    result.exited(code);
     Some(())
 }
 

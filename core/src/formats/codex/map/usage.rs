@@ -2,7 +2,7 @@
 
 use crate::container::{Hashes, hash};
 use crate::formats::codex::{TokenCount, TokenUsage, UsageRecord};
-use crate::model::{Tokens, Usage, UsageScope};
+use crate::model::{Tokens, Usage};
 
 #[derive(Clone, Default)]
 pub(super) struct Meter {
@@ -78,10 +78,7 @@ fn tokens(usage: TokenUsage<'_>) -> Tokens {
 }
 
 fn usage(tokens: Tokens) -> Usage {
-    Usage {
-        context_tokens: tokens.input,
-        ..Usage::new(UsageScope::Call, tokens.without_cached_input())
-    }
+    Usage::of_prompt(tokens)
 }
 
 fn growth(mut total: Tokens, before: Option<&Tokens>) -> Tokens {

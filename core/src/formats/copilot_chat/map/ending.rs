@@ -40,9 +40,7 @@ pub(super) fn model(
 pub(super) fn is_answered(request: Request<'_>, plan: &Plan<'_>) -> bool {
     let keys =
         ["result", "modelState", "responseErrorDetails", "completionTokens", "copilotCredits"];
-    !plan.parts.is_empty()
-        || keys.iter().any(|key| request.json().has(key))
-        || request.is_canceled() == Some(true)
+    !plan.parts.is_empty() || request.json().has_any(&keys) || request.is_canceled() == Some(true)
 }
 
 fn error(request: Request<'_>) -> Option<ErrorDetails<'_>> {

@@ -170,9 +170,7 @@ impl Outcome {
             let state = terminal.state();
             self.result.duration_ms = state.and_then(|state| state.duration()).map(|ms| ms as u64);
             let stated = || stated_exit_code(&self.result.text);
-            if let Some(code) = state.and_then(|state| state.exit_code()).or_else(stated) {
-                self.result.exited(code);
-            }
+            self.result.exited(state.and_then(|state| state.exit_code()).or_else(stated));
         } else if self.told || has_outcome(part, data) {
             self.result.status = self.result.status.or(Some(ToolStatus::Ok));
         }

@@ -140,8 +140,7 @@ impl Log {
             }
             Record::Info(_) => {
                 if let Some(parent) = fork::parent(record) {
-                    let key = Some(format!("{}:{parent}", out.header.agent));
-                    out.header.forked_from = Some(Fork { key, message_id: None });
+                    out.header.forked_from = Some(Fork::of(&out.header.agent, &parent));
                     self.settle(self.message(Role::System, json, out), Ledger::close, out)?;
                 }
             }

@@ -168,7 +168,7 @@ impl Parts {
         if let Some(code) =
             exit_code(data).or_else(|| trailer(&result.text).filter(|_| call.is_shell))
         {
-            result.exited(code);
+            result.exited(Some(code));
         }
         result.duration_ms = time.zip(call.started).and_then(|(end, start)| end.since(start));
         if result.status.is_some_and(|status| status != ToolStatus::Ok) {

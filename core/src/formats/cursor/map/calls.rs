@@ -105,9 +105,7 @@ pub(super) fn result(
         None | Some(ToolStatus::Ok) if failed => Some(ToolStatus::Error),
         status => status,
     };
-    if let Some(code) = output.and_then(|it| it.exit_code_v2().or(it.exit_code())) {
-        result.exited(code);
-    }
+    result.exited(output.and_then(|it| it.exit_code_v2().or(it.exit_code())));
     let has_edited =
         call.category == ToolCategory::Edit && matches!(result.status, None | Some(ToolStatus::Ok));
     let edits = if has_edited { edits(tool, call, output, database, out)? } else { Vec::new() };

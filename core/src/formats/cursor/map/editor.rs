@@ -241,7 +241,7 @@ fn conversation(
     let spawns = bubbles.finish(out)?;
     let spend = composer.and_then(Composer::usage_data).into_iter().flat_map(Map::iter);
     let usage = spend.filter_map(|(model, spend)| {
-        let costs = vec![Cost::new(spend.cost_in_cents()? / 100.0, "USD")];
+        let costs = vec![Cost::usd(spend.cost_in_cents()? / 100.0)];
         let usage = Usage::new(UsageScope::Run, Tokens { costs, ..Tokens::default() });
         Some(Usage { model: Some(model.into()), ..usage })
     });

@@ -254,7 +254,7 @@ fn tool(stored: ModelMessage<'_>, message: &mut Message, turns: &mut Turns<'_>, 
         let code = step.exit_code.or_else(|| exit_code(outcome?));
         let code = code.or_else(|| is_shell.then(printed)?);
         result.status = step.status.or_else(|| status(outcome?)).or(result.status);
-        code.into_iter().for_each(|code| result.exited(code));
+        result.exited(code);
         result.duration_ms = step.completed.and_then(|end| end.since(step.started?));
         parts.extend(step.edit.map(Part::FileEdit));
     }

@@ -35,18 +35,13 @@ fn to_text(json: Json<'_>) -> String {
     json.as_str().map_or_else(|| json.to_raw_json().to_string(), Into::into)
 }
 
-/// A string among the arguments of a call.
-fn argument(call: &ToolCall, name: &str) -> Option<String> {
-    filled(Document::parse(call.input.as_str().into()).ok()?.root().peek(name))
-}
-
 /// Adds what only Cursor's names tell.
 fn classify(call: &mut ToolCall) {
     match &*call.name {
         "Delete" | "EditNotebook" | "edit_notebook" | "reapply" => {
             call.category = ToolCategory::Edit
         }
-        "CallMcpTool" => call.mcp_server = argument(call, "server"),
+        "CallMcpTool" => call.mcp_server = call.argument(&["server"]).filter(|it| !it.is_empty()),
         name if name.starts_with("mcp-") => call.category = ToolCategory::Mcp,
         _ => {}
     }

@@ -4,7 +4,7 @@ use super::super::{
     DOCUMENT, LINES, LineBlock, TEXT, Transcript, TranscriptLine, TranscriptMessage, TurnEnd,
     layout,
 };
-use super::{argument, classify, filled, find_title, prompt, text};
+use super::{classify, filled, find_title, prompt, text};
 use crate::container::json::{Checker, Json, List, Str, Text};
 use crate::container::{Input, Probe, hash};
 use crate::formats::Records;
@@ -63,7 +63,7 @@ pub(crate) fn read(first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> 
 }
 
 fn subagent(path: &Path, tasks: &mut Tasks, out: &mut Sink<'_>) -> Result<()> {
-    let input = out.cx.open(&Place::File(path.to_owned()))?;
+    let input = out.cx.open_file(path)?;
     let parent = Some(out.spawned_by(None));
     let chat = out.chat(Chat { parent, ..Chat::new(ChatKind::Subagent, stem(path)) })?;
     Talk::read(&input, chat, format!("{}/", stem(path)), tasks, out)
@@ -207,8 +207,8 @@ impl Talk {
             if call.category == ToolCategory::Agent {
                 spawns += 1;
                 call.id = format!("{}.task{spawns}", message.id);
-                let [prompt, title, agent] =
-                    ["prompt", "description", "subagent_type"].map(|name| argument(&call, name));
+                let [prompt, title, agent] = ["prompt", "description", "subagent_type"]
+                    .map(|name| call.argument(&[name]).filter(|it| !it.is_empty()));
                 let task = Task { call: call.id.clone(), title, agent };
                 let key = hash(prompt.unwrap_or_default().trim());
                 self.tasks.update(key, Vec::new, |alike| alike.push(task));

@@ -1,7 +1,7 @@
 //! Calls, and what the events before their results tell of them.
 
 use super::{Spawn, content, task_key};
-use crate::container::json::{Document, Json, List, Str};
+use crate::container::json::{Json, List, Str};
 use crate::formats::deepseek::{self as native, Approval, Block, Call, Diff, EditMeta, Job, Step};
 use crate::formats::support::{ChatNo, Sink, edits, paths, tools};
 use crate::model::{
@@ -37,11 +37,6 @@ pub(super) fn call(id: String, name: &str, input: RawJson) -> ToolCall {
     ToolCall { category: category(name), ..tools::call(id, name, input) }
 }
 
-fn argument(call: &ToolCall, key: &str) -> Option<String> {
-    let input = Document::parse(call.input.as_str().into()).ok()?;
-    input.root().peek::<Str<'_>>(key).map(String::from)
-}
-
 fn id_of(call: Call<'_>) -> Str<'_> {
     call.sub_call_id().or_else(|| call.call_id()).or_else(|| call.id()).unwrap_or_default()
 }
@@ -64,7 +59,7 @@ impl Calls {
         });
         if let Some(call) = call.as_ref().filter(|_| out.wants(Detail::Full))
             && category == ToolCategory::Edit
-            && argument(call, "command").as_deref() != Some("view")
+            && call.argument(&["command"]).as_deref() != Some("view")
         {
             open.edits = edits::of_call(call, self.cwd.as_deref());
         }
@@ -81,7 +76,7 @@ impl Calls {
     ) -> Result<()> {
         let spawn = |part: &Part| match part {
             Part::ToolCall(call) if call.category == ToolCategory::Agent && !message.inherited => {
-                Some((call.id.clone(), argument(call, "prompt").as_deref().map(task_key)))
+                Some((call.id.clone(), call.argument(&["prompt"]).as_deref().map(task_key)))
             }
             _ => None,
         };
@@ -150,7 +145,7 @@ impl Calls {
         let was_killed =
             note.is_some_and(|it| it.starts_with("timed out") || it.starts_with("killed by"));
         match open.exit_code.or_else(|| note?.strip_prefix("exit code: ")?.parse().ok()) {
-            Some(code) => result.exited(code),
+            Some(code) => result.exited(Some(code)),
             None if was_killed => result.status = Some(ToolStatus::Error),
             None => {}
         }

@@ -177,8 +177,7 @@ impl Log {
         }
         if self.chat == MAIN {
             out.header.created_at = header.created_at();
-            let fork = |id| Fork { key: Some(format!("{}:{id}", out.cx.agent)), message_id: None };
-            out.header.forked_from = header.parent_session().map(fork);
+            out.header.forked_from = header.parent_session().map(|id| Fork::of(out.cx.agent, &id));
         }
     }
 

@@ -10,7 +10,7 @@ use crate::container::Input;
 use crate::container::json::List;
 use crate::formats::gemini_parts::Content;
 use crate::formats::support::{
-    ChatNo, Facts, Listed, Loader, MAIN, Place, Sink, Store, fallback_id, file_name, stem,
+    ChatNo, Facts, Listed, Loader, MAIN, Sink, Store, file_name, id_or_fallback, stem,
 };
 use crate::model::{Chat, ChatKind, ChatParent, Result, Timestamp};
 use chat::Mapper;
@@ -49,14 +49,14 @@ pub(super) fn session(
         let listed = Listed::open(&first.without_progress(), &["messages"])?;
         id = Conversation::from(listed.head()).session_id().map(Cow::into_owned);
     }
-    let id = id.map_or_else(|| fallback_id(first), Ok)?;
+    let id = id_or_fallback(id, first)?;
     store.session(format, &id, |out| {
         project::from_store(first, out)?;
         let seen = (!others.is_empty()).then(Facts::default);
         let mut shared = Shared { seen, ..Shared::default() };
         shared.file(first, head, head.is_subagent, out)?;
         for path in others {
-            let outcome = out.cx.open(&Place::File(path.clone())).and_then(|input| {
+            let outcome = out.cx.open_file(path).and_then(|input| {
                 let head = Head::of(&input)?;
                 let is_subagent = head.is_subagent || head.has_task || shared.awaits(&head, out);
                 shared.file(&input, &head, is_subagent, out)
@@ -150,7 +150,7 @@ pub(super) fn checkpoint(input: &Input, way: &'static str, store: &mut Store<'_>
         return store.report(listed.diagnostics());
     }
     let name = input.path().and_then(|path| file_name(path).strip_suffix(".json"));
-    let name = name.map_or_else(|| fallback_id(input), |name| Ok(name.to_owned()))?;
+    let name = id_or_fallback(name, input)?;
     // A tag is unique only in its project.
     let project = input.path().and_then(super::layout::project_folder).map(file_name);
     let id = project.map_or_else(|| name.clone(), |project| format!("{project}-{name}"));

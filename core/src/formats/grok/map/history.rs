@@ -75,7 +75,7 @@ fn result(call: &str, text: String) -> ToolResult {
         text.strip_prefix("exit: ").and_then(|it| it.split_whitespace().next()?.parse().ok());
     let mut result =
         ToolResult { status: super::tools::failure(&text), ..ToolResult::new(call, text, None) };
-    code.into_iter().for_each(|code| result.exited(code));
+    result.exited(code);
     result
 }
 

@@ -10,7 +10,7 @@ mod usage;
 use super::{HISTORY, PromptContext, Record, Summary, UPDATES, is_history, layout};
 use crate::container::json::{List, Owned};
 use crate::container::{Input, hash};
-use crate::formats::support::{ChatNo, Facts, MAIN, Place, Sink, Store, fallback_id, file_name};
+use crate::formats::support::{ChatNo, Facts, MAIN, Place, Sink, Store, file_name, id_or_fallback};
 use crate::model::{Chat, ChatKind, ChatParent, Fork, Git, Result};
 use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ pub(super) fn session(first: &Place, others: &[PathBuf], store: &mut Store<'_>) 
         record.params().unwrap_or(record.bare()).session_id().map(String::from)
     });
     let id = named.or_else(|| top.map(|folder| file_name(folder).to_owned()));
-    let id = id.filter(|id| !id.is_empty()).map_or_else(|| fallback_id(&input), Ok)?;
+    let id = id_or_fallback(id.filter(|id| !id.is_empty()), &input)?;
     let format = if is_history(first, store.cx) { HISTORY } else { UPDATES };
     store.session(format, &id, |out| {
         let (mut spawns, summary) = (Spawns::default(), summary(top, out)?);
@@ -137,13 +137,9 @@ fn describe(folder: Option<&Path>, summary: Option<Summary<'_>>, out: &mut Sink<
     let remote = List::each(summary.git_remotes()).next();
     header.git = Git::known(summary.head_branch(), summary.head_commit(), remote);
     if let Some(parent) = summary.parent_session_id().filter(|_| !summary.is_subagent()) {
-        header.forked_from = Some(fork(&header.agent, &parent));
+        header.forked_from = Some(Fork::of(&header.agent, &parent));
     }
     Ok(())
-}
-
-fn fork(agent: &str, parent: &str) -> Fork {
-    Fork { key: Some(format!("{agent}:{parent}")), message_id: None }
 }
 
 /// A group of sessions is named after it, unless that would be too long.

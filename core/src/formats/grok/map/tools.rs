@@ -99,7 +99,7 @@ impl Calls {
         let timed_out = command.and_then(CommandOutput::timed_out) == Some(true);
         let mut result = ToolResult::new(&*id, text.unwrap_or_default(), Some(failed || timed_out));
         result.status = failure(&result.text).filter(|_| failed).or(result.status);
-        command.and_then(CommandOutput::exit_code).into_iter().for_each(|code| result.exited(code));
+        result.exited(command.and_then(CommandOutput::exit_code));
         result.duration_ms = time.zip(started).and_then(|(end, start)| end.since(start));
         let edit = |edit| Part::FileEdit(FileEdit { call_id: Some(id.to_string()), ..edit });
         let edits = edits.into_iter().filter(|_| !failed).map(edit);

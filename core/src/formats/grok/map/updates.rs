@@ -3,13 +3,13 @@
 use super::sent::{self, Places, Sent};
 use super::tools::{self, Calls};
 use super::usage::Counted;
-use super::{Log, Spawn, Spawns, fork, prompt};
+use super::{Log, Spawn, Spawns, prompt};
 use crate::container::json::Text;
 use crate::container::{Input, hash};
 use crate::formats::grok::{Chunk, Meta, Record, Subagent, ToolCall, TurnCompleted, Update};
 use crate::formats::support::{MAIN, MessageNo, Resumable, Sink, is_uuid};
 use crate::model::{
-    ChatParent, Detail, Message, MessageStatus, Part, Ref, Result, Role, Timestamp,
+    ChatParent, Detail, Fork, Message, MessageStatus, Part, Ref, Result, Role, Timestamp,
 };
 
 pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
@@ -36,7 +36,7 @@ pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Re
         if let Some(parent) =
             maker.filter(|_| inherited && log.chat == MAIN && log.summary.is_none())
         {
-            out.header.forked_from = Some(fork(&out.header.agent, parent));
+            out.header.forked_from = Some(Fork::of(&out.header.agent, parent));
         }
         state.at = At {
             number,

@@ -42,7 +42,7 @@ impl Counted {
                 }
             }
             let [input, cache_read, cache_write, output, reasoning, ticks] = counts;
-            let costs = ticks.map(|it| Cost::new(it as f64 / 1e10, "USD")).into_iter().collect();
+            let costs = ticks.map(|it| Cost::usd(it as f64 / 1e10)).into_iter().collect();
             let tokens =
                 Tokens { input, cache_read, cache_write, output, reasoning, costs, partial };
             (partial || counts.iter().flatten().any(|count| *count > 0)).then(|| Usage {

@@ -47,7 +47,7 @@ pub(super) fn call(id: &str, event: AgentEvent<'_>, with_input: bool) -> ToolCal
 
 /// Whether a block tells how its call ended.
 pub(super) fn has_ended(action: Action<'_>) -> bool {
-    let tells = ["status", "output", "details", "changes"].iter().any(|key| action.json().has(key));
+    let tells = action.json().has_any(&["status", "output", "details", "changes"]);
     action.exit_code().is_some() || (tells && !action.block().is_running())
 }
 
@@ -62,7 +62,7 @@ pub(super) fn outcome(id: &str, action: Action<'_>, cwd: Option<&str>) -> Vec<Pa
         Some("CANCELED" | "CANCELLED") => Some(ToolStatus::Cancelled),
         _ => None,
     };
-    action.exit_code().into_iter().for_each(|code| result.exited(code));
+    result.exited(action.exit_code());
     let changes = action.changes().filter(|_| matches!(result.status, None | Some(ToolStatus::Ok)));
     let edits = List::each(changes).filter_map(|change| edit(id, change, cwd));
     std::iter::once(Part::ToolResult(result)).chain(edits.map(Part::FileEdit)).collect()

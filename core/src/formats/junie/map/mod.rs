@@ -7,14 +7,14 @@ use super::blocks::Plan;
 use super::{AgentEvent, Block, EVENTS, Envelope, ModelUsage, Record};
 use crate::container::json::{List, Str};
 use crate::container::{HashedMap, Hashes, Input, hash};
-use crate::formats::support::{Loader, Resumable, Sink, Store, fallback_id, file_name, is_uuid};
+use crate::formats::support::{Loader, Resumable, Sink, Store, file_name, id_or_fallback, is_uuid};
 use crate::model::{Cost, Result, Tokens, Usage, UsageScope};
 use writer::Writer;
 
 pub(super) fn session(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let path = input.path().filter(|path| file_name(path) == "events.jsonl");
     let folder = path.and_then(|path| path.parent()).filter(|it| !file_name(it).is_empty());
-    let id = folder.map_or_else(|| fallback_id(input), |it| Ok(file_name(it).to_owned()))?;
+    let id = id_or_fallback(folder.map(file_name), input)?;
     store.session(EVENTS, &id, |out| {
         let mut survey = Survey::default();
         out.log::<Record, _>(input, (), &mut survey, |survey, out, record, number| {
@@ -141,7 +141,7 @@ pub(super) fn usage(call: ModelUsage<'_>) -> Option<Usage> {
         cache_read: call.cache_input_tokens(),
         cache_write: call.cache_create_tokens().or_else(|| call.cache_create_input_tokens()),
         output: call.output_tokens(),
-        costs: call.cost().map(|cost| Cost::new(cost, "USD")).into_iter().collect(),
+        costs: call.cost().map(Cost::usd).into_iter().collect(),
         ..Tokens::default()
     };
     let sent = [tokens.input, tokens.cache_read, tokens.cache_write];

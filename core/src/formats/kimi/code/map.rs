@@ -83,8 +83,7 @@ fn header(folder: &Path, state: State<'_>, out: &mut Sink<'_>) -> bool {
             && original().is_some_and(|it| it.is_dir() || it.with_extension("jsonl").exists())
     });
     let source = state.forked_from().or(migrated.clone());
-    header.forked_from =
-        source.map(|id| Fork { key: Some(format!("{}:{id}", header.agent)), message_id: None });
+    header.forked_from = source.map(|id| Fork::of(&header.agent, &id));
     migrated.is_some()
 }
 

@@ -5,7 +5,7 @@ use crate::container::Input;
 use crate::container::json::{Checker, List};
 use crate::container::sqlite::{Database, Table};
 use crate::formats::kiro::{CLASSIC, parts};
-use crate::formats::support::{Listed, MAIN, Sink, Store, fallback_id};
+use crate::formats::support::{Listed, MAIN, Sink, Store, id_or_fallback};
 use crate::model::{Detail, Message, Part, Result, Role, Timestamp, ToolStatus};
 use std::collections::BTreeMap;
 
@@ -67,7 +67,7 @@ pub(in crate::formats::kiro) fn validate(database: &Database, checker: &mut Chec
 pub(in crate::formats::kiro) fn file(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let listed = Listed::open(input, &["history"])?;
     let id = Conversation::from(listed.head()).conversation_id();
-    let id = id.map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(id, input)?;
     store.session(CLASSIC, &id, |out| conversation(&listed, out))
 }
 

@@ -5,7 +5,7 @@ use crate::container::json::{Json, List, Owned};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::kiro::{LOG, is_header, parts};
 use crate::formats::support::{
-    ChatNo, Children, Facts, MAIN, Place, Positions, Resumable, Sink, Store, Thread, fallback_id,
+    ChatNo, Children, Facts, MAIN, Positions, Resumable, Sink, Store, Thread, fallback_id,
     origin_key, stem,
 };
 use crate::model::{
@@ -30,7 +30,7 @@ pub(in crate::formats::kiro) fn read(
         let mut children = Children::default();
         for path in others {
             let chat = children.start(out, Chat::new(ChatKind::Subagent, stem(path)))?;
-            let input = out.cx.open(&Place::File(path.to_path_buf()));
+            let input = out.cx.open_file(path);
             let outcome = input.and_then(|input| log(&input, chat, out));
             out.tolerate(outcome)?;
         }

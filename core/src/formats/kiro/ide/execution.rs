@@ -3,7 +3,7 @@
 use super::schema::{Action, ActionInput, ActionOutput, Execution};
 use crate::container::json::{Json, Text};
 use crate::formats::kiro::parts;
-use crate::formats::support::{Context, Listed, MAIN, Place, Sink, Thread, paths};
+use crate::formats::support::{Context, Listed, MAIN, Sink, Thread, paths};
 use crate::model::{
     Detail, EditOp, FileEdit, Message, MessageStatus, Part, Result, Role, ToolCategory, ToolResult,
     ToolStatus,
@@ -38,7 +38,7 @@ pub(super) fn index(storage: &Path, cx: &Context) -> Arc<HashMap<String, PathBuf
 
 /// Each execution also holds the whole conversation before it, which stays in the file.
 fn open(path: &Path, cx: &Context) -> Result<Listed> {
-    let input = cx.open(&Place::File(path.to_owned()))?;
+    let input = cx.open_file(path)?;
     Listed::open(&input, &["actions", "context.messages", "input.data.messages"])
 }
 
@@ -152,6 +152,6 @@ fn answer_to(id: &str, action: Action<'_>) -> Part {
         _ => None,
     };
     let code = action.output().and_then(|it| ActionOutput::from(it).exit_code());
-    code.into_iter().for_each(|code| result.exited(code));
+    result.exited(code);
     Part::ToolResult(result)
 }

@@ -5,7 +5,7 @@ use super::schema::{self, ChatFile, Entry, IndexEntry, Session};
 use crate::container::json::List;
 use crate::container::{HashedMap, Input, hash};
 use crate::formats::kiro::{CHAT, Content, WORKSPACE, parts};
-use crate::formats::support::{Listed, MAIN, Sink, Store, fallback_id, file_name, paths};
+use crate::formats::support::{Listed, MAIN, Sink, Store, file_name, id_or_fallback, paths};
 use crate::model::{Diagnostic, DiagnosticCode, Part, Result, Role};
 use std::path::Path;
 
@@ -21,7 +21,7 @@ const INJECTED: [&str; 5] = [
 pub(in crate::formats::kiro) fn session(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let listed = Listed::open(input, &["history"])?;
     let head = Session::from(listed.head());
-    let id = head.session_id().map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(head.session_id(), input)?;
     store.session(WORKSPACE, &id, |out| {
         out.header.title = head.title().filter(|title| title != "New Session").map(Into::into);
         out.header.cwd = head.workspace_directory().map(|path| paths::from_uri(&path));
@@ -100,7 +100,7 @@ fn indexed(path: &Path, out: &mut Sink<'_>) -> Option<()> {
 pub(in crate::formats::kiro) fn chat(input: &Input, store: &mut Store<'_>) -> Result<()> {
     let listed = Listed::open(input, &["chat"])?;
     let head = ChatFile::from(listed.head());
-    let id = head.execution_id().map_or_else(|| fallback_id(input), |id| Ok(id.into()))?;
+    let id = id_or_fallback(head.execution_id(), input)?;
     store.session(CHAT, &id, |out| {
         let about = head.metadata();
         out.header.created_at = about.and_then(|it| it.start_time());

@@ -5,8 +5,8 @@ use crate::container::json::{List, Text};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::kiro::{Content, SESSION, is_header, layout, parts};
 use crate::formats::support::{
-    ChatNo, Children, MAIN, Place, Positions, Resumable, Sink, Store, Thread, fallback_id,
-    file_name, media, paths, stem,
+    ChatNo, Children, MAIN, Positions, Resumable, Sink, Store, Thread, file_name, id_or_fallback,
+    media, paths, stem,
 };
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, Message, MessageStatus, Part, Result, Role, ToolCategory,
@@ -21,7 +21,7 @@ pub(in crate::formats::kiro) fn read(
     store: &mut Store<'_>,
 ) -> Result<()> {
     let folder = input.path().and_then(layout::folder).filter(|it| !file_name(it).is_empty());
-    let id = folder.map_or_else(|| fallback_id(input), |it| Ok(file_name(it).to_owned()))?;
+    let id = id_or_fallback(folder.map(file_name), input)?;
     store.session(SESSION, &id, |out| {
         let model = folder.map(|folder| header(folder, out)).transpose()?.flatten();
         let orphan = input.path().filter(|path| folder.is_some() && path.parent() != folder);
@@ -41,7 +41,7 @@ pub(in crate::formats::kiro) fn read(
             log(input, MAIN, out)?;
         }
         for (path, chat) in logs {
-            let outcome = out.cx.open(&Place::File(path.into())).and_then(|it| log(&it, chat, out));
+            let outcome = out.cx.open_file(path).and_then(|it| log(&it, chat, out));
             out.tolerate(outcome)?;
         }
         Ok(())
@@ -245,7 +245,7 @@ impl Mapper {
         if is_denied || answer.status().is_some_and(|status| status == "denied") {
             result.status = Some(ToolStatus::Denied);
         }
-        code.into_iter().for_each(|code| result.exited(code));
+        result.exited(code);
         [Part::ToolResult(result)].into_iter().chain(files(answer.images())).collect()
     }
 

@@ -44,8 +44,7 @@ pub(super) fn session(
             header.archived = about.is_archived.then_some(true);
             header.interactive =
                 (log.is_of_kind("cron") || log.is_of_kind("hook")).then_some(false);
-            let key = about.original.as_ref().map(|id| format!("{}:{id}", out.cx.agent));
-            header.forked_from = key.map(|key| Fork { key: Some(key), message_id: None });
+            header.forked_from = about.original.as_ref().map(|id| Fork::of(out.cx.agent, id));
         }
         let mut mapper = Mapper::new(chat, &log.id, about.original, spawns, out);
         for place in &log.files {

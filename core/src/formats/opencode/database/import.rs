@@ -3,6 +3,7 @@
 use super::super::map::Head;
 use super::{MESSAGE, rows};
 use crate::container::sqlite::{Database, Row};
+use crate::formats::support::hex;
 use crate::model::Result;
 use sha1::{Digest, Sha1};
 
@@ -25,8 +26,7 @@ impl Task {
             return Ok(None);
         };
         // Only the digest in the session's id tells whose task it was.
-        let roos: String =
-            Sha1::digest(format!("roo:{id}")).iter().map(|it| format!("{it:02x}")).collect();
+        let roos = hex(&Sha1::digest(format!("roo:{id}")));
         let agent = if roos.starts_with(digest) { "roo" } else { "kilo" };
         let messages = database.select(&MESSAGE).columns(&[]).equal("session_id", &*key).rows()?;
         let is_imported = |row| rows::id(row).starts_with(IMPORTED_MESSAGE);

@@ -122,7 +122,7 @@ impl Head {
             cache_write: row.tokens_cache_write(),
             output: row.tokens_output(),
             reasoning: row.tokens_reasoning(),
-            costs: row.cost().map(|cost| Cost::new(cost, "USD")).into_iter().collect(),
+            costs: row.cost().map(Cost::usd).into_iter().collect(),
             partial: false,
         };
         row.fork_session_id().into_iter().for_each(|id| self.add_source(agent, &id));

@@ -1,11 +1,11 @@
 //! A call, its result and its edits, which one part holds.
 
-use super::super::{
-    self as native, InvocationPart, Times, ToolError, ToolMetadata, ToolPart, ToolState,
-};
 use super::draft::attachment;
 use super::{Draft, Transcript};
 use crate::container::json::{Json, List, Map, Str};
+use crate::formats::opencode::{
+    self as native, InvocationPart, Times, ToolError, ToolMetadata, ToolPart, ToolState,
+};
 use crate::formats::support::{Sink, edits, tools};
 use crate::model::{Detail, EditOp, Part, RawJson, ToolCall, ToolCategory, ToolResult, ToolStatus};
 
@@ -137,7 +137,7 @@ impl Transcript<'_> {
         };
         result.call_id.clone_from(&call.id);
         if let Some(code) = metadata.and_then(|it| it.exit()?.as_i64()) {
-            result.exited(code);
+            result.exited(Some(code));
         } else if call.category == ToolCategory::Shell {
             let kill = KILLS.iter().find(|(words, _)| result.text.contains(words));
             result.status = kill.map(|it| it.1).or(result.status);

@@ -16,7 +16,7 @@ pub(crate) struct Call {
 
 /// A cost of zero stands for a model without a price, too.
 fn costs(amount: Option<f64>) -> Vec<Cost> {
-    amount.filter(|it| *it > 1e-12).map(|it| Cost::new(it, "USD")).into_iter().collect()
+    amount.filter(|it| *it > 1e-12).map(Cost::usd).into_iter().collect()
 }
 
 impl Call {

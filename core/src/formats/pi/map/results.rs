@@ -54,9 +54,7 @@ fn settle(result: &mut ToolResult, category: ToolCategory, details: Option<Json<
         (_, Some("error")) => Some(ToolStatus::Error),
         _ => result.status,
     };
-    if let Some(code) = code.filter(|_| category == ToolCategory::Shell) {
-        result.exited(code);
-    }
+    result.exited(code.filter(|_| category == ToolCategory::Shell));
 }
 
 /// The name, arguments and success of each call that a script made: pi's, then Senpi's.

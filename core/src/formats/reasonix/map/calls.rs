@@ -1,6 +1,6 @@
 //! Calls and results. Providers leave ids out or repeat them, and then position pairs the two.
 
-use crate::container::json::{Document, List, Str};
+use crate::container::json::List;
 use crate::formats::openai_chat;
 use crate::formats::reasonix::{Call, Message};
 use crate::formats::support::{Sink, edits, paths, tools};
@@ -23,15 +23,10 @@ fn category(name: &str) -> ToolCategory {
     }
 }
 
-fn argument(call: &ToolCall, keys: &[&str]) -> Option<String> {
-    let input = Document::parse(call.input.as_str().into()).ok()?;
-    keys.iter().find_map(|key| input.root().peek::<Str<'_>>(key)).map(String::from)
-}
-
 /// Gives a call its category, and has its edits follow its result.
 pub(super) fn classify(call: &mut ToolCall, stored: Option<Call<'_>>, out: &mut Sink<'_>) {
     call.category = category(stored.and_then(Call::resolved_name).as_deref().unwrap_or(&call.name));
-    let capability = (call.name == "use_capability").then(|| argument(call, &["capability_id"]));
+    let capability = (call.name == "use_capability").then(|| call.argument(&["capability_id"]));
     match capability.flatten().as_ref().and_then(|id| id.split_once(':')) {
         Some(("task", _)) => call.category = ToolCategory::Agent,
         Some(("mcp-tool", tool)) => {
@@ -47,7 +42,7 @@ pub(super) fn classify(call: &mut ToolCall, stored: Option<Call<'_>>, out: &mut 
     let mut edits = edits::of_call(call, cwd);
     if call.name == "move_file" {
         let [old_path, path] = [["source_path", "source"], ["destination_path", "destination"]]
-            .map(|keys| argument(call, &keys).map(|path| paths::resolve(cwd, &path)));
+            .map(|keys| call.argument(&keys).map(|path| paths::resolve(cwd, &path)));
         edits = Vec::from_iter(path.map(|path| FileEdit {
             path,
             old_path,
@@ -127,8 +122,6 @@ pub(super) fn result(stored: Message<'_>, call_id: String, text: String) -> Part
             result.text.strip_prefix("$ ")?.lines().find_map(|it| it.strip_prefix("[exit "))?;
         line.strip_suffix(']')?.parse().ok()
     };
-    if let Some(code) = run.and_then(|run| run.exit_code()).or_else(echoed) {
-        result.exited(code);
-    }
+    result.exited(run.and_then(|run| run.exit_code()).or_else(echoed));
     Part::ToolResult(result)
 }

@@ -23,8 +23,7 @@ fn stated<const N: usize>(texts: [Option<Str<'_>>; N]) -> Option<String> {
 }
 
 fn fork(source: Option<Str<'_>>, out: &Sink<'_>) -> Option<Fork> {
-    let key = format!("{}:{}", out.cx.agent, layout::id_in(&stated([source])?));
-    Some(Fork { key: Some(key), message_id: None })
+    Some(Fork::of(out.cx.agent, &layout::id_in(&stated([source])?)))
 }
 
 impl Facts {

@@ -30,7 +30,7 @@ fn usage(row: Stats<'_>) -> Option<Usage> {
         cache_read: row.cache_hit().or(row.cache_hit_tokens()),
         output: row.completion().or(row.completion_tokens()),
         reasoning: row.reasoning(),
-        costs: Vec::from_iter(row.cost_usd().map(|cost| Cost::new(cost, "USD")).or_else(priced)),
+        costs: Vec::from_iter(row.cost_usd().map(Cost::usd).or_else(priced)),
         ..Tokens::default()
     };
     let scope =
@@ -85,7 +85,7 @@ pub(super) fn settle(
     out: &mut Sink<'_>,
 ) -> Result<()> {
     let total = total.filter(|_| rows.is_none() && !mapper.sidecar.has_usage);
-    let tokens = |cost| Tokens { costs: vec![Cost::new(cost, "USD")], ..Tokens::default() };
+    let tokens = |cost| Tokens { costs: vec![Cost::usd(cost)], ..Tokens::default() };
     let total = total.map(|cost| (None, Usage::new(UsageScope::Run, tokens(cost))));
     let rows = rows.unwrap_or_else(|| mapper.sidecar.unclaimed()).into_iter().chain(total);
     (1..)

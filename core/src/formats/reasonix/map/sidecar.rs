@@ -82,7 +82,7 @@ impl Sidecar {
         };
         let model = self.model.clone().filter(|_| role == Role::Assistant);
         let usage = event.usage().and_then(openai_chat::map::usage).map(|mut usage| {
-            usage.tokens.costs.extend(event.cost_usd().map(|cost| Cost::new(cost, "USD")));
+            usage.tokens.costs.extend(event.cost_usd().map(Cost::usd));
             Usage { model: model.clone(), ..usage }
         });
         self.has_usage |= usage.is_some();

@@ -111,9 +111,9 @@ fn exit(result: &mut ToolResult) {
     let Some(verdict) = verdict.strip_prefix("Command ") else { return };
     let code = verdict.rsplit_once("\" failed with exit code ");
     if let Some(code) = code.and_then(|(_, rest)| rest.split('.').next()?.parse().ok()) {
-        result.exited(code);
+        result.exited(Some(code));
     } else if verdict.starts_with("executed successfully") {
-        result.exited(0);
+        result.exited(Some(0));
     } else if ["failed", "terminated"].iter().any(|word| verdict.starts_with(word))
         || verdict.contains("\" timed out.")
     {

@@ -118,8 +118,7 @@ impl Transcript {
             out.header.created_at = time.or(out.header.created_at);
             if let Some(parent) = parent {
                 let id = layout::parent_id(self.path.as_deref(), &parent, out.cx);
-                let key = Some(format!("{}:{id}", out.cx.agent));
-                out.header.forked_from = Some(Fork { key, message_id: None });
+                out.header.forked_from = Some(Fork::of(out.cx.agent, &id));
             }
         }
     }
