@@ -9,11 +9,8 @@ pub fn styled() -> impl Write {
     BufWriter::new(anstream::stdout().lock())
 }
 
-pub fn json_writer() -> impl Write {
-    BufWriter::with_capacity(
-        128 << 10,
-        EscapeControls { inner: io::stdout().lock(), held: Vec::new() },
-    )
+pub fn json_writer() -> impl Write + Send {
+    BufWriter::with_capacity(128 << 10, EscapeControls { inner: io::stdout(), held: Vec::new() })
 }
 
 pub fn json(value: &impl Serialize) -> Outcome {

@@ -318,6 +318,30 @@ fn dropping_a_stream_stops_its_work() {
     assert!(dropped + 3 < *calls.lock().unwrap(), "the rest of the file was still read");
 }
 
+/// The large file is mapped by all threads, and the sessions around it by one.
+#[test]
+fn visiting_gives_the_events_of_iterating_until_it_fails() {
+    let home = Home::new();
+    let prompts: Vec<_> = (0..300).map(|n| format!("{n:>4000}")).collect();
+    let prompts: Vec<_> = prompts.iter().map(String::as_str).collect();
+    home.write(&format!("{CHATS}/w/chatSessions/c.json"), copilot("c", &prompts).to_string());
+    claude(&home, A, &[1, 2], "/srv/kiln");
+    let history = home.history().threads(3);
+    let all: Vec<_> = history.stream().map(Result::unwrap).collect();
+    for (skipped, last) in [(0, 1), (0, 200), (0, all.len() - 2), (0, usize::MAX), (5, 200)] {
+        let (mut stream, mut seen) = (history.stream(), Vec::new());
+        seen.extend(stream.by_ref().take(skipped).map(Result::unwrap));
+        let outcome =
+            stream.visit(|event| -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+                seen.push(event);
+                if seen.len() == last { Err("enough".into()) } else { Ok(()) }
+            });
+        let failure = outcome.err().map(|error| error.to_string());
+        assert_eq!(failure.as_deref(), (last < all.len()).then_some("enough"));
+        assert!(seen == all[..last.min(all.len())], "until {last}");
+    }
+}
+
 /// The progress callback stands in for a writer that finishes just after the reader has looked.
 #[test]
 fn a_half_written_file_is_read_again() {

@@ -2,7 +2,7 @@
 
 use super::discover::{self, Found};
 use super::fold::{Chosen, Digest, Digester};
-use super::judge::judge;
+use super::judge::{Copies, add_copy, judge};
 use super::progress::Tracker;
 use super::survey::{Body, Entry};
 use super::unit::{Unit, absolute};
@@ -13,7 +13,7 @@ use crate::formats::agents_window;
 use crate::formats::support::{Bookmarks, Consumer, Context, Diagnostics};
 use crate::model::{Chat, Detail, Diagnostic, ErrorCode, Event, Result, Session};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -156,14 +156,14 @@ impl Census {
         unpackable: &mut Vec<usize>,
         loose: &mut Diagnostics,
     ) -> Result<(Vec<Judged>, HashSet<String>)> {
-        let (mut copies, mut keys) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
+        let (mut copies, mut keys) = (Copies::new(), HashSet::new());
         for unit in 0..self.len() {
             let Some(bytes) = packed(unit)? else { continue };
             let digests = unpack(&bytes);
             unpackable.extend(digests.is_none().then_some(unit));
             for digest in digests.into_iter().flatten() {
                 keys.extend((!digest.is_empty).then(|| digest.header.key.clone()));
-                copies.entry(digest.header.key.clone()).or_default().push((unit, digest));
+                add_copy(&mut copies, unit, digest);
             }
         }
         let Found { units, hosts, .. } = &self.found;
@@ -297,7 +297,13 @@ fn unpack(bytes: &[u8]) -> Option<Vec<Digest>> {
         let [main, others, superseded]: [Vec<_>; 3] =
             counts.map(|count| hashes.by_ref().take(count).collect());
         let superseded = superseded.into_iter().collect();
-        Digest { header, is_empty, origins: [main, others], superseded, paid: Vec::new() }
+        Digest {
+            header: Box::new(header),
+            is_empty,
+            origins: [main, others],
+            superseded,
+            paid: Default::default(),
+        }
     };
     Some(serde_json::from_slice::<Vec<Packed>>(heads).ok()?.into_iter().map(digest).collect())
 }

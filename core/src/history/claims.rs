@@ -20,7 +20,10 @@ impl Files {
     /// Agents of one family may obey the same variable. A log that several find is its writer's.
     pub(super) fn settle_claims(&mut self, cx: &Context) {
         let mut claims: HashMap<_, Vec<Key>> = HashMap::new();
-        for (key, files) in &self.wanted {
+        let has_rival = |key: &Key| {
+            self.wanted.iter().any(|(it, files)| it.1 == key.1 && it != key && !files.is_empty())
+        };
+        for (key, files) in self.wanted.iter().filter(|(key, _)| has_rival(key)) {
             for file in files.iter().filter(|it| it.extension().is_some_and(|it| it == "jsonl")) {
                 claims.entry((key.1, file.clone())).or_default().push(*key);
             }

@@ -152,7 +152,7 @@ fn join(
             }
             verdict.complete(&mut own);
             transcript = Some(Transcript { key: own.key.clone(), unit, verdict });
-            header = Some(own);
+            header = Some(*own);
         } else if let Some(key) = key {
             // It may only be out of reach, so the session stays.
             is_empty = false;
@@ -167,7 +167,7 @@ fn join(
     let composite = Composite { plan, transcripts, cx: cx.clone() };
     let header = Session { detail: cx.detail, ..composite.describe(composite.chats(), &headers) };
     let body = Body::Composite(Box::new(composite));
-    (Entry { header, body, is_empty, verdict: Verdict::default() }, origins)
+    (Entry { header: Box::new(header), body, is_empty, verdict: Verdict::default() }, origins)
 }
 
 impl Composite {

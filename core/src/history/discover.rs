@@ -10,6 +10,7 @@ use crate::agents::{Agent, Machine, Owner};
 use crate::container::parallel;
 use crate::formats::support::{Context, Place};
 use crate::model::{Error, ErrorCode, Result};
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -116,9 +117,11 @@ impl Found {
         let exists = root.metadata().map_or_else(is_there, |_| true);
         let real = || root.canonicalize().unwrap_or_else(|_| root.clone());
         let is_new = exists && self.searched.insert((owner.key(), real()));
-        let found = if is_new { walk.matching(&root, owner.layout.files)? } else { Vec::new() };
+        let mut found = if is_new { walk.matching(&root, owner.layout.files)? } else { Vec::new() };
         let count = found.len() as u64;
-        files.wanted.entry(owner.key()).or_default().extend(found);
+        // Paths are slow to compare, and the order of their bytes is nearly theirs.
+        found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        files.wanted.entry(owner.key()).or_default().append(&mut found.into_iter().collect());
         let agent = Some(owner.agent.id().to_owned());
         Ok(Location { agent, path: root, exists, files: count, passed_over: 0 })
     }
@@ -241,11 +244,15 @@ pub(super) fn units_of<'a>(
     all.extend(
         named.clone().filter(|_| cx.companions).flat_map(|file| owner.family().relatives(file, cx)),
     );
+    let has_more = all.len() > wanted.len();
     let mut groups = owner.family().group(all.into_iter().collect(), cx);
-    groups.retain(|files| files.iter().any(|file| wanted.contains(file)));
+    groups.retain(|files| !has_more || files.iter().any(|file| wanted.contains(file)));
     // A format may pass over a file that it takes for a spare copy. One that was asked for is read.
-    let grouped: HashSet<_> = groups.iter().flatten().collect();
+    let grouped = LazyCell::new(|| groups.iter().flatten().collect::<HashSet<_>>());
     let spare: Vec<_> =
         named.filter(|file| !grouped.contains(file)).map(|file| vec![file.clone()]).collect();
-    groups.into_iter().chain(spare).filter_map(|files| Unit::new(owner, files)).collect()
+    groups.extend(spare);
+    let threads = cx.control.threads.min(1 + groups.len() / 256);
+    let unit = |files: &Vec<_>| Unit::new(owner, files.clone());
+    parallel::map(&groups, threads, unit).into_iter().flatten().collect()
 }

@@ -1,9 +1,10 @@
 //! Folds of the event stream.
 
+use super::bills::Bills;
 use super::tally::Tallier;
 use crate::container::{Hashes, hash};
 use crate::formats::support::{Consumer, Passed, Verdict};
-use crate::model::{Diagnostic, Event, Message, Result, Session, Timestamp, Usage};
+use crate::model::{Diagnostic, Event, Message, Result, Session};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -46,48 +47,15 @@ impl<F: FnMut(Session) -> Result<()> + Send> Consumer for Collector<F> {
     }
 }
 
-/// One usage, and what is kept of its message.
-#[cfg_attr(not(feature = "tables"), allow(dead_code))]
-#[derive(Clone)]
-pub(crate) struct Paid {
-    pub chat: Arc<str>,
-    pub message: Box<str>,
-    pub origin_key: Option<Box<str>>,
-    /// Its hash, made while it is at hand.
-    pub origin: Option<u64>,
-    /// Among the usage of the message.
-    pub position: u32,
-    pub timestamp: Option<Timestamp>,
-    pub superseded: bool,
-    pub usage: Usage,
-}
-
-impl Paid {
-    /// Moves out the usage that counts. One that names no model gets the message's.
-    pub(crate) fn take(chat: &Arc<str>, message: &mut Message) -> impl Iterator<Item = Self> {
-        let usage = if message.inherited { Vec::new() } else { std::mem::take(&mut message.usage) };
-        usage.into_iter().zip(0..).map(|(usage, position)| Self {
-            chat: Arc::clone(chat),
-            message: message.id.as_str().into(),
-            origin_key: message.origin_key.as_deref().map(Box::from),
-            origin: message.origin_key.as_ref().map(hash),
-            position,
-            timestamp: message.timestamp,
-            superseded: message.superseded,
-            usage: Usage { model: usage.model.or_else(|| message.model.clone()), ..usage },
-        })
-    }
-}
-
 /// What is kept of a session whose messages have gone by.
 #[derive(Clone)]
 pub(super) struct Digest {
-    pub header: Session,
+    pub header: Box<Session>,
     pub is_empty: bool,
     /// Hashes of the origin keys that it claims as its own: in the main chat, and in the others.
     pub origins: [Vec<u64>; 2],
     pub superseded: Hashes,
-    pub paid: Vec<Paid>,
+    pub paid: Bills,
 }
 
 #[derive(Default)]
@@ -102,7 +70,7 @@ pub(super) struct Digester {
     has_message: bool,
     origins: [Vec<u64>; 2],
     superseded: Hashes,
-    paid: Vec<Paid>,
+    paid: Bills,
 }
 
 impl Consumer for Digester {
@@ -122,33 +90,41 @@ impl Consumer for Digester {
         self.tallier.iter_mut().for_each(|tallier| tallier.prompt(message));
     }
 
+    fn message(&mut self, _: &Arc<str>, chat: &Arc<str>, message: &mut Message) -> Result<()> {
+        self.has_message = true;
+        if !message.inherited {
+            let origin = message.origin_key.as_ref().map(hash);
+            self.origins[usize::from(&**chat != "main")].extend(origin);
+            self.tallier.iter_mut().for_each(|tallier| tallier.add(origin, message));
+        }
+        if self.bills {
+            self.paid.take(chat, message);
+        }
+        Ok(())
+    }
+
     fn event(&mut self, event: Event) -> Result<()> {
-        self.tallier.iter_mut().for_each(|tallier| tallier.event(&event));
         match event {
-            Event::Message { chat, mut message, .. } => {
-                self.has_message = true;
-                if self.bills {
-                    self.paid.extend(Paid::take(&chat, &mut message));
-                }
-                let origin = message.origin_key.filter(|_| !message.inherited);
-                self.origins[usize::from(&*chat != "main")].extend(origin.map(hash));
+            Event::Message { session, chat, mut message } => {
+                self.message(&session, &chat, &mut message)?;
             }
             Event::Superseded { ids, .. } => self.superseded.extend(ids.iter().map(hash)),
             Event::Diagnostic { session: None, diagnostic } => self.loose.push(diagnostic),
-            Event::SessionEnd { header, .. } => {
+            Event::SessionEnd { mut header, .. } => {
+                // A list starts with room for four, and a history keeps these for each session.
+                header.chats.shrink_to_fit();
+                header.sources.shrink_to_fit();
+                header.folders.shrink_to_fit();
+                header.diagnostics.shrink_to_fit();
+                self.sessions.reserve_exact(self.sessions.is_empty().into());
                 self.origins.iter_mut().for_each(Vec::shrink_to_fit);
-                self.paid.shrink_to_fit();
-                if !self.superseded.is_empty() {
-                    for paid in &mut self.paid {
-                        paid.superseded |= self.superseded.contains(&hash(&*paid.message));
-                    }
-                }
+                self.tallier.iter_mut().for_each(|tallier| tallier.finish(&header.key));
                 self.sessions.push(Digest {
-                    header: *header,
+                    header,
                     is_empty: !std::mem::take(&mut self.has_message),
                     origins: std::mem::take(&mut self.origins),
+                    paid: self.paid.finish(&self.superseded),
                     superseded: std::mem::take(&mut self.superseded),
-                    paid: std::mem::take(&mut self.paid),
                 });
             }
             Event::SessionStart { .. } | Event::ChatStart { .. } | Event::Diagnostic { .. } => {}
@@ -167,6 +143,14 @@ pub(super) struct Chosen<'a> {
 impl Consumer for Chosen<'_> {
     fn select(&mut self, key: &str) -> Option<Arc<Verdict>> {
         self.verdicts.remove(key)
+    }
+
+    fn message(&mut self, key: &Arc<str>, chat: &Arc<str>, message: &mut Message) -> Result<()> {
+        self.inner.message(key, chat, message)
+    }
+
+    fn set_parallel(&mut self, is_parallel: bool) -> Result<()> {
+        self.inner.set_parallel(is_parallel)
     }
 
     fn event(&mut self, event: Event) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Decides what surveyed sessions count as: which copy is read, and what a fork has inherited.
 
+use super::bills::Bills;
 use super::compose::Hosts;
-use super::fold::{Digest, Paid};
+use super::fold::Digest;
 use super::survey::{Body, Entry, Origins};
 use super::unit::Unit;
 use super::{History, Scope};
@@ -11,14 +12,22 @@ use crate::model::{ChatKind, Detail, Diagnostic, DiagnosticCode, Result, Session
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+/// By key, each with its unit.
+pub(super) type Copies = BTreeMap<String, Vec<(usize, Digest)>>;
+
+pub(super) fn add_copy(copies: &mut Copies, unit: usize, digest: Digest) {
+    let key = digest.header.key.clone();
+    copies.entry(key).or_insert_with(|| Vec::with_capacity(1)).push((unit, digest));
+}
+
 /// The sessions that pass the filters, oldest first, from the copies of each and their units.
 pub(super) fn judge(
     history: &History,
-    mut copies: BTreeMap<String, Vec<(usize, Digest)>>,
+    mut copies: Copies,
     units: &[Unit],
     hosts: &Hosts,
     detail: Detail,
-    bills: &mut Option<HashMap<String, Vec<Paid>>>,
+    bills: &mut Option<HashMap<String, Bills>>,
     loose: &mut Diagnostics,
 ) -> Result<Vec<Entry>> {
     drop_subagent_copies(&mut copies, units, loose);
@@ -35,7 +44,7 @@ pub(super) fn judge(
     let cx = Context { detail, ..history.reader.context() };
     let is_whole = !matches!(history.scope, Scope::Paths(_));
     hosts.compose(&mut sessions, is_whole, &cx, loose)?;
-    sessions.sort_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
+    sessions.sort_unstable_by(|(a, _), (b, _)| age(&a.header).cmp(&age(&b.header)));
     mark_inherited(&mut sessions);
     let mut entries = Vec::new();
     for (entry, _) in sessions {
@@ -58,11 +67,7 @@ fn rank(unit: &Unit, header: &Session) -> Option<usize> {
 }
 
 /// A poorer format may have a subagent without its parent, where a better one has it as a chat.
-fn drop_subagent_copies(
-    copies: &mut BTreeMap<String, Vec<(usize, Digest)>>,
-    units: &[Unit],
-    loose: &mut Diagnostics,
-) {
+fn drop_subagent_copies(copies: &mut Copies, units: &[Unit], loose: &mut Diagnostics) {
     let mut held = Vec::new();
     for (unit, Digest { header, .. }) in copies.values().flatten() {
         let chats = header.chats.iter().filter(|chat| chat.kind == ChatKind::Subagent);
@@ -83,7 +88,7 @@ fn merge(
     mut copies: Vec<(usize, Digest)>,
     units: &[Unit],
     loose: &mut Diagnostics,
-) -> Option<(Entry, Origins, Vec<Paid>)> {
+) -> Option<(Entry, Origins, Bills)> {
     let rank = |unit: usize, header: &Session| rank(&units[unit], header);
     copies.sort_by_key(|(unit, digest)| {
         let header = &digest.header;

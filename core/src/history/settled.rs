@@ -1,7 +1,7 @@
 //! Reads for the services that make rows, which need a session's final header at its first message.
 
 use super::History;
-use super::fold::Paid;
+use super::bills::Bills;
 use super::survey::{Entry, Survey};
 use crate::formats::support::Diagnostics;
 use crate::model::{Diagnostic, Result, Session};
@@ -9,7 +9,7 @@ use crate::model::{Diagnostic, Result, Session};
 /// The usage of a history, without what is inherited.
 pub(crate) struct Ledger {
     /// Oldest first.
-    pub sessions: Vec<(Session, Vec<Paid>)>,
+    pub sessions: Vec<(Session, Bills)>,
     /// As in a `Scan`.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -24,11 +24,9 @@ impl History {
         problems.extend(survey.diagnostics.into_iter().filter(Diagnostic::is_problem));
         let session = |Entry { header, verdict, .. }| {
             let mut paid = all.remove(&header.key).unwrap_or_default();
-            if !verdict.inherited.is_empty() {
-                paid.retain(|it| it.origin.is_none_or(|it| !verdict.inherited.contains(&it)));
-            }
+            paid.drop_copies(&verdict.inherited);
             problems.extend(header.diagnostics.iter().filter(|it| it.is_problem()).cloned());
-            (header, paid)
+            (*header, paid)
         };
         let sessions = survey.entries.into_iter().map(session).collect();
         Ok(Ledger { sessions, diagnostics: problems.into_vec() })
@@ -69,7 +67,7 @@ impl History {
         }
 
         let survey = Survey::planned(self)?;
-        let headers = survey.entries.iter().map(|it| (it.header.key.clone(), it.header.clone()));
+        let headers = survey.entries.iter().map(|it| (it.header.key.clone(), (*it.header).clone()));
         let mut consumer = Settled(headers.collect(), visit);
         survey.stream(self, &mut consumer)
     }

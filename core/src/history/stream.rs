@@ -81,12 +81,9 @@ impl Stream {
     fn start(source: Source, settled: bool) -> Self {
         let read = Arc::clone(&source);
         let batches = Background::new(Box::new(move |send, cancel| {
-            let mut batcher = Batcher { send, events: Vec::new(), weight: 0 };
+            let mut batcher = Batcher::new(send);
             let outcome = read(&mut batcher, cancel, settled);
-            match &outcome {
-                Err(error) if error.code() == ErrorCode::Cancelled => outcome,
-                _ => batcher.flush().and(outcome),
-            }
+            batcher.finish(outcome)
         }));
         Self { source, batches, batch: Vec::new().into_iter() }
     }
@@ -97,6 +94,31 @@ impl Stream {
     /// history that fails gives an `Err` item.
     pub fn messages(self) -> Messages {
         Messages(Self::start(Arc::clone(&self.source), true))
+    }
+
+    /// Calls `visit` with each event that is left, in order, until it or the read fails.
+    ///
+    /// It may be called on any thread, one at a time. On a large file that can be quicker than
+    /// iterating, as events need not cross between cores.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let mut lines = Vec::new();
+    /// agentscroll::History::at(home).stream().visit(|event| {
+    ///     lines.push(serde_json::to_string(&event)?);
+    ///     Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+    /// })?;
+    /// assert!(lines[0].contains("session_start"));
+    /// # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+    /// ```
+    pub fn visit<E: From<Error> + Send>(
+        mut self,
+        mut visit: impl FnMut(Event) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        if self.batches.work.is_none() {
+            return self.try_for_each(|event| visit(event?));
+        }
+        super::visit::visit(|consumer| (self.source)(consumer, Cancel::new(), false), visit)
     }
 }
 
@@ -117,14 +139,26 @@ impl Iterator for Stream {
 }
 
 /// Waking another thread costs more than mapping a message, so events cross in batches.
-struct Batcher<'a> {
+pub(super) struct Batcher<'a> {
     send: Deliver<'a, Vec<Event>>,
     events: Vec<Event>,
     weight: usize,
 }
 
-impl Batcher<'_> {
-    fn flush(&mut self) -> Result<()> {
+impl<'a> Batcher<'a> {
+    pub(super) fn new(send: Deliver<'a, Vec<Event>>) -> Self {
+        Self { send, events: Vec::new(), weight: 0 }
+    }
+
+    /// What came before a failure is still sent.
+    pub(super) fn finish(mut self, outcome: Result<()>) -> Result<()> {
+        match &outcome {
+            Err(error) if error.code() == ErrorCode::Cancelled => outcome,
+            _ => self.flush().and(outcome),
+        }
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
         self.weight = 0;
         (self.send)(Ok(std::mem::take(&mut self.events)))
     }

@@ -1,10 +1,11 @@
 //! The first pass over a history: reads every source, and replays the sessions that count.
 
 use super::History;
+use super::bills::Bills;
 use super::compose::Composite;
 use super::discover::{self, Found};
-use super::fold::{Chosen, Digest, Digester, Paid};
-use super::judge::judge;
+use super::fold::{Chosen, Digester};
+use super::judge::{Copies, add_copy, judge};
 use super::progress::Tracker;
 use super::tally::{Tallier, Tally};
 use super::unit::Unit;
@@ -12,7 +13,7 @@ use crate::container::{Control, parallel};
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Result, Session};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) struct Survey {
@@ -25,7 +26,7 @@ pub(super) struct Survey {
     /// Databases without a session. An editor has one for each workspace, and few hold chats.
     pub idle: HashSet<usize>,
     /// If it was asked for: the usage of each session, by key.
-    pub paid: Option<HashMap<String, Vec<Paid>>>,
+    pub paid: Option<HashMap<String, Bills>>,
     /// By unit and key.
     tallies: HashMap<(usize, String), Tally>,
     tracker: Tracker,
@@ -48,7 +49,7 @@ const PLAIN: Purpose<'_> =
     Purpose { detail: Detail::Summary, replays: false, aim: None, bills: false, counts: false };
 
 pub(super) struct Entry {
-    pub header: Session,
+    pub header: Box<Session>,
     pub body: Body,
     pub is_empty: bool,
     pub verdict: Verdict,
@@ -60,7 +61,7 @@ pub(super) enum Body {
     Composite(Box<Composite>),
 }
 
-/// See [`Digest::origins`].
+/// See [`Digest::origins`](super::fold::Digest::origins).
 pub(super) type Origins = [Vec<u64>; 2];
 
 impl Entry {
@@ -172,7 +173,7 @@ impl Survey {
             tracker,
         };
         let mut loose = Diagnostics::default();
-        let mut copies: BTreeMap<String, Vec<(usize, Digest)>> = BTreeMap::new();
+        let mut copies = Copies::new();
         let outcomes = survey.read_all(history, purpose)?;
         for (unit, outcome) in outcomes {
             match outcome {
@@ -189,7 +190,7 @@ impl Survey {
                         survey.idle.insert(unit);
                     }
                     for digest in digester.sessions {
-                        copies.entry(digest.header.key.clone()).or_default().push((unit, digest));
+                        add_copy(&mut copies, unit, digest);
                     }
                 }
                 Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
@@ -209,7 +210,7 @@ impl Survey {
         &mut self,
         history: &History,
         purpose: Purpose<'_>,
-    ) -> Result<Vec<(usize, Result<Digester>)>> {
+    ) -> Result<Vec<(usize, Result<Box<Digester>>)>> {
         let (threads, aim) = (history.reader.thread_count(), purpose.aim);
         let mut outcomes = self.read_from(0, threads, purpose);
         if !self.found.looks_in_projects() {
@@ -240,7 +241,7 @@ impl Survey {
         first: usize,
         threads: usize,
         Purpose { detail, aim, bills, counts, .. }: Purpose<'_>,
-    ) -> Vec<(usize, Result<Digester>)> {
+    ) -> Vec<(usize, Result<Box<Digester>>)> {
         let mut units: Vec<_> = self.found.units.iter().enumerate().skip(first).collect();
         // The largest go first, so that no thread is left with one at the end.
         units.sort_by_key(|(_, unit)| Reverse(unit.size()));
@@ -254,11 +255,11 @@ impl Survey {
                     progress,
                 );
                 cx.control.retry(ErrorCode::SourceChanged, || {
-                    let mut digester = Digester::default();
+                    let mut digester = Box::<Digester>::default();
                     digester.bills = bills;
                     digester.tallier = counts.then(Tallier::default);
                     digester.only = unit.first.database().and(aim).map(str::to_owned);
-                    unit.read(&cx, &mut digester).map(|()| digester)
+                    unit.read(&cx, &mut *digester).map(|()| digester)
                 })
             });
             (index, outcome)

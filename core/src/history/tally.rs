@@ -3,7 +3,7 @@
 
 use crate::container::hash;
 use crate::formats::support::Verdict;
-use crate::model::{Cost, Event, Message, Session, Tokens};
+use crate::model::{Cost, Message, Session, Tokens};
 
 /// The messages of a session that its own files do not show to be inherited, by the hash of their
 /// origin key.
@@ -40,34 +40,31 @@ impl Tallier {
         self.open.prompts.extend(origin.map(|origin| (origin, hash(&message.id))));
     }
 
-    pub(super) fn event(&mut self, event: &Event) {
-        match event {
-            Event::Message { message, .. } if !message.inherited => self.open.add(message),
-            Event::SessionEnd { header, .. } => {
-                self.open.messages.shrink_to_fit();
-                self.open.shares.shrink_to_fit();
-                self.finished.push((header.key.clone(), std::mem::take(&mut self.open)));
-            }
-            _ => {}
+    /// Takes in a message that is not inherited, and the hash of its origin key.
+    pub(super) fn add(&mut self, origin: Option<u64>, message: &Message) {
+        let Tally { messages, shares, costs, spoilt, .. } = &mut self.open;
+        messages.extend(origin);
+        let origin = origin.unwrap_or(0);
+        for tokens in message.usage.iter().map(|usage| &usage.tokens) {
+            let counts = tokens.counts();
+            *spoilt |= counts.iter().flatten().any(|count| *count >= u32::MAX.into());
+            let counts =
+                counts.map(|count| count.map_or(0, |count| (count as u32).wrapping_add(1)));
+            shares.push(Share { origin, counts, partial: tokens.partial });
+            costs.extend(tokens.costs.iter().map(|cost| (origin, cost.clone())));
         }
+    }
+
+    pub(super) fn finish(&mut self, key: &str) {
+        self.open.messages.shrink_to_fit();
+        self.open.shares.shrink_to_fit();
+        self.open.prompts.shrink_to_fit();
+        self.finished.reserve_exact(self.finished.is_empty().into());
+        self.finished.push((key.to_owned(), std::mem::take(&mut self.open)));
     }
 }
 
 impl Tally {
-    fn add(&mut self, message: &Message) {
-        let origin = message.origin_key.as_ref().map(hash);
-        self.messages.extend(origin);
-        let origin = origin.unwrap_or(0);
-        for tokens in message.usage.iter().map(|usage| &usage.tokens) {
-            let counts = tokens.counts();
-            self.spoilt |= counts.iter().flatten().any(|count| *count >= u32::MAX.into());
-            let counts =
-                counts.map(|count| count.map_or(0, |count| (count as u32).wrapping_add(1)));
-            self.shares.push(Share { origin, counts, partial: tokens.partial });
-            self.costs.extend(tokens.costs.iter().map(|cost| (origin, cost.clone())));
-        }
-    }
-
     pub(super) fn spoil(&mut self) {
         self.spoilt = true;
     }

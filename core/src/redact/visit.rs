@@ -45,24 +45,14 @@ impl Pass<'_> {
 
     #[cfg(feature = "tables")]
     pub(super) fn ledger(&mut self, ledger: &mut crate::history::Ledger) {
-        use crate::history::{Ledger, Paid};
+        use crate::history::Ledger;
         let Ledger { sessions, diagnostics } = ledger;
         diagnostics.iter_mut().for_each(|diagnostic| self.diagnostic(diagnostic));
         for (header, calls) in sessions {
             self.session(header);
-            for paid in calls {
-                let Paid {
-                    chat,
-                    message,
-                    origin_key,
-                    origin: _,
-                    usage,
-                    position: _,
-                    timestamp: _,
-                    superseded: _,
-                } = paid;
+            calls.change_ids(|id| self.ids([id]));
+            for (chat, usage) in &mut calls.kinds {
                 self.chat_id(chat);
-                self.each(origin_key.iter_mut().chain([message]), Style::Id);
                 self.usage(usage);
             }
         }

@@ -75,6 +75,7 @@ impl Rate {
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Rates {
+    /// From the general to the special.
     rates: Vec<Rate>,
     /// What Anthropic's fast mode multiplies every price by.
     fast: Option<f64>,
@@ -103,18 +104,21 @@ impl Rates {
             Some(Member::Object(factors)) => factors.get("fast").and_then(Member::price),
             _ => None,
         };
+        rates.sort_by_key(|rate| (rate.above, rate.tier.len()));
         let rates = Self { rates, fast };
-        rates.price(Kind::Input, 0, "").and(rates.price(Kind::Output, 0, "")).map(|_| rates)
+        let prices = rates.prices(0, "");
+        prices[Kind::Input as usize].and(prices[Kind::Output as usize]).map(|_| rates)
     }
 
-    fn price(&self, kind: Kind, prompt: u64, tier: &str) -> Option<f64> {
-        let fits = |rate: &&Rate| {
-            rate.kind == kind
-                && rate.above < prompt.max(1)
-                && (rate.tier.is_empty() || rate.tier == tier)
-        };
-        let best = self.rates.iter().filter(fits).max_by_key(|rate| (rate.above, rate.tier.len()));
-        best.map(|rate| rate.price)
+    /// By `Kind`. Of the rates that fit, the last one counts.
+    fn prices(&self, prompt: u64, tier: &str) -> [Option<f64>; 6] {
+        let mut prices = [None; 6];
+        for rate in self.rates.iter().take_while(|rate| rate.above < prompt.max(1)) {
+            if rate.tier.is_empty() || rate.tier == tier {
+                prices[rate.kind as usize] = Some(rate.price);
+            }
+        }
+        prices
     }
 
     /// In US dollars. Absent if no tokens are recorded.
@@ -134,7 +138,8 @@ impl Rates {
             ("batch", _) => ("batches", 1.0),
             (tier, _) => (tier, 1.0),
         };
-        let price = |kind| self.price(kind, prompt, tier);
+        let prices = self.prices(prompt, tier);
+        let price = |kind| prices[kind as usize];
         let (input_price, output_price) = (price(Kind::Input)?, price(Kind::Output)?);
         let write_price = price(Kind::CacheWrite).unwrap_or(input_price);
         let terms = [

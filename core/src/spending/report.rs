@@ -93,17 +93,18 @@ impl History {
         let mut totals = UsageTotals::default();
         let mut groups: BTreeMap<Option<String>, UsageTotals> = BTreeMap::new();
         for (session, calls) in ledger.sessions {
-            for paid in calls {
+            calls.each(|paid| -> Result<()> {
                 let key = match by {
                     GroupBy::Day => day(paid.timestamp, &session, &zone),
                     GroupBy::Model => paid.usage.model.clone(),
                     GroupBy::Project => session.project.clone(),
                     GroupBy::Agent => Some(session.agent.clone()),
                 };
-                let estimate = estimator.estimate(&paid.usage);
-                groups.entry(key).or_default().add(&paid.usage, estimate);
-                totals.add(&paid.usage, estimate);
-            }
+                let estimate = estimator.estimate(paid.usage);
+                groups.entry(key).or_default().add(paid.usage, estimate);
+                totals.add(paid.usage, estimate);
+                Ok(())
+            })?;
         }
         let mut groups: Vec<_> =
             groups.into_iter().map(|(key, totals)| UsageGroup { key, totals }).collect();

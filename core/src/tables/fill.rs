@@ -5,7 +5,7 @@ use super::schema::{FileEdits, Messages, Place, Sessions, ToolCalls, Usage};
 use super::{TableName, Tables};
 use crate::container::parallel;
 use crate::formats::support::Diagnostics;
-use crate::history::{History, Paid};
+use crate::history::{Bills, History, Paid};
 use crate::model::{ChatKind, Detail, Diagnostic, Event, Message, Part, Result, Session, ToolCall};
 use crate::spending::{Estimator, UsageTotals};
 use arrow_array::RecordBatch;
@@ -119,16 +119,20 @@ impl<'a> Filler<'a> {
         }
         runs.push(Mutex::new(run));
         let (wanted, options) = (self.wanted, self.options);
-        let fill = |(): &mut (), run: &Mutex<Vec<(Session, Vec<Paid>)>>| {
+        let fill = |(): &mut (), run: &Mutex<Vec<(Session, Bills)>>| {
             let mut batches = Vec::new();
             let mut keep = |name, batch| {
                 batches.push((name, batch));
                 Ok(())
             };
             let mut filler = Filler::new(wanted, options, &mut keep);
-            for (header, calls) in run.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+            let run = std::mem::take(&mut *run.lock().unwrap_or_else(PoisonError::into_inner));
+            if wanted.contains(&TableName::Usage) {
+                filler.tables.usage.reserve(run.iter().map(|(_, calls)| calls.len()).sum());
+            }
+            for (header, calls) in run {
                 let mut open = Open::new(header);
-                calls.iter().try_for_each(|paid| filler.paid(&mut open, paid))?;
+                calls.each(|paid| filler.paid(&mut open, paid))?;
                 filler.end(open)?;
             }
             filler.flush().map(|()| batches)
@@ -194,15 +198,19 @@ impl<'a> Filler<'a> {
         Ok(())
     }
 
-    fn paid(&mut self, open: &mut Open, paid: &Paid) -> Result<()> {
-        let estimate = self.estimator.estimate(&paid.usage);
-        open.totals.add(&paid.usage, estimate);
-        let kind = open.kinds.get(&*paid.chat).copied();
+    fn paid(&mut self, open: &mut Open, paid: &Paid<'_>) -> Result<()> {
+        let estimate = self.estimator.estimate(paid.usage);
+        if self.wanted.contains(&TableName::Sessions) {
+            open.totals.add(paid.usage, estimate);
+        }
+        let kind = open.kinds.get(paid.chat).copied();
         self.add(TableName::Usage, |it| it.usage.push(&open.header, kind, paid, estimate))
     }
 
     fn message(&mut self, open: &mut Open, chat: Arc<str>, mut message: Message) -> Result<()> {
-        Paid::take(&chat, &mut message).try_for_each(|paid| self.paid(open, &paid))?;
+        let mut bills = Bills::default();
+        bills.take(&chat, &mut message);
+        bills.each(|paid| self.paid(open, paid))?;
         let place = Place {
             kind: open.kinds.get(&*chat).copied(),
             chat,

@@ -100,15 +100,15 @@ table!(ToolCalls(session: &Session, place: &Place, call: &ToolCall, result: Opti
     inherited: Flag = place.inherited,
 });
 
-table!(Usage(session: &Session, kind: Option<ChatKind>, paid: &Paid, estimate: Option<f64>) {
+table!(Usage(session: &Session, kind: Option<ChatKind>, paid: &Paid<'_>, estimate: Option<f64>) {
     session_key: Text = &*session.key,
     agent: Text = &*session.agent,
     project: Text = session.project.as_deref(),
     timestamp: Time = paid.timestamp,
-    chat_id: Text = &*paid.chat,
+    chat_id: Text = paid.chat,
     chat_kind: Text = kind.map(ChatKind::as_str),
-    message_id: Text = &*paid.message,
-    origin_key: Text = paid.origin_key.as_deref(),
+    message_id: Text = paid.message,
+    origin_key: Text = paid.origin_key,
     position: Count = u64::from(paid.position),
     model: Text = paid.usage.model.as_deref(),
     provider: Text = paid.usage.provider.as_deref(),

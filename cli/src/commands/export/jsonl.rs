@@ -26,7 +26,7 @@ fn members(value: &impl Serialize) -> io::Result<Map<String, Value>> {
     Ok(serde_json::from_value(serde_json::to_value(value)?)?)
 }
 
-impl<W: Write> Writer for Jsonl<W> {
+impl<W: Write + Send> Writer for Jsonl<W> {
     fn start(&mut self, header: &Session) -> io::Result<()> {
         (self.spool, self.has_main) = (Spool::default(), false);
         let header = members(header)?;

@@ -14,7 +14,7 @@ use agentscroll::{Event, History, Message, Redactions, Redactor, Session};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-trait Writer {
+trait Writer: Send {
     fn start(&mut self, header: &Session) -> io::Result<()>;
     fn message(&mut self, chat: &str, message: &Message) -> io::Result<()>;
     fn end(&mut self, header: &Session) -> io::Result<()>;
@@ -66,7 +66,7 @@ pub fn export(
             run(history, jsonl::Jsonl::new(output::json_writer()), redactor, report)?
         }
         (Format::Markdown, None) => {
-            let writer = markdown::Markdown::new(BufWriter::new(io::stdout().lock()));
+            let writer = markdown::Markdown::new(BufWriter::new(io::stdout()));
             run(history, writer, redactor, report)?
         }
     };
@@ -83,8 +83,7 @@ fn run(
     report: &mut Report,
 ) -> Result<Redactions, Failure> {
     let (mut is_empty, mut found) = (true, Redactions::default());
-    for event in history.stream() {
-        let mut event = event?;
+    history.stream().visit(|mut event| -> Outcome {
         if let Some(redactor) = redactor {
             found += redactor.event(&mut event);
         }
@@ -100,7 +99,8 @@ fn run(
             Event::Diagnostic { diagnostic, .. } => report.problems([&diagnostic]),
             _ => {}
         }
-    }
+        Ok(())
+    })?;
     if is_empty {
         report.nothing_found(history)?;
     }

@@ -110,7 +110,19 @@ pub(super) fn value(
             let end = *left.next().ok_or(Fault::Torn)?;
             (key, key_len) = (at as u32 + 1, end - at as u32 - 1);
             keys |= key_bit(key_len as usize, bytes[end as usize - 1]);
-            let (colon, b':') = token(bytes, end as usize + 1)? else { return Err(Fault::Syntax) };
+            let end = end as usize;
+            // Most members are strings that another member follows, with no blank between.
+            if bytes.get(end + 1..end + 3) == Some(b":\"")
+                && let Some(&last) = left.as_slice().first()
+                && bytes.get(last as usize + 1..last as usize + 3) == Some(b",\"")
+            {
+                let (start, next) = (end as u32 + 2, nodes.len() as u32 + 1);
+                nodes.push(Node { key, key_len, start, end: last + 1, next, keys: 0 });
+                left.next();
+                at = last as usize + 2;
+                continue;
+            }
+            let (colon, b':') = token(bytes, end + 1)? else { return Err(Fault::Syntax) };
             (at, byte) = token(bytes, colon + 1)?;
         }
         let (start, index) = (at as u32, nodes.len() as u32);

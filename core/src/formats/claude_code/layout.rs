@@ -6,6 +6,7 @@
 use super::{Envelope, Record};
 use crate::container::{HashedMap, hash};
 use crate::formats::support::{Context, Place, file_name, is_uuid, stem};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -60,33 +61,30 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
         .filter(|file| !is_set_aside(file))
         .partition(|file| agent_id(file).is_some());
     // Sessions go by the path of their main file, without its extension.
-    let mut units: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
-    let mut in_store = HashMap::new();
-    let mut copies = Vec::new();
-    for file in mains {
-        let session = file.with_extension("");
-        if units.contains_key(&session) {
-            copies.push(vec![file]);
-            continue;
-        }
-        in_store.extend(without_project(&session).map(|name| (name, session.clone())));
-        units.insert(session, vec![file]);
+    let mut numbers = HashMap::with_capacity(mains.len());
+    for (number, file) in mains.iter().enumerate() {
+        numbers.entry(file.with_extension("")).or_insert(number);
     }
+    let in_store = LazyCell::new(|| {
+        let name = |(file, number): (&PathBuf, _)| Some((without_project(file)?, number));
+        let sessions: Vec<_> = mains.iter().map(|file| file.with_extension("")).collect();
+        sessions.iter().map(|it| (it, numbers[it])).filter_map(name).collect::<HashMap<_, _>>()
+    });
+    let mut units: Vec<_> = mains.iter().map(|file| vec![file.clone()]).collect();
+    let mut orphans: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for file in agents {
         let beside = || Some(file.with_file_name(session_id(&Place::File(file.clone()), cx)?));
-        let mut session = session_folder(&file)
+        let session = session_folder(&file)
             .map(Path::to_owned)
             .or_else(beside)
             .unwrap_or_else(|| file.clone());
         // A session that changes its folder can leave subagents under another project.
-        if !units.contains_key(&session)
-            && let Some(moved) = without_project(&session).and_then(|name| in_store.get(&name))
-        {
-            session.clone_from(moved);
+        match numbers.get(&session).or_else(|| in_store.get(&without_project(&session)?)) {
+            Some(&number) => units[number].push(file),
+            None => orphans.entry(session).or_default().push(file),
         }
-        units.entry(session).or_default().push(file);
     }
-    units.into_values().chain(copies).collect()
+    units.into_iter().chain(orphans.into_values()).collect()
 }
 
 /// `projects/<session>` for `projects/<slug>/<session>`.

@@ -61,6 +61,10 @@ impl<V: Clone + PartialEq> Facts<V> {
         self.all.into_values()
     }
 
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.all.reserve(more);
+    }
+
     /// This is not traced.
     pub(crate) fn is_empty(&self) -> bool {
         self.all.is_empty()

@@ -3,7 +3,7 @@
 
 use super::ids::{IdList, Unique};
 use super::journal::Notes;
-use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits, paths};
+use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits};
 use crate::container::json::{Document, Json, Native, Owned};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::Records;
@@ -104,6 +104,17 @@ impl<'a> Sink<'a> {
 
     pub(crate) fn reference(&self, json: Json<'_>) -> Option<Ref> {
         self.wants(Detail::Text).then(|| json.reference())?
+    }
+
+    /// Makes room for about this many more tracked messages.
+    pub(crate) fn reserve(&mut self, messages: usize) {
+        self.state.names[MESSAGES].0.reserve(messages);
+        self.state.origins.reserve(messages);
+    }
+
+    /// See [`Consumer::set_parallel`].
+    pub(crate) fn set_parallel(&mut self, is_parallel: bool) -> Result<()> {
+        self.consumer.set_parallel(is_parallel)
     }
 
     pub(crate) fn source(&mut self, input: &Input) {
@@ -252,13 +263,20 @@ impl<'a> Sink<'a> {
     /// of prompts and the calls that start subagents.
     pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<()> {
         message.id = self.state.names[MESSAGES].claim(&message.id).unwrap_or(message.id);
-        self.emit(chat, message).map(drop)
+        self.emit(chat, &mut message).map(drop)
     }
 
     /// `message`, for one that later records may name, supersede, or copy into another chat. Its id
     /// and origin stay in memory.
     pub(crate) fn tracked(&mut self, chat: ChatNo, mut message: Message) -> Result<MessageNo> {
-        message.id = self.state.names[MESSAGES].claim(&message.id).unwrap_or(message.id);
+        self.track(chat, &mut message)
+    }
+
+    /// `tracked` in place. What is left of the message is of no use.
+    pub(crate) fn track(&mut self, chat: ChatNo, message: &mut Message) -> Result<MessageNo> {
+        if let Some(unique) = self.state.names[MESSAGES].claim(&message.id) {
+            message.id = unique;
+        }
         self.start()?;
         let number = MessageNo(chat, self.lane_mut(chat).tracked.push(&message.id));
         if let Some(origin) = message.origin_key.as_ref().map(hash) {
@@ -271,33 +289,30 @@ impl<'a> Sink<'a> {
     }
 
     /// True if the message counts as a prompt.
-    fn emit(&mut self, chat: ChatNo, mut message: Message) -> Result<bool> {
+    fn emit(&mut self, chat: ChatNo, message: &mut Message) -> Result<bool> {
         self.start()?;
-        let lane = self.lane_mut(chat);
-        lane.count += 1;
-        let (id, was_inherited) = (Arc::clone(&lane.id), message.inherited);
+        self.lane_mut(chat).count += 1;
+        let was_inherited = message.inherited;
         let copies = &self.verdict.inherited;
         message.inherited |= !copies.is_empty()
             && message.origin_key.as_ref().is_some_and(|key| copies.contains(&hash(key)));
         let superseded = &self.verdict.superseded;
         message.superseded |= !superseded.is_empty() && superseded.contains(&hash(&message.id));
         self.edits.settle(&mut message.parts, self.header.cwd.as_deref());
-        self.rename_calls(&id, &mut message);
-        self.notes.iter_mut().for_each(|notes| notes.message(chat, &message, was_inherited));
-        let is_prompt = self.count(chat, &message);
+        self.rename_calls(chat, message);
+        self.notes.iter_mut().for_each(|notes| notes.message(chat, message, was_inherited));
+        let is_prompt = self.count(chat, message);
         if is_prompt {
-            self.consumer.prompt(&message);
+            self.consumer.prompt(message);
         }
         message.reduce_to(self.cx.detail);
-        self.consumer.event(Event::Message {
-            session: Arc::clone(&self.key),
-            chat: id,
-            message,
-        })?;
+        if let Some(lane) = self.state.lane(chat) {
+            self.consumer.message(&self.key, &lane.id, message)?;
+        }
         Ok(is_prompt)
     }
 
-    fn rename_calls(&mut self, chat: &str, message: &mut Message) {
+    fn rename_calls(&mut self, chat: ChatNo, message: &mut Message) {
         let answer = |calls: &Unique, id: &mut String| {
             if id.is_empty() {
                 id.push_str("call");
@@ -318,7 +333,7 @@ impl<'a> Sink<'a> {
                     }
                     if call.category == ToolCategory::Agent && !message.inherited {
                         let parent = ChatParent {
-                            chat_id: chat.to_owned(),
+                            chat_id: self.state.lane(chat).map_or("", |it| &it.id).to_owned(),
                             message_id: Some(message.id.clone()),
                             tool_call_id: Some(call.id.clone()),
                             selection: None,
@@ -388,7 +403,7 @@ impl<'a> Sink<'a> {
         header.title = header.title.filter(|title| !title.trim().is_empty()).or(state.first_prompt);
         header.cwd = header.cwd.filter(|cwd| !cwd.is_empty());
         let project = header.project.or_else(|| header.cwd.clone());
-        header.project = project.filter(|folder| !paths::is_scratch(folder));
+        header.project = project.filter(|folder| !cx.is_scratch(folder));
         if header.folders.is_empty() {
             header.folders.extend(header.cwd.clone());
         }

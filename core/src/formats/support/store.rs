@@ -14,6 +14,17 @@ pub(crate) trait Consumer: Send {
 
     fn event(&mut self, event: Event) -> Result<()>;
 
+    /// The event `Message`. One who keeps no message reads it in place, as it is large to move.
+    fn message(&mut self, key: &Arc<str>, chat: &Arc<str>, message: &mut Message) -> Result<()> {
+        let message = std::mem::replace(message, Message::new(message.role, "", None));
+        self.event(Event::Message { session: Arc::clone(key), chat: Arc::clone(chat), message })
+    }
+
+    /// Told while the mapping keeps all threads busy.
+    fn set_parallel(&mut self, _is_parallel: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// Told of a message that counts as a prompt, before its text may be dropped.
     fn prompt(&mut self, _message: &Message) {}
 

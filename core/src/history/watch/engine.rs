@@ -9,7 +9,7 @@ use crate::container::{Control, Hashes, hash, parallel};
 use crate::formats::agents_window;
 use crate::formats::support::{Consumer, Context, Diagnostics, Verdict};
 use crate::history::compose::Hosts;
-use crate::history::judge::judge;
+use crate::history::judge::{Copies, add_copy, judge};
 use crate::history::progress::Tracker;
 use crate::history::survey::{Body, Entry};
 use crate::history::unit::Unit;
@@ -242,11 +242,11 @@ impl State {
 
     fn tell_history(&mut self, history: &History, cx: &Context, tell: Tell<'_>) -> Result<()> {
         self.host_files.iter_mut().for_each(|(path, stamp)| *stamp = Stamp::of(path));
-        let (mut loose, mut copies) = (Diagnostics::default(), BTreeMap::<_, Vec<_>>::new());
+        let (mut loose, mut copies) = (Diagnostics::default(), Copies::new());
         for (index, source) in self.sources.iter().enumerate() {
             loose.extend(source.digester.loose.iter().cloned());
             for digest in &source.digester.sessions {
-                copies.entry(digest.header.key.clone()).or_default().push((index, digest.clone()));
+                add_copy(&mut copies, index, digest.clone());
             }
         }
         let units: Vec<_> = self.sources.iter().map(|source| source.unit.clone()).collect();

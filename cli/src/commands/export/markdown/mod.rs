@@ -25,7 +25,7 @@ impl<W> Markdown<W> {
     }
 }
 
-impl<W: Write> Writer for Markdown<W> {
+impl<W: Write + Send> Writer for Markdown<W> {
     fn start(&mut self, _: &Session) -> io::Result<()> {
         self.spool = Spool::default();
         Ok(())

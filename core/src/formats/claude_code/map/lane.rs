@@ -16,6 +16,8 @@ pub(super) struct Lane {
     pub after_caveat: bool,
     /// Of the waiting response, if it comes in snapshots.
     pub ids: Option<Ids>,
+    /// The hash of the usage on its last line, as written.
+    pub usage: Option<u64>,
     held: Vec<Held>,
     /// The messages by the line that began them, in order.
     pub emitted: Vec<(NodeNo, MessageNo)>,
@@ -56,6 +58,7 @@ impl Lane {
             waiting: None,
             after_caveat: false,
             ids: None,
+            usage: None,
             held: Vec::new(),
             emitted: Vec::new(),
             counted: HashedMap::default(),
@@ -72,12 +75,13 @@ impl Lane {
         self.first().filter(|_| open).map(|held| &mut held.message)
     }
 
-    pub(super) fn push(&mut self, held: Held, out: &mut Sink<'_>) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn push(&mut self, mut held: Held, out: &mut Sink<'_>) -> Result<()> {
         if self.waiting.is_some() {
             self.held.push(held);
             return Ok(());
         }
-        self.emit(held, out)
+        self.emit(&mut held, out)
     }
 
     /// What a prompt waits for, if it is a slash command.
@@ -123,6 +127,7 @@ impl Lane {
     }
 
     pub(super) fn flush(&mut self, out: &mut Sink<'_>) -> Result<()> {
+        self.usage = None;
         let mut held = std::mem::take(&mut self.held);
         if let Some((_, first)) = self.ids.take().zip(held.first_mut()) {
             snapshots::settle(&mut first.message.parts);
@@ -132,7 +137,8 @@ impl Lane {
         {
             self.count_once(id, usage);
         }
-        held.drain(..).try_for_each(|held| self.emit(held, out))?;
+        held.iter_mut().try_for_each(|held| self.emit(held, out))?;
+        held.clear();
         self.held = held;
         Ok(())
     }
@@ -149,17 +155,22 @@ impl Lane {
         }
     }
 
-    fn emit(&mut self, Held { node, parent, mut message }: Held, out: &mut Sink<'_>) -> Result<()> {
+    fn emit(
+        &mut self,
+        Held { node, parent, message }: &mut Held,
+        out: &mut Sink<'_>,
+    ) -> Result<()> {
         let parent = parent.and_then(|parent| self.begun_by(parent));
         message.parent_id = parent.map(|number| out.id_of(number).to_owned());
-        self.emitted.push((node, out.tracked(self.chat, message)?));
+        self.emitted.push((*node, out.track(self.chat, message)?));
         Ok(())
     }
 
     /// The last emitted message that this line began.
     fn begun_by(&self, line: NodeNo) -> Option<MessageNo> {
-        let end = self.emitted.partition_point(|(node, _)| *node <= line);
-        let (node, message) = self.emitted[..end].last()?;
+        let is_before = |(node, _): &(NodeNo, _)| *node <= line;
+        let search = || self.emitted[..self.emitted.partition_point(is_before)].last();
+        let (node, message) = self.emitted.last().filter(|it| is_before(it)).or_else(search)?;
         (*node == line).then_some(*message)
     }
 }

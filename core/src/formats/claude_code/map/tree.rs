@@ -34,6 +34,11 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    pub(super) fn with_room(lines: usize) -> Self {
+        let by_uuid = HashedMap::with_capacity_and_hasher(lines, Default::default());
+        Self { nodes: Vec::with_capacity(lines), by_uuid }
+    }
+
     pub(super) fn find(&self, uuid: u64) -> Option<NodeNo> {
         self.by_uuid.get(&uuid).copied()
     }

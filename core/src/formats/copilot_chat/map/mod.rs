@@ -182,7 +182,8 @@ fn map_turns(
             _ => batches.push((index..index + 1, size)),
         }
     }
-    parallel::pipe(
+    out.set_parallel(control.threads > 1 && batches.len() > 2)?;
+    let outcome = parallel::pipe(
         &batches,
         control.threads,
         |pool, (batch, size)| {
@@ -199,7 +200,8 @@ fn map_turns(
             Some(outputs) => outputs?.into_iter().try_for_each(|output| emitter.emit(output, out)),
             None => run(batch, pool, &mut |output| emitter.emit(output, out)),
         },
-    )
+    );
+    out.set_parallel(false).and(outcome)
 }
 
 #[derive(Clone)]

@@ -71,13 +71,16 @@ impl Transcript {
         subagents: &mut Arc<Subagents>,
         out: &mut Sink<'_>,
     ) -> Result<Tree> {
+        // Lines have 2 kB on average.
+        let lines = (input.size >> 11).min(1 << 14) as usize;
+        out.reserve(lines);
         let mut this = Self {
             file: input.path().map(PathBuf::from),
             file_agent: input.path().and_then(layout::agent_id).map(String::from),
             header: std::mem::take(header),
             subagents: Subagents::default(),
             earlier: std::mem::take(subagents),
-            tree: Tree::default(),
+            tree: Tree::with_room(lines),
             lanes: vec![Lane::new(MAIN)],
             lanes_by_agent: HashMap::new(),
             edits: Edits::default(),
@@ -210,6 +213,7 @@ impl Transcript {
         Ok(self.lanes.len() - 1)
     }
 
+    #[inline(always)]
     fn message(role: Role, line: Line<'_>, out: &Sink<'_>) -> Message {
         let id =
             line.uuid.map_or_else(|| format!("line-{}", line.number), |uuid| uuid.get().into());
@@ -221,12 +225,14 @@ impl Transcript {
     }
 
     /// Emits a message, or holds it behind one that waits.
+    #[inline(always)]
     fn push(&mut self, message: Message, line: Line<'_>, out: &mut Sink<'_>) -> Result<()> {
         let parent = self.tree.nodes[line.node as usize].message.replace(line.node);
         self.lanes[line.lane].push(Held { node: line.node, parent, message }, out)
     }
 
     /// Ends what the lane waited for, and starts afresh with `message`.
+    #[inline(always)]
     fn begin(
         &mut self,
         message: Message,

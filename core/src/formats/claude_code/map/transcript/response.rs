@@ -7,7 +7,7 @@ use crate::formats::anthropic::{self, Block, Content, ToolUse, map::push_parts};
 use crate::formats::claude_code::Assistant;
 use crate::formats::claude_code::map::lane::Waiting;
 use crate::formats::claude_code::map::tree::Kind;
-use crate::formats::support::{Sink, origin_key};
+use crate::formats::support::{Sink, origin_key, push_text};
 use crate::model::{Cost, Detail, Message, MessageStatus, Part, Result, Role, ToolCategory};
 use std::borrow::Cow;
 
@@ -62,12 +62,17 @@ impl Transcript {
         if let Some(ids) = ids {
             (lane.ids, lane.waiting) = (Some(ids), Some(Waiting::Response(ids.key())));
         }
+        let usage = response.usage().filter(|_| !synthetic).map(|it| hash(it.json().raw()));
+        let is_new = std::mem::replace(&mut lane.usage, usage) != usage;
         let Some(message) = lane.response() else { return Ok(()) };
         if !synthetic {
-            if message.model.is_none() {
+            let lacked_model = message.model.is_none();
+            if lacked_model {
                 message.model = response.model().map(Cow::into_owned);
             }
-            merge_usage(message, assistant, response);
+            if is_new || lacked_model || assistant.json().has("costUSD") {
+                merge_usage(message, assistant, response);
+            }
         }
         if failed {
             message.status = Some(MessageStatus::Error);
@@ -109,7 +114,7 @@ impl Transcript {
         let Some(Message { parts, .. }) = self.lanes[line.lane].response() else { return };
         let earlier = self.has_snapshots.then(|| std::mem::take(parts));
         if let Content::Text(text) = content {
-            anthropic::map::push_text(Some(text.get()), parts);
+            push_text(Some(text.get()), parts);
         }
         for block in content.blocks() {
             match block {
@@ -152,13 +157,14 @@ fn merge_usage(message: &mut Message, line: Assistant<'_>, response: anthropic::
     let Some(mut usage) = response.usage().and_then(anthropic::map::usage) else { return };
     if let Some(cost) = line.cost_usd() {
         // The builds that store a cost store the call's duration too.
-        usage.tokens.costs.push(Cost::new(cost, "USD"));
+        usage.tokens.costs.push(Cost::usd(cost));
         message.duration_ms = line.duration_ms().map(|ms| ms as u64).or(message.duration_ms);
     }
     if let Some(before) = message.usage.pop() {
         for (count, before) in usage.tokens.counts_mut().into_iter().zip(before.tokens.counts()) {
             *count = before.max(*count);
         }
+        usage.model = before.model;
         usage.cache_write_1h = usage.cache_write_1h.max(before.cache_write_1h);
         usage.service_tier = usage.service_tier.or(before.service_tier);
         if usage.tokens.costs.is_empty() {
@@ -168,5 +174,6 @@ fn merge_usage(message: &mut Message, line: Assistant<'_>, response: anthropic::
     let [input, read, write, ..] = usage.tokens.counts();
     usage.context_tokens = [input, read, write].into_iter().flatten().reduce(u64::saturating_add);
     usage.model.clone_from(&message.model);
-    message.usage = vec![usage];
+    message.usage.reserve_exact(1);
+    message.usage.push(usage);
 }

@@ -1,7 +1,7 @@
 //! Cherry Studio writes one response several times as it grows, at first without some of its ids.
 
 use crate::container::hash;
-use crate::formats::anthropic::map::push_text;
+use crate::formats::support::push_text;
 use crate::model::Part;
 use std::borrow::Cow;
 
