@@ -2,7 +2,7 @@
 
 use super::{LISTS, Thread};
 use crate::container::{Input, parallel};
-use crate::formats::support::{Context, Listed, Tree, stem};
+use crate::formats::support::{Context, Listed, kin, stem};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -39,6 +39,6 @@ pub(super) fn group(files: &[PathBuf], cx: &Context) -> Vec<Vec<PathBuf>> {
         let parent = main.as_deref().map(|id| *places.entry((file.parent(), id)).or_insert(at));
         threads.push((file, parent));
     }
-    let families = Tree::families(&threads, |(_, parent)| *parent).into_iter();
+    let families = kin::families(&threads, |(_, parent)| *parent).into_iter();
     families.map(|family| family.iter().map(|it| it.0.clone()).collect()).collect()
 }

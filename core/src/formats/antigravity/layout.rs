@@ -2,7 +2,7 @@
 
 use super::{database, transcript};
 use crate::container::parallel;
-use crate::formats::support::{Context, Tree, file_name, is_uuid, stem};
+use crate::formats::support::{Context, file_name, is_uuid, kin, stem};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -112,7 +112,7 @@ pub(super) fn group(files: &[PathBuf], cx: &Context) -> Vec<Vec<PathBuf>> {
     }
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let ids = found.iter().map(|it| (&it.root, &it.id));
-    let tops = Tree::tops(ids, |key| Some((key.0, *parents.get(key)?)));
+    let tops = kin::tops(ids, |key| Some((key.0, *parents.get(key)?)));
     for (it, ((_, top), depth)) in found.iter().zip(tops) {
         let unit = units.entry((it.root.as_ref().or(it.files().next()), top)).or_default();
         unit.push((depth, it));

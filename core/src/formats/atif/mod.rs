@@ -10,6 +10,7 @@
 //! # Ok::<(), agentscroll::Error>(())
 //! ```
 
+mod layout;
 pub(crate) mod map;
 mod schema;
 mod subagents;
@@ -54,11 +55,11 @@ impl Family for Atif {
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
-        subagents::family(path, cx)
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
-        subagents::group(&files, cx)
+        layout::group(&files, cx)
     }
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

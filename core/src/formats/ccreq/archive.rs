@@ -1,6 +1,6 @@
 //! A tar.gz of Markdown documents, read as a stream.
 
-use crate::container::json::Fault;
+use super::File;
 use crate::container::{Input, Limit, Limits};
 use crate::model::Result;
 use flate2::read::MultiGzDecoder;
@@ -17,9 +17,6 @@ pub(super) struct Archive {
     members: u64,
     unpacked: u64,
 }
-
-/// The name of a file, and its content unless that is too large.
-type File = (String, Result<Vec<u8>, Fault>);
 
 /// Whether one of the first members is named like a document.
 pub(super) fn starts(head: &[u8]) -> bool {

@@ -2,45 +2,11 @@
 
 use super::entry::check_for_failure;
 use super::json::read::call;
+use super::schema::{Body, InputItem};
 use super::{Call, Image, Media, Message, Metadata, Part, Request, Thinking};
 use crate::container::json::{Checker, Decode, Json, List, Owned, Str, Text};
 use crate::formats::{anthropic, openai_chat, openai_responses};
 use crate::model::{Error, ErrorCode, Result, Role};
-
-record! {
-    /// The body of a request. It has no id, no time and no response.
-    pub struct Body {
-        model: Str<'a>,
-        /// In the dialect of the Messages API.
-        system: anthropic::Content<'a>,
-        tools: List<'a, Json<'a>>,
-        tool_choice: Json<'a>,
-        stream: bool,
-        temperature: f64,
-        top_p: f64,
-        max_tokens: u64,
-        max_completion_tokens: u64,
-        max_output_tokens: u64,
-        prediction: Json<'a>,
-        reasoning: Json<'a>,
-        thinking: Json<'a>,
-        /// If it is there, the input holds only what came after that response.
-        previous_response_id: Str<'a>,
-        prompt_cache_key: Str<'a>,
-    }
-}
-
-either! {
-    /// One element of the input of the Responses API.
-    pub enum InputItem("an object") {
-        /// Words from a role.
-        Message(openai_responses::Message<'a>) if "role",
-        /// Anything else.
-        Item(openai_responses::Item<'a>),
-    }
-}
-
-native!(Body, known: |it| it.dialect().is_some());
 
 /// The conversation in a [`Body`], by the API that it was sent to.
 #[derive(Clone, Copy, Debug)]
@@ -75,13 +41,13 @@ impl<'a> Body<'a> {
 
     /// The conversation; absent if there is none.
     pub fn dialect(self) -> Option<Dialect<'a>> {
-        let Some(messages) = self.0.get("messages") else {
-            return self.0.peek("input").map(Dialect::Responses);
+        let Some(messages) = self.json().get("messages") else {
+            return self.json().peek("input").map(Dialect::Responses);
         };
         let blocks =
             messages.children().filter_map(|it| it.get("content")).flat_map(Json::children);
         let marks = ["tool_use_id", "input", "source", "thinking", "data", "cache_control"];
-        let is_anthropic = self.0.has("system")
+        let is_anthropic = self.json().has("system")
             || List::each(self.tools()).any(|tool| tool.has("input_schema"))
             || blocks.into_iter().any(|block| block.has_any(&marks));
         match is_anthropic {

@@ -1,7 +1,8 @@
 //! Finds the entries of a `.chatreplay.json` without decoding them.
 
 use super::Prompt;
-use super::json::{read, schema};
+use super::json::read;
+use super::schema::json as schema;
 use crate::container::Input;
 use crate::container::json::{Document, Fault, Json, Outline, Step, Stop, Text, Walker};
 use crate::model::{Diagnostic, DiagnosticCode, Result, Span, Timestamp};

@@ -34,18 +34,20 @@ mod log;
 mod map;
 mod markdown;
 mod output;
+mod schema;
 mod uri;
 
-pub use body::{Body, Dialect, InputItem};
+pub use body::Dialect;
 pub use edits::{FileEdits, Replacement, replay};
 pub use entries::Entries;
 pub use entry::*;
 pub use log::{ListenerId, RequestLog};
 pub use output::OutputLine;
+pub use schema::{Body, InputItem};
 pub use uri::{Format, Link, Uri};
 
 use super::support::{Context, Family, Place, Store};
-use crate::container::json::{Checker, Json};
+use crate::container::json::{Checker, Fault, Json};
 use crate::container::{Input, Probe, hash};
 use crate::model::Result;
 use entries::{Form, GZIP};
@@ -59,6 +61,9 @@ const MARKDOWN: &str = "ccreq-markdown";
 const JSON: &str = "ccreq-json";
 const BODY: &str = "ccreq-body";
 const OUTPUT: &str = "ccreq-output";
+
+/// The name of a file in an archive, and its content unless that is too large.
+type File = (String, Result<Vec<u8>, Fault>);
 
 fn is_output(input: &Input) -> Result<bool> {
     Ok(output::starts(Probe::new(&input.without_progress())?.start()))
@@ -132,8 +137,8 @@ impl Family for Ccreq {
     }
 
     schemas! {
-        "entry" => json::schema::LogEntry,
-        "export" => json::schema::Export,
+        "entry" => schema::json::LogEntry,
+        "export" => schema::json::Export,
         "body" => Body,
     }
 }

@@ -1,10 +1,9 @@
 //! Stands in for `archive` in a build without that feature.
 
+use super::File;
 use crate::container::Input;
-use crate::container::json::Fault;
-use crate::model::{Error, ErrorCode, Result};
 
-type File = (String, Result<Vec<u8>, Fault>);
+use crate::model::{Error, ErrorCode, Result};
 
 pub(super) enum Archive {}
 

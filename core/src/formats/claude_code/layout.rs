@@ -41,7 +41,7 @@ pub(super) fn session_id(place: &Place, cx: &Context) -> Option<String> {
 /// The subagents of the 2.0 layout in one folder.
 struct Beside(Vec<PathBuf>);
 
-pub(super) fn subagents_of(path: &Path, cx: &Context) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(folder) = path.parent().filter(|_| agent_id(path).is_none()) else {
         return Vec::new();
     };

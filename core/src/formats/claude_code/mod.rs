@@ -39,7 +39,7 @@ impl Family for ClaudeCode {
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
-        layout::subagents_of(path, cx)
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

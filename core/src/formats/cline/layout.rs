@@ -2,7 +2,7 @@
 
 use super::{ShownTool, UiMessage, index, is_roo, map, mentions};
 use crate::container::{Input, Probe, hash};
-use crate::formats::support::{Context, Listed, Loader, Tree, file_name, is_uuid};
+use crate::formats::support::{Context, Listed, Loader, file_name, is_uuid, kin};
 use crate::model::Timestamp;
 use memchr::memmem;
 use std::collections::{BTreeMap, HashMap};
@@ -76,7 +76,7 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
     let is_linked = is_roo(cx) && cx.companions;
     let parents = if is_linked { parents(tasks.keys(), cx) } else { HashMap::new() };
     let mut units: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
-    let tops = Tree::tops(tasks.keys().map(|it| &**it), |it| parents.get(*it).map(|it| &**it));
+    let tops = kin::tops(tasks.keys().map(|it| &**it), |it| parents.get(*it).map(|it| &**it));
     for ((folder, files), (root, depth)) in tasks.iter().zip(tops) {
         let start = (depth > 0).then(|| opening(folder, cx)?.1);
         let rank = |file| (depth, start, folder, !CONVERSATION.contains(&file_name(file)), file);

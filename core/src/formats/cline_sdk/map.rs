@@ -1,7 +1,8 @@
 //! From the files of a session to its header and chats.
 
 use super::chat::{self, Walk};
-use super::{MESSAGES, Manifest, Message, SESSION, Transcript, folder_of};
+use super::layout::folder_of;
+use super::{MESSAGES, Manifest, Message, SESSION, Transcript};
 use crate::container::hash;
 use crate::formats::Native;
 use crate::formats::cline::map::Spawns;

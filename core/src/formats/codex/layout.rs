@@ -2,7 +2,7 @@
 
 use super::{Envelope, Record, SessionMeta};
 use crate::container::json::{Json, Str};
-use crate::formats::support::{Context, Place, Tree, file_name, is_uuid, stem};
+use crate::formats::support::{Context, Place, file_name, is_uuid, kin, stem};
 use crate::model::{ChatKind, Timestamp};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -232,7 +232,7 @@ pub(super) fn group(files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
         .filter_map(|(head, at)| Some((head.thread.as_deref()?, at)))
         .collect();
     let tops =
-        Tree::tops(0..heads.len(), |at| by_thread.get(heads[*at].parent.as_deref()?).copied());
+        kin::tops(0..heads.len(), |at| by_thread.get(heads[*at].parent.as_deref()?).copied());
     let mut units = Vec::new();
     let mut sessions: BTreeMap<_, BTreeMap<&str, (usize, &PathBuf)>> = BTreeMap::new();
     for ((file, head), (top, depth)) in files.iter().zip(&heads).zip(tops) {

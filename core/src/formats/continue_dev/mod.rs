@@ -2,21 +2,20 @@
 //!
 //! Read a [`Session`] with [`Owned::parse`](super::Owned::parse).
 
+mod index;
 mod map;
 mod origins;
 mod schema;
+mod session;
 mod timeline;
 mod usage;
 
 pub use schema::*;
 
-use super::support::{
-    Context, Family, Listed, Loader, Place, Sink, Store, fallback_id, paths, stem,
-};
+use super::support::{Context, Family, Listed, Place, Store};
 use crate::container::json::{Checker, Json};
-use crate::model::{Diagnostic, Result, Timestamp};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use crate::model::Result;
+use std::path::PathBuf;
 
 pub(crate) struct Continue;
 
@@ -54,31 +53,7 @@ impl Family for Continue {
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
-        let listed = Listed::open(&store.cx.open(first)?, &[ITEMS, NODES])?;
-        let session = Session::from(listed.head());
-        let info = session.session_info().unwrap_or(session.info());
-        // Continue goes by the file's name, which means nothing outside its folder.
-        let stored =
-            first.path().filter(|it| it.parent().is_some_and(|it| it.ends_with("sessions")));
-        let id = match stored.map(|path| stem(path).to_owned()).or_else(|| id_of(info)) {
-            Some(id) => id,
-            None => fallback_id(&listed.input)?,
-        };
-        let is_timeline = matches!(session.history(), Some(History::Timeline(_)));
-        store.session(if is_timeline { TIMELINE } else { SESSION }, &id, |out| {
-            let title =
-                info.title().filter(|it| !matches!(&**it, "New Session" | "Untitled Session"));
-            out.header.title = title.map(Into::into);
-            let folder = info.workspace_directory().or_else(|| info.old_workspace_directory());
-            out.header.cwd = folder.map(|folder| paths::from_uri(&folder));
-            out.header.created_at =
-                start_of(info).or_else(|| indexed_start(first.path()?, &id, out));
-            if is_timeline {
-                out.elements::<Node>(&listed, NODES, timeline::node)
-            } else {
-                map::items(&listed, out)
-            }
-        })
+        session::read(first, store)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
@@ -91,38 +66,4 @@ impl Family for Continue {
         "session" => Session,
         "index-row" => SessionInfo,
     }
-}
-
-fn id_of(info: SessionInfo<'_>) -> Option<String> {
-    info.session_id().or_else(|| info.old_session_id()).filter(|id| !id.is_empty()).map(Into::into)
-}
-
-fn start_of(info: SessionInfo<'_>) -> Option<Timestamp> {
-    info.date_created().or_else(|| info.old_date_created())
-}
-
-/// The index is the only place where a session's time is kept.
-fn indexed_start(file: &Path, id: &str, out: &mut Sink<'_>) -> Option<Timestamp> {
-    let (path, cx) = (file.with_file_name(INDEX), out.cx);
-    let index = cx.shared(&path, || -> Result<(HashMap<String, Timestamp>, Vec<Diagnostic>)> {
-        let Some(input) = cx.companion(&path)?.filter(|input| input.size > 0) else {
-            return Ok(Default::default());
-        };
-        let listed = Listed::open(&input.without_progress(), &[""])?;
-        let (mut starts, mut damage) = (HashMap::new(), listed.diagnostics());
-        let mut loader = Loader::new(&listed.input);
-        for span in listed.spans("") {
-            match loader.load(*span)? {
-                Ok(row) => starts.extend(id_of(row.into()).zip(start_of(row.into()))),
-                Err(fault) => damage.push(fault),
-            }
-        }
-        Ok((starts, damage))
-    });
-    match &*index {
-        Ok((starts, _)) if starts.contains_key(id) => return starts.get(id).copied(),
-        Ok((_, damage)) => out.report(damage.iter().cloned()),
-        Err(error) => out.report([Diagnostic::aside(error)]),
-    }
-    None
 }

@@ -2,35 +2,23 @@
 //!
 //! Read a [`Block`] or the [`ProjectList`] with [`Owned::parse`](super::Owned::parse).
 
+mod database;
 mod map;
 mod projects;
 mod schema;
 
 pub use schema::*;
 
-use super::support::{Context, Family, Lineage, Place, Store, fallback_id};
-use crate::container::json::{Checker, List};
+use super::support::{Context, Family, Place, Store, fallback_id};
+use crate::container::json::Checker;
 use crate::container::sqlite::{Database, Table};
 use crate::model::{Diagnostic, DiagnosticCode, Result};
+use database::{MESSAGES, SESSIONS};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct Crush;
 
 const FORMAT: &str = "crush-database";
-
-#[rustfmt::skip]
-const SESSIONS: Table = Table::new("sessions", &[
-    "id", "parent_session_id", "title", "prompt_tokens", "completion_tokens", "cost", "created_at",
-    "updated_at", "summary_message_id", "rowid",
-]);
-
-#[rustfmt::skip]
-const MESSAGES: Table = Table::new("messages", &[
-    "id", "rowid", "session_id", "role", "parts", "model", "provider", "created_at", "finished_at",
-    "is_summary_message",
-]);
-
-type Blocks = List<'static, Block<'static>>;
 
 impl Family for Crush {
     fn name(&self) -> &'static str {
@@ -62,15 +50,7 @@ impl Family for Crush {
                 Ok(())
             });
         };
-        let (database, cwd) = (store.cx.database(path)?, projects::of(path, store.cx));
-        let lineage =
-            Lineage::new(&database, &SESSIONS)?.with_strays(&database, &MESSAGES, store)?;
-        lineage.families(|_| true).iter().try_for_each(|family| {
-            store.session(FORMAT, family[0].id, |out| {
-                out.header.cwd.clone_from(&cwd);
-                map::session(&database, family, out)
-            })
-        })
+        database::read(path, store)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
@@ -78,9 +58,7 @@ impl Family for Crush {
             checker.found.push(no_database(place));
             return Ok(());
         };
-        let database = cx.database(path)?;
-        checker.table::<SessionRow>(&database, &SESSIONS, |_, _| Ok(()))?;
-        checker.table::<MessageRow>(&database, &MESSAGES, |it, row| it.cell::<Blocks>(row, "parts"))
+        database::validate(&cx.database(path)?, checker)
     }
 
     schemas! {

@@ -2,7 +2,7 @@
 
 use super::tables;
 use crate::container::sqlite;
-use crate::formats::support::{Context, Tree, file_name, is_uuid};
+use crate::formats::support::{Context, file_name, is_uuid, kin};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -101,7 +101,7 @@ fn families(folder: &Path, cx: &Context) -> HashMap<PathBuf, Arc<[PathBuf]>> {
     let stores: BTreeMap<_, _> = cx.list(folder).into_iter().filter_map(link).collect();
     let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let parent = |id: &&String| stores[*id].1.iter().find(|parent| stores.contains_key(*parent));
-    for ((path, _), (top, depth)) in stores.values().zip(Tree::tops(stores.keys(), parent)) {
+    for ((path, _), (top, depth)) in stores.values().zip(kin::tops(stores.keys(), parent)) {
         families.entry(top).or_default().push((depth, path.clone()));
     }
     let mut by_store = HashMap::new();

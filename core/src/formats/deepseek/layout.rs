@@ -1,7 +1,7 @@
 //! Which files make up a session: `<project>/<id>/session[.v<generation>].jsonl[.zstd]`.
 
 use super::Record;
-use crate::formats::support::{Context, Place, Tree, file_name};
+use crate::formats::support::{Context, Place, file_name, kin};
 use crate::model::Timestamp;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ fn rank(path: &Path) -> Option<(u32, bool)> {
 }
 
 /// The logs of the project's other sessions, of which some may be subagents.
-pub(super) fn neighbours(path: &Path, cx: &Context) -> Vec<PathBuf> {
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
     let Some(project) = rank(path).and(path.ancestors().nth(2)) else { return Vec::new() };
     let others = cx.list(project).into_iter().filter(|folder| Some(&**folder) != path.parent());
     others.flat_map(|folder| cx.list(&folder)).filter(|file| rank(file).is_some()).collect()
@@ -64,7 +64,7 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
         by_id.get(&(file.ancestors().nth(3), child.owner.as_ref()?)).copied()
     };
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for ((file, identity), (top, depth)) in logs.iter().zip(Tree::tops(0..logs.len(), owner)) {
+    for ((file, identity), (top, depth)) in logs.iter().zip(kin::tops(0..logs.len(), owner)) {
         let (store, (top, head)) = (file.ancestors().nth(3), &logs[top]);
         // The subagents of a parent that is gone stay together.
         let key = if head.owner.is_some() { (store, &head.owner) } else { (Some(&***top), &None) };

@@ -38,7 +38,7 @@ impl Family for DeepSeek {
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
-        layout::neighbours(path, cx)
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

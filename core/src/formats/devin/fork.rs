@@ -1,8 +1,9 @@
 //! A fork names no parent, but what it copied keeps its ids and times.
 
+use super::ChatMessage;
+use super::database::{NODES, SESSIONS};
 use super::forest::Slot;
 use super::map::Entry;
-use super::{ChatMessage, NODES, SESSIONS};
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::Sink;
 use crate::model::{Fork, Result, Role, Timestamp};

@@ -9,6 +9,7 @@
 //! # Ok::<(), agentscroll::Error>(())
 //! ```
 
+mod database;
 mod forest;
 mod fork;
 mod map;
@@ -21,41 +22,12 @@ use super::support::{Context, Family, Place, Store};
 use crate::container::json::Checker;
 use crate::container::sqlite::{Database, Table};
 use crate::model::Result;
+use database::NODES;
 use std::path::PathBuf;
 
 pub(crate) struct Devin;
 
 const FORMAT: &str = "devin-database";
-
-const SESSIONS: Table = Table::new(
-    "sessions",
-    &[
-        "id",
-        "working_directory",
-        "created_at",
-        "last_activity_at",
-        "title",
-        "main_chain_id",
-        "workspace_dirs",
-        "hidden",
-        "metadata",
-    ],
-);
-const NODES: Table = Table::new(
-    "message_nodes",
-    &["session_id", "node_id", "parent_node_id", "chat_message", "created_at", "metadata"],
-)
-.keyed_by(2);
-const HEADS: Table =
-    Table::new("subagent_heads", &["session_id", "agent_id", "chain_node_id"]).keyed_by(2);
-const CALLS: Table =
-    Table::new("tool_call_state", &["session_id", "tool_call_id", "tool_call_update_json"])
-        .keyed_by(2);
-
-fn session_ids(database: &Database) -> Result<Vec<String>> {
-    let rows = database.select(&SESSIONS).columns(&[]).order(&["created_at", "id"]).rows()?;
-    Ok(rows.iter().filter_map(|row| Some(row.text("id")?.into())).collect())
-}
 
 impl Family for Devin {
     fn name(&self) -> &'static str {
@@ -79,33 +51,14 @@ impl Family for Devin {
             // Only a hint leads here, with a transcript too damaged to be recognised.
             return super::atif::Atif.read(first, &[], store);
         };
-        let database = store.cx.database(path)?;
-        let (listed, mut strays) = (session_ids(&database)?, store.owners(&database, &NODES)?);
-        for id in &listed {
-            strays.remove(id);
-        }
-        let read = |id: &String| store.session(FORMAT, id, |out| session::read(&database, id, out));
-        listed.iter().chain(&strays).try_for_each(read)
+        database::read(&store.cx.database(path)?, store)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
         let Some(path) = place.database() else {
             return super::atif::Atif.validate(place, cx, checker);
         };
-        let database = cx.database(path)?;
-        for id in session_ids(&database)? {
-            for mut row in database.select(&SESSIONS).equal("id", &*id).rows()? {
-                checker.cell::<SessionMetadata>(&mut row, "metadata")?;
-            }
-            for mut row in database.select(&NODES).equal("session_id", &*id).rows()? {
-                checker.cell::<ChatMessage>(&mut row, "chat_message")?;
-                checker.cell::<NodeMetadata>(&mut row, "metadata")?;
-            }
-            for mut row in database.select(&CALLS).equal("session_id", &*id).rows()? {
-                checker.cell::<ToolCallUpdate>(&mut row, "tool_call_update_json")?;
-            }
-        }
-        Ok(())
+        database::validate(&cx.database(path)?, checker)
     }
 
     schemas! {

@@ -1,8 +1,9 @@
 //! The rows of one session to its header and chats.
 
+use super::database::{CALLS, HEADS, NODES, SESSIONS};
 use super::forest::{Forest, Lane, Slot};
 use super::map::{Entry, Subagent};
-use super::{CALLS, HEADS, NODES, SESSIONS, SessionMetadata, ToolCallUpdate, fork};
+use super::{SessionMetadata, ToolCallUpdate, fork};
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::{MAIN, Sink, origin_key};
 use crate::model::{

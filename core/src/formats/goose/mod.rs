@@ -4,6 +4,7 @@
 
 mod blocks;
 mod database;
+mod files;
 mod map;
 mod schema;
 mod usage;
@@ -11,12 +12,11 @@ mod usage;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, MAIN, Place, Store, id_or_fallback};
+use super::support::{Context, Family, Place, Store};
 use crate::container::json::{Checker, Json, List};
 use crate::container::sqlite::{Database, Table};
 use crate::model::Result;
 use database::{LEDGER, MESSAGES, SESSIONS};
-use map::{Mapper, Stored};
 use std::path::PathBuf;
 
 pub(crate) struct Goose;
@@ -56,48 +56,7 @@ impl Family for Goose {
         if let Some(path) = first.database() {
             return database::read(&store.cx.database(path)?, store);
         }
-        let input = store.cx.open(first)?;
-        // The import goes by the file's name, which the person may have chosen.
-        let named = first.path().and_then(|path| Some(path.file_stem()?.to_str()?.to_owned()));
-        let told = || {
-            store.cx.peek::<Record, _>(first, |record| match record {
-                Record::Header(header) => Some(header.id().map(String::from)),
-                Record::Message(_) => Some(None),
-            })?
-        };
-        let id = id_or_fallback(named.or_else(told), &input)?;
-        store.session(LOG, &id, |out| {
-            let mut mapper = Mapper::new(MAIN);
-            out.log::<Record, _>(
-                &input,
-                (),
-                &mut mapper,
-                |mapper, out, record, number| match record {
-                    Record::Header(header) if number == 1 => {
-                        map::header(header, out);
-                        mapper.account.open(header);
-                        Ok(())
-                    }
-                    Record::Header(other) => {
-                        other.json().note_unknown("record", "type");
-                        Ok(())
-                    }
-                    Record::Message(message) => {
-                        let stored = Stored {
-                            json: message.json(),
-                            id: message.id(),
-                            position: number.to_string(),
-                            time: message.created(),
-                            content: message.content(),
-                            metadata: message.metadata(),
-                            reference: out.reference(message.json()),
-                        };
-                        mapper.message(stored, out)
-                    }
-                },
-            )?;
-            mapper.end(&id, out).map(drop)
-        })
+        files::read(first, store)
     }
 
     fn secret_members(&self) -> &'static [&'static str] {

@@ -1,12 +1,10 @@
 //! Grok Build: a folder for each session and each subagent, with a log of what the interface showed
 //! and another of what the model is sent.
 
-mod acp;
 mod layout;
 mod map;
 mod schema;
 
-pub use acp::*;
 pub use schema::*;
 
 use super::Records;

@@ -6,6 +6,8 @@
 mod copies;
 mod database;
 mod entry;
+mod files;
+mod layout;
 mod map;
 mod prompt;
 mod schema;
@@ -14,15 +16,12 @@ mod usage;
 pub use schema::*;
 
 use super::Records;
-use super::support::{Context, Family, Listed, MAIN, Place, Sink, Store, fallback_id, stem};
-use crate::container::Input;
+use super::support::{Context, Family, Listed, Place, Store};
 use crate::container::json::{Checker, Json};
 use crate::container::sqlite::{Database, Table};
 use crate::model::Result;
 use database::{MESSAGES, SESSIONS, USAGE};
-use entry::Entry;
-use map::Mapper;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) struct Hermes;
 
@@ -59,41 +58,15 @@ impl Family for Hermes {
                 || database.has(&SESSIONS, &["source", "started_at"])?))
     }
 
-    /// The file of a subagent or a continuation repeats a part of a session in the database.
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
-        let is_spare = |file: &Path| {
-            let database = file.parent()?.with_file_name("state.db");
-            files.binary_search(&database).ok()?;
-            let parts = cx.shared(&database, || database::parts(&database, cx));
-            Some(parts.0.contains(id_of(file)))
-        };
-        let kept = files.iter().filter(|file| is_spare(file) != Some(true));
-        kept.map(|file| vec![file.clone()]).collect()
+        layout::group(files, cx)
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         if let Some(path) = first.database() {
             return database::read(&store.cx.database(path)?, store);
         }
-        let input = store.cx.open(first)?;
-        let named = || first.path().map_or_else(|| fallback_id(&input), |it| Ok(id_of(it).into()));
-        let mut mapper = Mapper::default();
-        if !is_snapshot(&input) {
-            return store.session(TRANSCRIPT, &named()?, |out| {
-                out.log::<Record, _>(&input, (), &mut mapper, record)
-            });
-        }
-        let listed = Listed::open(&input, &["messages"])?;
-        let snapshot = Snapshot::from(listed.head());
-        let id = snapshot.session_id().filter(|id| !id.is_empty());
-        store.session(SNAPSHOT, &id.map_or_else(named, |id| Ok(id.into()))?, |out| {
-            settings(&mut mapper, out, snapshot.meta());
-            out.header.created_at = snapshot.session_start();
-            out.header.updated_at = snapshot.last_updated();
-            out.elements::<Record>(&listed, "messages", |out, it, no| {
-                record(&mut mapper, out, it, no)
-            })
-        })
+        files::read(first, store)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
@@ -106,7 +79,7 @@ impl Family for Hermes {
             });
         }
         let input = cx.open(place)?;
-        if is_snapshot(&input) {
+        if files::is_snapshot(&input) {
             Listed::open(&input, &["messages"])?.validate::<Snapshot, Record>("messages", checker)
         } else {
             Records::<Record>::validate(&input, checker)
@@ -118,31 +91,5 @@ impl Family for Hermes {
         "snapshot" => Snapshot,
         "session-row" => SessionRow,
         "usage-row" => UsageRow,
-    }
-}
-
-fn id_of(file: &Path) -> &str {
-    stem(file).strip_prefix("session_").unwrap_or(stem(file))
-}
-
-fn is_snapshot(input: &Input) -> bool {
-    let told = input.is_document(&["role"], &["session_id", "messages"]);
-    told.is_ok_and(|told| told == Some(true))
-}
-
-fn record(mapper: &mut Mapper, out: &mut Sink<'_>, record: Record<'_>, number: u64) -> Result<()> {
-    if let Record::Meta(meta) = record {
-        settings(mapper, out, meta);
-    }
-    let entry = Entry::new(record, number.to_string(), None, out)?;
-    entry.map_or(Ok(()), |entry| mapper.entry(out, MAIN, entry))
-}
-
-fn settings(mapper: &mut Mapper, out: &mut Sink<'_>, meta: Meta<'_>) {
-    if let Some(model) = meta.model().filter(|model| !model.is_empty()) {
-        mapper.model = Some(model.into());
-    }
-    if let Some(platform) = meta.platform() {
-        map::client(out, &platform);
     }
 }

@@ -5,17 +5,15 @@ pub mod cli;
 pub mod code;
 mod content;
 mod layout;
+mod map;
 mod schema;
 
 pub use schema::*;
 
 use super::Records;
-use super::support::{
-    ChatNo, Children, Context, Family, MAIN, Place, Sink, Store, digest_at, fallback_id, file_name,
-};
-use crate::container::Input;
+use super::support::{Context, Family, Place, Store, file_name};
 use crate::container::json::{Checker, Decode, Json};
-use crate::model::{Chat, ChatKind, Result};
+use crate::model::Result;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct Kimi;
@@ -52,34 +50,6 @@ fn format_at(place: &Place, cx: &Context) -> &'static str {
     })
 }
 
-/// The logs of a session, each with the id of its subagent.
-struct Logs<'a> {
-    folder: Option<&'a Path>,
-    inputs: Vec<(Input, Option<&'a str>)>,
-}
-
-impl Logs<'_> {
-    /// Starts a chat for each subagent's log, so that calls can be linked to it.
-    fn start_chats(
-        &self,
-        out: &mut Sink<'_>,
-        mut describe: impl FnMut(&mut Sink<'_>, &Input, &mut Chat) -> Result<()>,
-    ) -> Result<(Children, Vec<ChatNo>)> {
-        let (mut children, mut chats) = (Children::default(), Vec::new());
-        for (input, agent) in &self.inputs {
-            chats.push(match agent {
-                None => MAIN,
-                Some(id) => {
-                    let mut chat = Chat::new(ChatKind::Subagent, *id);
-                    describe(out, input, &mut chat)?;
-                    children.start(out, chat)?
-                }
-            });
-        }
-        Ok((children, chats))
-    }
-}
-
 impl Family for Kimi {
     fn name(&self) -> &'static str {
         "kimi"
@@ -104,26 +74,7 @@ impl Family for Kimi {
     }
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
-        let (input, format) = (store.cx.open(first)?, format_at(first, store.cx));
-        let (folder, agent) = first.path().and_then(layout::locate).unzip();
-        let id = match folder.map(file_name) {
-            Some("") => digest_at(&input, 0)?,
-            Some(name) => name.to_owned(),
-            None => fallback_id(&input)?,
-        };
-        store.session(format, &id, |out| {
-            out.derive_edits();
-            let mut logs = Logs { folder, inputs: vec![(input, agent.flatten())] };
-            for path in others.iter().filter(|path| !layout::is_state(path)) {
-                let input = out.cx.open_file(path);
-                let agent = layout::locate(path).and_then(|(_, agent)| agent);
-                logs.inputs.extend(out.tolerate(input)?.map(|input| (input, agent)));
-            }
-            match format {
-                CODE => code::map::session(&logs, out),
-                _ => cli::map::session(&logs, format == CONTEXT, out),
-            }
-        })
+        map::session(first, others, store)
     }
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {

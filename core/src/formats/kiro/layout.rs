@@ -2,7 +2,7 @@
 
 use super::cli::Header;
 use crate::container::json::Owned;
-use crate::formats::support::{Context, Tree, file_name, stem};
+use crate::formats::support::{Context, file_name, kin, stem};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +43,7 @@ fn mains(files: &[PathBuf], cx: &Context) -> impl Iterator<Item = PathBuf> + use
         (None, _) => path.clone(),
     };
     let is_linked = |it: &Path| cx.companions && is_log(it) && folder(it).is_none();
-    let tops = Tree::tops(files.iter().map(own), |it| is_linked(it).then(|| parent(it, cx))?);
+    let tops = kin::tops(files.iter().map(own), |it| is_linked(it).then(|| parent(it, cx))?);
     tops.into_iter().map(|(top, _)| top)
 }
 

@@ -4,7 +4,7 @@ pub mod classic;
 pub mod cli;
 pub mod ide;
 mod layout;
-mod parts;
+mod map;
 mod schema;
 pub mod session;
 

@@ -2,7 +2,7 @@
 
 use super::{SessionEntry, Worktree};
 use crate::container::json::Str;
-use crate::formats::support::{Place, Tree};
+use crate::formats::support::{Place, kin};
 use crate::model::Timestamp;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -80,5 +80,5 @@ pub(super) fn sessions(logs: &[Log]) -> Vec<Vec<&Log>> {
         let open = all.filter(|(_, log)| child.started.is_none_or(|time| log.was_open_at(time)));
         Some(open.max_by_key(|(_, log)| (log.closed.map(Reverse), log.started))?.0)
     };
-    Tree::families(logs, parent)
+    kin::families(logs, parent)
 }

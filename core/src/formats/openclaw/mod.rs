@@ -1,7 +1,8 @@
 //! OpenClaw: pi's entries, in one database for each of its agents, and before that in JSON Lines.
 
 mod database;
-mod files;
+mod index;
+mod layout;
 mod log;
 mod map;
 mod schema;
@@ -78,18 +79,18 @@ impl Family for OpenClaw {
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
-        files::beside(path, cx)
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {
-        files::group(files, cx)
+        layout::group(files, cx)
     }
 
     fn read(&self, first: &Place, others: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         let database = first.database().map(|path| store.cx.database(path)).transpose()?;
         let (format, logs) = match &database {
             Some(database) => (DATABASE, database::logs(database)?),
-            None => (TRANSCRIPT, files::unit(first, others, store.cx)?),
+            None => (TRANSCRIPT, layout::unit(first, others, store.cx)?),
         };
         for logs in log::sessions(&logs) {
             let Some(root) = logs.first() else { continue };

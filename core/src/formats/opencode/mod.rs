@@ -51,9 +51,8 @@ impl Family for Opencode {
     }
 
     fn writer_around(&self, path: &Path) -> Option<&'static str> {
-        const BOARD: Table = Table::new("kilo_board", &["rowid"]);
-        let has_board = || Database::open(path, &Default::default())?.has(&BOARD, &[]);
-        let is_kilo = || file_name(path).starts_with("kilo") || has_board().unwrap_or(false);
+        let is_kilo =
+            || file_name(path).starts_with("kilo") || database::has_board(path).unwrap_or(false);
         (sqlite::is_named_like_one(path) && is_kilo()).then_some("kilo")
     }
 

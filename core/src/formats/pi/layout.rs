@@ -6,7 +6,7 @@
 use super::{Message, Pi, Record};
 use crate::container::json::{Json, Str};
 use crate::formats::support::paths::base_name;
-use crate::formats::support::{Context, Family, Place, Tree, file_name, is_uuid, stem};
+use crate::formats::support::{Context, Family, Place, file_name, is_uuid, kin, stem};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -139,7 +139,7 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
     let mut inner: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut units: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let launcher = |file: &PathBuf| launcher(file, cx).filter(|it| given.contains(it));
-    for (file, (main, depth)) in files.iter().zip(Tree::tops(files.iter().cloned(), launcher)) {
+    for (file, (main, depth)) in files.iter().zip(kin::tops(files.iter().cloned(), launcher)) {
         let owner =
             owners.entry(file.parent()).or_insert_with(|| session_folder(file, cx).map(real));
         if let Some(folder) = owner {

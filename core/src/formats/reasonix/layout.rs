@@ -4,7 +4,7 @@
 
 use super::{DesktopState, Manifest, Meta};
 use crate::container::json::{List, Map, Owned};
-use crate::formats::support::{Context, Tree, file_name, paths};
+use crate::formats::support::{Context, file_name, kin, paths};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -127,7 +127,7 @@ pub(super) fn group(mut files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> 
         }
     }
     let named = mains.iter().chain(&subagents).map(|file| (root(file), session_id(file, cx)));
-    let mut current = Tree::tops(named, |old| Some((old.0, imports.get(old)?.clone()))).into_iter();
+    let mut current = kin::tops(named, |old| Some((old.0, imports.get(old)?.clone()))).into_iter();
     for (file, (_, steps)) in mains.into_iter().zip(current.by_ref()) {
         if steps == 0 {
             units.entry(beside(file, ".jsonl")).or_default().push(file.clone());

@@ -2,10 +2,10 @@
 //!
 //! Sessions have `id` and `parent_session_id`; messages have `session_id` and `role`.
 
-use super::{ChatNo, Sink, Store};
+use super::{ChatNo, Sink, Store, kin};
 use crate::container::sqlite::{Database, Row, Table};
 use crate::model::{Chat, ChatParent, Result};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// Every session of a database.
 pub(crate) struct Lineage {
@@ -53,31 +53,28 @@ impl Lineage {
     /// Sorts the rows into sessions, each with its root first. `joins` tells whether a row is part
     /// of its parent's session. A circle is cut at its first row.
     pub(crate) fn families(&self, joins: impl Fn(&Row) -> bool) -> Vec<Vec<Member<'_>>> {
-        let (mut children, mut roots) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-        for id in &self.ids {
-            let row = self.rows.get(id).filter(|row| joins(row));
-            let parent = row.and_then(|row| row.cell("parent_session_id").bytes());
-            match parent.and_then(|id| str::from_utf8(id).ok()).filter(|id| !id.is_empty()) {
-                Some(parent) => {
-                    children.entry(parent).or_default().push(&**id);
-                    roots.extend((!self.rows.contains_key(parent)).then_some(parent));
-                }
-                None => roots.push(id),
-            }
+        let parent = |id: &str| {
+            let cell = self.rows.get(id).filter(|row| joins(row))?.cell("parent_session_id");
+            str::from_utf8(cell.bytes()?).ok().filter(|id| !id.is_empty())
+        };
+        let links = self.ids.iter().map(|id| (&**id, parent(id)));
+        let families = kin::families_by_id(links, |id| self.rows.contains_key(id));
+        families.into_iter().map(|family| self.by_generation(family)).collect()
+    }
+
+    fn by_generation<'a>(&'a self, mut family: Vec<kin::Kin<'a>>) -> Vec<Member<'a>> {
+        let mut depths = HashMap::<_, usize>::new();
+        for it in &family {
+            depths.insert(it.id, it.parent.map_or(0, |parent| depths[parent] + 1));
         }
-        let member = |id, parent| Member { id, row: self.rows.get(id), parent };
-        let (mut families, mut seen) = (Vec::new(), HashSet::new());
-        for root in roots.into_iter().chain(self.ids.iter().map(String::as_str)) {
-            let mut family = Vec::from_iter(seen.insert(root).then(|| member(root, None)));
-            let mut next = 0;
-            while let Some(Member { id, .. }) = family.get(next) {
-                let new = children.remove(id).into_iter().flatten().filter(|id| seen.insert(*id));
-                family.extend(new.map(|id| member(id, Some(next))));
-                next += 1;
-            }
-            families.extend((next > 0).then_some(family));
-        }
-        families
+        family.sort_by_key(|it| depths[it.id]);
+        let positions: HashMap<_, _> = family.iter().map(|it| it.id).zip(0..).collect();
+        let member = |it: &kin::Kin<'a>| Member {
+            id: it.id,
+            row: self.rows.get(it.id),
+            parent: it.parent.map(|id| positions[id]),
+        };
+        family.iter().map(member).collect()
     }
 }
 

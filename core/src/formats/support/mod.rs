@@ -8,6 +8,7 @@ mod facts;
 mod files;
 mod ids;
 mod journal;
+pub(crate) mod kin;
 mod lineage;
 mod listed;
 pub(crate) mod media;

@@ -1,32 +1,21 @@
 //! The TRAE editor: older versions keep a workspace's sessions in one row of `state.vscdb`.
 
+mod database;
 mod map;
 mod schema;
 
 pub use schema::*;
 
-use super::support::{Context, Family, Listed, Loader, Place, Store, file_name};
+use super::support::{Context, Family, Loader, Place, Store, file_name};
 use crate::container::json::Checker;
 use crate::container::sqlite::{Database, Table};
 use crate::model::{Diagnostic, Error, ErrorCode, Result};
+use database::{ITEMS, KEY, row};
 use std::path::PathBuf;
 
 pub(crate) struct TraeIde;
 
 const ROW: &str = "trae-ide-row";
-
-const KEY: &str = "memento/icube-ai-agent-storage";
-const ITEMS: Table = Table::new("ItemTable", &["key", "value"]).only_keys(&[KEY]);
-
-/// The row, and the way to its sessions.
-fn row(place: &Place, cx: &Context) -> Result<Option<(Listed, &'static str)>> {
-    let input = match place.database() {
-        Some(path) => cx.database(path)?.value(&ITEMS, KEY)?,
-        None => Some(cx.open(place)?),
-    };
-    let listed = input.map(|input| Listed::open(&input, &["list", ""])).transpose()?;
-    Ok(listed.map(|it| if it.head().is_array() { (it, "") } else { (it, "list") }))
-}
 
 impl Family for TraeIde {
     fn name(&self) -> &'static str {

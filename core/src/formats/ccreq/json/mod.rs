@@ -1,8 +1,6 @@
 //! The `.json` documents.
 
 pub(super) mod read;
-#[allow(dead_code, reason = "some members are declared only for `validate` and the JSON Schema")]
-pub(super) mod schema;
 pub(super) mod write;
 
 use crate::model::RawJson;

@@ -1,5 +1,5 @@
-use super::schema::{self, LogEntry, Parts, Texts};
 use crate::container::json::{Decode, Json, List, Map, Str};
+use crate::formats::ccreq::schema::json::{self as schema, LogEntry, Parts, Texts};
 use crate::formats::ccreq::{
     Call, Element, Entry, FileEdits, Image, Lost, Marker, Media, Message, Metadata, Note, Outcome,
     Part, Prompt, Replacement, Request, Response, Thinking, ToolCall, Usage, markdown,

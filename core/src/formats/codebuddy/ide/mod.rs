@@ -1,5 +1,6 @@
 //! CodeBuddy IDE 4: a folder for each conversation, with an index and a file for each message.
 
+mod layout;
 mod map;
 mod schema;
 
@@ -8,19 +9,12 @@ pub use schema::*;
 use crate::container::json::{Checker, Json};
 use crate::formats::support::{Context, Family, Listed, Place, Store, file_name, id_or_fallback};
 use crate::model::Result;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct CodeBuddyIde;
 
 const CONVERSATION: &str = "codebuddy-ide";
 const LISTS: [&str; 2] = ["messages", "requests"];
-
-/// The index that lists a message's file.
-fn index_of(path: &Path) -> Option<PathBuf> {
-    let folder = path.parent().filter(|folder| file_name(folder) == "messages")?;
-    Some(folder.with_file_name("index.json")).filter(|index| index.is_file())
-}
 
 /// These records have common names, so only the lack of other members tells them.
 fn has_only(json: Json<'_>, needed: &[&str], optional: &[&str]) -> bool {
@@ -52,18 +46,11 @@ impl Family for CodeBuddyIde {
     }
 
     fn relatives(&self, path: &Path, _: &Context) -> Vec<PathBuf> {
-        Vec::from_iter(index_of(path))
+        layout::relatives(path)
     }
 
     fn group(&self, files: Vec<PathBuf>, _: &Context) -> Vec<Vec<PathBuf>> {
-        let files = BTreeSet::from_iter(files);
-        let mut units = BTreeMap::<_, Vec<_>>::new();
-        for file in &files {
-            // An index sorts before the folder of its messages.
-            let index = index_of(file).filter(|index| files.contains(index));
-            units.entry(index.unwrap_or_else(|| file.clone())).or_default().push(file.clone());
-        }
-        units.into_values().collect()
+        layout::group(files)
     }
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {

@@ -4,7 +4,7 @@ use super::schema::{Conversation, Exchange, Request};
 use crate::container::Input;
 use crate::container::json::{Checker, List};
 use crate::container::sqlite::{Database, Table};
-use crate::formats::kiro::{CLASSIC, parts};
+use crate::formats::kiro::{CLASSIC, map};
 use crate::formats::support::{Listed, MAIN, Sink, Store, id_or_fallback};
 use crate::model::{Detail, Message, Part, Result, Role, Timestamp, ToolStatus};
 use std::collections::BTreeMap;
@@ -83,7 +83,7 @@ fn conversation(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
         let reply = exchange.assistant().and_then(|it| it.prose().or_else(|| it.calls()));
         let id = reply.and_then(|it| it.message_id());
         let mut message =
-            parts::message(out, Role::Assistant, (id.as_deref(), number), end, exchange.json());
+            map::message(out, Role::Assistant, (id.as_deref(), number), end, exchange.json());
         if let Some(user) = exchange.user() {
             request(out, user, user.timestamp().or(start), &message)?;
         }
@@ -97,7 +97,7 @@ fn conversation(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
         message.parts.extend(text.and_then(|text| Part::text(text.get())));
         for call in List::each(reply.tool_uses()) {
             let [id, name] = [call.id(), call.name()].map(Option::unwrap_or_default);
-            message.parts.extend(parts::call(out, &id, &name, call.args()));
+            message.parts.extend(map::call(out, &id, &name, call.args()));
         }
         out.message(MAIN, message)
     })
@@ -125,14 +125,14 @@ fn request(
         ..Message::new(role, format!("{}-{role}", reply.id), time)
     };
     let is_full = out.wants(Detail::Full);
-    let mut images = List::each(user.images().filter(|_| is_full)).map(parts::image);
+    let mut images = List::each(user.images().filter(|_| is_full)).map(map::image);
     if let Some(answers) = input.tool_use_results() {
         let mut message = new(Role::Tool);
         for answer in answers.iter().filter(|_| is_full) {
             let pieces = List::each(answer.content());
             let pieces = pieces.filter_map(|it| it.text().map(|it| it.json()).or(it.value()));
             let id = answer.tool_use_id().unwrap_or_default();
-            let mut part = parts::result(&id, answer.status().as_deref(), pieces);
+            let mut part = map::result(&id, answer.status().as_deref(), pieces);
             if let (Part::ToolResult(result), Some(_)) = (&mut part, content.cancelled()) {
                 result.status = Some(ToolStatus::Cancelled);
             }

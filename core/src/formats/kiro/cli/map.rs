@@ -3,7 +3,7 @@
 use super::schema::{self, Block, Header, Record, Turn};
 use crate::container::json::{Json, List, Owned};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::kiro::{LOG, is_header, parts};
+use crate::formats::kiro::{LOG, is_header, map};
 use crate::formats::support::{
     ChatNo, Children, Facts, MAIN, Positions, Resumable, Sink, Store, Thread, fallback_id,
     origin_key, stem,
@@ -123,7 +123,7 @@ impl Mapper {
             return self.thread.flush(out);
         };
         let (time, mut usage) =
-            (turn.end_timestamp(), parts::credits(turn.metering_usage(), self.model.as_deref()));
+            (turn.end_timestamp(), map::credits(turn.metering_usage(), self.model.as_deref()));
         let counts = (turn.input_token_count(), turn.output_token_count());
         if counts.0.max(counts.1) > Some(0) {
             let new = || Usage::new(UsageScope::Turn, Default::default());
@@ -190,7 +190,7 @@ impl Mapper {
             }
             self.prompts.extend(key.map(|key| (key, self.thread.position())));
         }
-        let mut message = parts::message(out, role, (id.as_deref(), number), time, record.json());
+        let mut message = map::message(out, role, (id.as_deref(), number), time, record.json());
         (message.inherited, message.parts) = (self.is_copy, content(out, role, data));
         if role != Role::Assistant {
             return self.thread.push(out, message);
@@ -222,7 +222,7 @@ fn content(out: &mut Sink<'_>, role: Role, message: schema::Message<'_>) -> Vec<
         Block::Call(it) => {
             let call = it.data()?;
             let [id, name] = [call.id(), call.name()].map(Option::unwrap_or_default);
-            parts::call(out, &id, &name, call.input())
+            map::call(out, &id, &name, call.input())
         }
         Block::Unknown(json) => Some(json.to_other(block.note_unknown())),
         _ if role != Role::User && !out.wants(Detail::Text) => None,
@@ -230,16 +230,12 @@ fn content(out: &mut Sink<'_>, role: Role, message: schema::Message<'_>) -> Vec<
         Block::Text(it) => Some(Part::Text { text: it.data()?.get().into() }),
         Block::Thinking(it) => Part::reasoning(it.data()?.text()?.get()),
         _ if !out.wants(Detail::Full) => None,
-        Block::Image(it) => it.data().map(parts::image),
+        Block::Image(it) => it.data().map(map::image),
         Block::Json(it) => it.data().map(|json| json.to_other("json")),
         Block::Result(it) => {
             let answer = it.data()?;
             let pieces = List::each(answer.content()).filter_map(piece);
-            Some(parts::result(
-                &answer.id().unwrap_or_default(),
-                answer.status().as_deref(),
-                pieces,
-            ))
+            Some(map::result(&answer.id().unwrap_or_default(), answer.status().as_deref(), pieces))
         }
     };
     List::each(message.content()).filter_map(part).collect()

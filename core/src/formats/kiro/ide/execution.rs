@@ -2,7 +2,7 @@
 
 use super::schema::{Action, ActionInput, ActionOutput, Execution};
 use crate::container::json::{Json, Text};
-use crate::formats::kiro::parts;
+use crate::formats::kiro::map;
 use crate::formats::support::{Context, Listed, MAIN, Sink, Thread, paths};
 use crate::model::{
     Detail, EditOp, FileEdit, Message, MessageStatus, Part, Result, Role, ToolCategory, ToolResult,
@@ -50,7 +50,7 @@ pub(super) fn read(path: &Path, model: Option<&str>, out: &mut Sink<'_>) -> Resu
     let new = |out: &Sink<'_>, role, name: &str, time, json: Json<'_>| Message {
         native_id: None,
         model: model.filter(|_| role == Role::Assistant).map(Into::into),
-        ..parts::message(out, role, (Some(&format!("{execution}-{name}")), 0), time, json)
+        ..map::message(out, role, (Some(&format!("{execution}-{name}")), 0), time, json)
     };
     out.elements::<Action>(&listed, "actions", |out, action, number| {
         let (kind, time) = (action.kind().unwrap_or_default(), action.emitted_at());
@@ -90,7 +90,7 @@ pub(super) fn read(path: &Path, model: Option<&str>, out: &mut Sink<'_>) -> Resu
         result.map_or(Ok(()), |result| thread.push(out, result))
     })?;
     let (start, end) = (head.start_time(), head.end_time());
-    let (usage, has_reply) = (parts::credits(head.usage_summary(), model), thread.reply.is_some());
+    let (usage, has_reply) = (map::credits(head.usage_summary(), model), thread.reply.is_some());
     if let Some(reply) = &mut thread.reply {
         reply.timestamp = reply.timestamp.or(end);
         reply.duration_ms = end.zip(start).and_then(|(end, start)| end.since(start));
@@ -119,10 +119,10 @@ fn call(out: &mut Sink<'_>, id: &str, name: &str, action: Action<'_>) -> Option<
     let input = ActionInput::from(action.input().unwrap_or(action.json()));
     let tool = input.tool_name().filter(|_| name == "mcp");
     let arguments = input.tool_args().or(action.raw_input()).or(action.input());
-    let mut part = parts::call(out, id, tool.as_deref().unwrap_or(name), arguments)?;
+    let mut part = map::call(out, id, tool.as_deref().unwrap_or(name), arguments)?;
     if let (Part::ToolCall(call), "mcp") = (&mut part, name) {
         (call.category, call.mcp_server) = (ToolCategory::Mcp, input.server_name().map(Into::into));
-    } else if parts::category(name) == ToolCategory::Edit
+    } else if map::category(name) == ToolCategory::Edit
         && out.wants(Detail::Full)
         && let Some(file) = input.file()
     {

@@ -4,7 +4,7 @@ use super::execution;
 use super::schema::{self, ChatFile, Entry, IndexEntry, Session};
 use crate::container::json::List;
 use crate::container::{HashedMap, Input, hash};
-use crate::formats::kiro::{CHAT, Content, WORKSPACE, parts};
+use crate::formats::kiro::{CHAT, Content, WORKSPACE, map};
 use crate::formats::support::{Listed, MAIN, Sink, Store, file_name, id_or_fallback, paths};
 use crate::model::{Diagnostic, DiagnosticCode, Part, Result, Role};
 use std::path::Path;
@@ -37,7 +37,7 @@ pub(in crate::formats::kiro) fn session(input: &Input, store: &mut Store<'_>) ->
             let Some(stored) = entry.message() else { return Ok(()) };
             let (id, content) = (stored.id(), stored.content());
             let mut message =
-                parts::message(out, Role::User, (id.as_deref(), number), None, entry.json());
+                map::message(out, Role::User, (id.as_deref(), number), None, entry.json());
             let text = || content.map(Content::text).unwrap_or_default();
             match stored.role().as_deref() {
                 Some("user") if stored.is_hidden() != Some(true) => {
@@ -108,8 +108,7 @@ pub(in crate::formats::kiro) fn chat(input: &Input, store: &mut Store<'_>) -> Re
         // Until the next prompt, the model's turns are canned acknowledgements.
         let mut is_setup = false;
         out.elements::<schema::Message>(&listed, "chat", |out, stored, number| {
-            let mut message =
-                parts::message(out, Role::System, (None, number), None, stored.json());
+            let mut message = map::message(out, Role::System, (None, number), None, stored.json());
             let (role, text) =
                 (stored.role(), stored.content().map(Content::text).unwrap_or_default());
             if role.as_deref() == Some("human") && !text.trim().is_empty() {

@@ -3,7 +3,7 @@
 use super::schema::{Answer, Call, Entry, File, Header, Payload, Record, Said, Subagent};
 use crate::container::json::{List, Text};
 use crate::container::{Hashes, Input, hash};
-use crate::formats::kiro::{Content, SESSION, is_header, layout, parts};
+use crate::formats::kiro::{Content, SESSION, is_header, layout, map};
 use crate::formats::support::{
     ChatNo, Children, MAIN, Positions, Resumable, Sink, Store, Thread, file_name, id_or_fallback,
     media, paths, stem,
@@ -115,7 +115,7 @@ impl Mapper {
         let entry = Entry::from(record.json());
         let id = entry.id();
         let new = |out: &Sink<'_>, role| {
-            parts::message(out, role, (id.as_deref(), number), entry.timestamp(), entry.json())
+            map::message(out, role, (id.as_deref(), number), entry.timestamp(), entry.json())
         };
         let mut position = self.thread.position();
         let operation =
@@ -158,7 +158,7 @@ impl Mapper {
                 self.thread.push(out, Message { parts, ..new(out, Role::Tool) })?;
             }
             Payload::Usage(it) => {
-                let usage = Vec::from_iter(parts::credits(it.charges(), self.model.as_deref()));
+                let usage = Vec::from_iter(map::credits(it.charges(), self.model.as_deref()));
                 if let Some(reply) = &mut self.thread.reply {
                     reply.duration_ms = it.elapsed_ms();
                     reply.usage.extend(usage);
@@ -220,8 +220,8 @@ impl Mapper {
 
     fn call(&mut self, out: &mut Sink<'_>, call: Call<'_>) {
         let [id, name] = [call.id(), call.name()].map(Option::unwrap_or_default);
-        parts::call(out, &id, &name, call.args()).into_iter().for_each(|it| self.thread.append(it));
-        if parts::category(&name) == ToolCategory::Agent {
+        map::call(out, &id, &name, call.args()).into_iter().for_each(|it| self.thread.append(it));
+        if map::category(&name) == ToolCategory::Agent {
             self.tie(call.args().and_then(|args| args.peek("prompt")), None, Some(id.into()));
         }
     }

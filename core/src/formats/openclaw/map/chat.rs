@@ -3,7 +3,7 @@
 use super::text;
 use crate::container::json::{Decode, Json, Str};
 use crate::container::{HashedMap, Input, hash};
-use crate::formats::openclaw::{Entry, Record, files};
+use crate::formats::openclaw::{Entry, Record, layout};
 use crate::formats::pi::{self, map::Transcript};
 use crate::formats::support::{ChatNo, Facts, MAIN, Resumable, Sink, edits};
 use crate::model::{ChatParent, Detail, EditOp, FileEdit, Message, Part, Result, Role, ToolStatus};
@@ -179,7 +179,7 @@ impl Mapper {
         // A path, an id, or `sqlite:<agent>:<id>:<path>`.
         let named = parent.as_deref().map(|parent| {
             let marked = parent.strip_prefix("sqlite:").and_then(|rest| rest.split(':').nth(1));
-            marked.unwrap_or_else(|| files::id_in_name(parent))
+            marked.unwrap_or_else(|| layout::id_in_name(parent))
         });
         if let Some(original) = self.original.as_deref().or(named) {
             self.transcript.forked_at = header.timestamp();

@@ -7,7 +7,7 @@ pub(super) use text::is_task;
 
 use super::database::{self, Rows};
 use super::log::Log;
-use super::{ColdRecord, Record, files};
+use super::{ColdRecord, Record, index};
 use crate::container::hash;
 use crate::container::json::Document;
 use crate::container::sqlite::Database;
@@ -60,7 +60,7 @@ pub(super) fn session(
         if at == 0 {
             out.header.git = Git::known(about.branch, None, None);
             if let Some(path) = log.files.first().and_then(|place| place.path()) {
-                out.report(files::index(path, out.cx).damage.iter().cloned());
+                out.report(index::of(path, out.cx).damage.iter().cloned());
             }
         }
     }

@@ -14,6 +14,7 @@ use crate::formats::support::{Sink, Store};
 use crate::model::{Diagnostic, Git, Result};
 use import::Task;
 use std::collections::HashMap;
+use std::path::Path;
 
 #[rustfmt::skip]
 const COLUMNS: &[&str] = &[
@@ -40,6 +41,12 @@ static ENTRY_PART: Table =
 static BLOB: Table = Table::new("blob", &["hash", "mime", "data"]);
 
 pub(super) static TABLES: &[&Table] = &[&MESSAGE, &PART, &ENTRY, &ENTRY_PART, &BLOB];
+
+/// Only Kilo has this table.
+pub(super) fn has_board(path: &Path) -> Result<bool> {
+    const BOARD: Table = Table::new("kilo_board", &["rowid"]);
+    Database::open(path, &Default::default())?.has(&BOARD, &[])
+}
 
 pub(crate) fn has_parts(database: &Database) -> Result<bool> {
     Ok(database.has(&SESSION, &["directory"])?

@@ -2,8 +2,9 @@
 
 use super::super::{Boundary, Revert, SessionInfo, SessionRow, Times};
 use super::usage::Call;
+use crate::formats::support::kin;
 use crate::model::{ChatKind, Cost, Fork, Message, Session, Timestamp, Tokens};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashMap;
 
 /// A session as a listing has it.
 #[derive(Clone, Default)]
@@ -18,28 +19,19 @@ pub(crate) struct Link {
 /// is gone, it is not among them. A loop of parents is cut at its oldest session.
 pub(crate) fn families(mut links: Vec<Link>) -> Vec<(String, Vec<Link>)> {
     links.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
-    let ids: HashSet<_> = links.iter().map(|link| &link.id).collect();
-    let mut children: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for link in &links {
-        children.entry(link.parent.as_ref()).or_default().push(link);
-    }
-    let is_top = |link: &&Link| link.parent.as_ref().is_none_or(|parent| !ids.contains(parent));
-    let (mut families, mut seen) = (Vec::new(), HashSet::new());
-    for top in links.iter().filter(is_top).chain(&links) {
-        let gone = top.parent.as_ref().filter(|_| is_top(&top));
-        let mut waiting = gone.map_or(vec![top], |_| children.remove(&gone).unwrap_or_default());
-        let (id, mut members) = (gone.unwrap_or(&top.id), Vec::new());
-        waiting.reverse();
-        while let Some(link) = waiting.pop() {
-            if seen.insert(&link.id) {
-                let parent = link.parent.clone().filter(|_| link.id != *id);
-                members.push(Link { parent, ..link.clone() });
-                waiting.extend(children.remove(&Some(&link.id)).into_iter().flatten().rev());
-            }
-        }
-        families.extend((!members.is_empty()).then(|| (id.clone(), members)));
-    }
+    let created: HashMap<_, _> = links.iter().rev().map(|it| (&*it.id, it.created)).collect();
+    let link = |it: &kin::Kin<'_>| {
+        Some(Link {
+            id: it.id.into(),
+            parent: it.parent.map(Into::into),
+            created: *created.get(it.id)?,
+        })
+    };
+    let ids = links.iter().map(|link| (&*link.id, link.parent.as_deref()));
+    let families = kin::families_by_id(ids, |id| created.contains_key(id)).into_iter();
     families
+        .map(|family| (family[0].id.to_owned(), family.iter().filter_map(link).collect()))
+        .collect()
 }
 
 pub(crate) struct Undo {

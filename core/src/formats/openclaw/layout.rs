@@ -1,15 +1,13 @@
-//! Transcripts in files, and `sessions.json`, which says what they belong to.
+//! Which files are transcripts, and which make up a session.
 
-use super::log::{self, About, Log};
-use super::{Record, SessionEntry, database, map};
-use crate::container::json::{Decode, Document, Str};
+use super::log::{self, Log};
+use super::{Record, database, index, map};
 use crate::container::sqlite::is_named_like_one;
 use crate::formats::pi;
-use crate::formats::support::{Context, Diagnostics, Place, fallback_id, file_name, paths};
-use crate::model::{Diagnostic, Result, Timestamp};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use crate::formats::support::{Context, Place, fallback_id, file_name, paths};
+use crate::model::{Result, Timestamp};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// The session that a file is named after, whatever thread or archive suffix it has.
 pub(super) fn id_in_name(path: &str) -> &str {
@@ -30,48 +28,11 @@ fn is_spare(file: &Path) -> bool {
         || folder == Some("session-sqlite-import-archive")
 }
 
-pub(super) fn beside(file: &Path, cx: &Context) -> Vec<PathBuf> {
+pub(super) fn relatives(file: &Path, cx: &Context) -> Vec<PathBuf> {
     let folder = file.parent().filter(|folder| file_name(folder) == "sessions" && !is_spare(file));
     let mut files = folder.map(|folder| cx.list(folder)).unwrap_or_default();
     files.retain(|file| file_name(file).ends_with(".jsonl") || is_closed(file));
     files
-}
-
-/// `sessions.json`, by the id of each conversation's current transcript.
-#[derive(Default)]
-pub(super) struct Index {
-    entries: HashMap<String, (String, Option<String>, About)>,
-    pub damage: Vec<Diagnostic>,
-}
-
-pub(super) fn index(file: &Path, cx: &Context) -> Arc<Index> {
-    let path = file.with_file_name("sessions.json");
-    cx.shared(&path, || {
-        load_index(&path, cx).unwrap_or_else(|error| Index {
-            damage: vec![Diagnostic::aside(&error)],
-            ..Index::default()
-        })
-    })
-}
-
-fn load_index(path: &Path, cx: &Context) -> Result<Index> {
-    let mut index = Index::default();
-    let Some(input) = cx.companion(path)? else { return Ok(index) };
-    let mut damage = Diagnostics::default();
-    match Document::parse_at(input.without_progress().read_all()?, &input, 0) {
-        Ok(document) => {
-            for entry in document.root().children().filter_map(SessionEntry::decode) {
-                let Some(id) = entry.json().peek::<Str<'_>>("sessionId") else { continue };
-                let (key, parent) = (entry.json().key().into(), entry.spawned_by());
-                let known = (key, parent.map(String::from), entry.into());
-                index.entries.insert(id.into(), known);
-            }
-            damage.extend(document.take_notes());
-        }
-        Err(fault) => damage.push(fault.diagnostic(true).at(Some(path), Some(0))),
-    }
-    index.damage = damage.into_vec();
-    Ok(index)
 }
 
 /// What the start of a file tells.
@@ -111,7 +72,7 @@ fn logs(places: impl Iterator<Item = Place>, nameless: &str, cx: &Context) -> Ve
         let named = place.path().map_or(nameless, |path| id_in_name(file_name(path)));
         let id = id.unwrap_or_else(|| named.to_owned());
         let log = logs.entry(id.clone()).or_insert_with(|| {
-            let index = place.path().map(|path| index(path, cx)).unwrap_or_default();
+            let index = place.path().map(|path| index::of(path, cx)).unwrap_or_default();
             let mut log = Log { started, is_subagent, ..Log::default() };
             if let Some((key, parent, about)) = index.entries.get(&id).cloned() {
                 (log.key, log.spawned_by, log.about) = (Some(key), parent, about);

@@ -1,4 +1,7 @@
-use super::acp::{Chunk, ToolCall};
+mod acp;
+
+pub use acp::*;
+
 use crate::container::json::{Json, List, Map, Str, Text};
 use crate::formats::openai_chat;
 use crate::model::Timestamp;
