@@ -41,6 +41,9 @@ fn linked(store: &'static Store) -> Vec<Case> {
     let (size, shapes): (_, &[Shape]) = match store.name {
         // Its links point the other way.
         "atif" => (500, &[("sessions", |_| None, |all| all), ("nested subagents", chain, |_| 1)]),
+        "copilot-subagents" => {
+            (500, &[("subagents", star, |_| 1), ("nested subagents", chain, |_| 1)])
+        }
         _ if store.joins_sessions => (
             500,
             &[

@@ -3,7 +3,7 @@
 use super::Location;
 use super::survey::{Body, Entry, Origins};
 use crate::formats::agents_window::{self, Installation};
-use crate::formats::support::{Context, Diagnostics, Plan, PlannedChat, Verdict};
+use crate::formats::support::{Context, Diagnostics, Plan, PlannedChat, Verdict, kin};
 use crate::model::{Chat, ChatKind, Diagnostic, DiagnosticCode, Result, Session};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -221,7 +221,8 @@ impl Composite {
     }
 
     /// The header, from those of the members' transcripts. Counts and usage are the main one's.
-    pub(super) fn describe(&self, chats: Vec<Chat>, headers: &[Option<Session>]) -> Session {
+    pub(super) fn describe(&self, mut chats: Vec<Chat>, headers: &[Option<Session>]) -> Session {
+        kin::cut_circles(&mut chats);
         let (plan, host) = (&self.plan, &self.plan.header);
         let (main, all) = (headers.first().and_then(Option::as_ref), || headers.iter().flatten());
         let mut header = main.unwrap_or(host).clone();
@@ -251,14 +252,11 @@ impl Composite {
         header.created_at = times.iter().copied().min().or(host.created_at);
         header.updated_at = times.into_iter().max().or(host.updated_at).max(header.created_at);
 
-        let mut diagnostics = Diagnostics::default();
+        let (mut diagnostics, mut paths) = (Diagnostics::default(), HashSet::new());
         header.sources.clear();
         for part in all().chain([host]) {
             diagnostics.extend(part.diagnostics.iter().cloned());
-            for source in &part.sources {
-                let is_new = header.sources.iter().all(|known| known.path != source.path);
-                header.sources.extend(is_new.then(|| source.clone()));
-            }
+            header.sources.extend(part.sources.iter().filter(|it| paths.insert(&it.path)).cloned());
         }
         header.diagnostics = diagnostics.into_vec();
 

@@ -3,7 +3,7 @@
 use crate::agents::Owner;
 use crate::container::sqlite;
 use crate::formats::support::{Consumer, Context, Place, Store};
-use crate::model::{Diagnostic, DiagnosticCode, Result, SourceFile};
+use crate::model::{Diagnostic, Result, SourceFile};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
@@ -42,14 +42,6 @@ impl Unit {
         let cx = &Context { skipped: cx.skipped.fork(), ..cx.clone() };
         let mut store = Store::new(cx, consumer);
         let outcome = self.owner.family().read(&self.first, &others, &mut store).and_then(|()| {
-            // SQLite fills a page that is cut with zeros, and says nothing.
-            if let Some((path, file)) = self.first.database().zip(self.files.first())
-                && file.size % 512 != 0
-                && cx.database(path).is_ok()
-            {
-                let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
-                store.report(vec![cut.at(Some(&file.path), Some(file.size))])?;
-            }
             store.report(cx.skipped.take([].into_iter()).iter().map(Diagnostic::aside).collect())
         });
         outcome.map_err(|error| error.at(self.files.first().map(|file| &*file.path)))

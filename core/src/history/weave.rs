@@ -10,7 +10,7 @@ use crate::model::{
     ChatKind, Counts, Detail, Error, ErrorCode, Event, Message, Part, Result, Role, Session,
     Timestamp, Tokens,
 };
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 /// Reads a unit. The flag is set for the pass that counts as progress.
@@ -38,11 +38,11 @@ impl Composite {
             }
         };
 
+        let parents: HashSet<_> = members.iter().flat_map(|it| &it.parent).map(|it| it.0).collect();
         let mut outlines = Vec::new();
         for (index, member) in members.iter().enumerate() {
             let mut outliner = Outliner { overlay: &*member.overlay, outline: Outline::default() };
-            let is_parent = members.iter().flat_map(|it| &it.parent).any(|it| it.0 == index);
-            if is_parent
+            if parents.contains(&index)
                 || member.parent.is_some()
                 || member.has_turns
                 || !member.copied_through.is_empty()

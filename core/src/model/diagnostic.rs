@@ -115,6 +115,9 @@ impl Diagnostic {
 
 impl From<&Error> for Diagnostic {
     fn from(error: &Error) -> Self {
+        if let Some(damage) = error.damage() {
+            return damage.clone();
+        }
         let mut diagnostic = Self::new(DiagnosticCode::UnreadableSource, error.message());
         if error.code() == ErrorCode::LimitExceeded {
             diagnostic.code = DiagnosticCode::LimitExceeded;

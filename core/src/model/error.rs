@@ -1,3 +1,4 @@
+use super::Diagnostic;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -49,8 +50,6 @@ string_set! {
 }
 
 /// Why a call failed. Damage inside a readable file is no error but a [`Diagnostic`].
-///
-/// [`Diagnostic`]: crate::Diagnostic
 #[derive(Clone, Debug)]
 pub struct Error(Box<Inner>);
 
@@ -59,6 +58,8 @@ struct Inner {
     code: ErrorCode,
     message: String,
     path: Option<PathBuf>,
+    /// If it stands for damage that was passed over in a side file.
+    damage: Option<Diagnostic>,
 }
 
 impl std::fmt::Display for Error {
@@ -74,7 +75,18 @@ impl std::error::Error for Error {}
 
 impl Error {
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self(Box::new(Inner { code, message: message.into(), path: None }))
+        Self(Box::new(Inner { code, message: message.into(), path: None, damage: None }))
+    }
+
+    /// It turns back into the same diagnostic.
+    pub(crate) fn of_damage(damage: Diagnostic) -> Self {
+        let message = Diagnostic { path: None, ..damage.clone() }.to_string();
+        let (code, path) = (ErrorCode::UnknownFormat, damage.path.clone());
+        Self(Box::new(Inner { code, message, path, damage: Some(damage) }))
+    }
+
+    pub(super) fn damage(&self) -> Option<&Diagnostic> {
+        self.0.damage.as_ref()
     }
 
     pub(crate) fn cancelled() -> Self {

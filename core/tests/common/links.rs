@@ -3,7 +3,7 @@
 //!
 //! In a template, `$I` is the prompt's id, `$P` its parent's, `$J` that as JSON or null, and `$S`
 //! as SQL. `$N` and `$M` are their numbers. `$,` is a comma except the first time in a file. What
-//! stands in `«»` is left out where there is no parent.
+//! stands in `«»` is left out where there is no parent, and what stands in `‹›` where there is one.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,7 +22,9 @@ fn id(number: usize) -> String {
 }
 
 fn fill(template: &str, number: usize, parent: Option<usize>) -> String {
-    let pieces = template.split(['«', '»']).step_by(if parent.is_some() { 1 } else { 2 });
+    let (kept, left_out) = (['«', '»'], ['‹', '›']);
+    let (kept, left_out) = if parent.is_some() { (kept, left_out) } else { (left_out, kept) };
+    let pieces = template.split(left_out).step_by(2).flat_map(|it| it.split(kept));
     let quoted = |quote| parent.map_or("null".to_owned(), |it| format!("{quote}{}{quote}", id(it)));
     let values = [
         ("$I", id(number)),
@@ -39,8 +41,8 @@ impl Store {
     /// Writes a prompt `Fire N` for each of `parents`.
     pub fn write(&self, home: &Path, parents: &[Option<usize>]) {
         let mut files = BTreeMap::new();
-        for (number, &parent) in parents.iter().enumerate() {
-            for [path, start, each, end] in self.files {
+        for [path, start, each, end] in self.files {
+            for (number, &parent) in parents.iter().enumerate() {
                 let path = fill(path, number, parent);
                 let comma = if files.contains_key(&path) { "," } else { "" };
                 let new = || (fill(start, number, parent), end);
@@ -98,6 +100,35 @@ pub const STORES: &[Store] = &[
         "CREATE TABLE sessions (id, working_directory, main_chain_id); INSERT INTO sessions VALUES ('s', '/w', NULL);
         CREATE TABLE message_nodes (row_id INTEGER PRIMARY KEY, session_id, node_id, parent_node_id, chat_message, UNIQUE (session_id, node_id));",
         r#"INSERT INTO message_nodes VALUES (NULL, 's', $N, $M, '{"message_id":"$I","role":"user","content":"Fire $N","metadata":{"is_user_input":true}}');"#, ""]]),
+    // Its links join the subagents of one request.
+    Store { agent: "copilot-chat", ..messages("copilot-subagents", &[[".config/Code/User/workspaceStorage/w/chatSessions/s.json",
+        r#"{"version":3,"sessionId":"s","requests":[{"message":"Go","response":["#,
+        r#"$,{"kind":"toolInvocationSerialized","toolCallId":"$I","toolId":"runSubagent","subAgentInvocationId":$J,"toolSpecificData":{"kind":"subagent","prompt":"Fire $N"}}"#, "]}]}"]]) },
+    sessions("kimchi", &[
+        [".config/kimchi/harness/sessions/--w--/2026-03-02T09-00-00-000Z_$I.jsonl",
+        "{\"type\":\"session\",\"version\":3,\"id\":\"$I\",\"cwd\":\"/w\"«,\"parentSession\":\"/2026-03-02T09-00-00-000Z_$P.jsonl\"»}\n",
+        r#"{"type":"message","id":"$I","parentId":null,"message":{"role":"user","content":[{"type":"text","text":"Fire $N"}]}}"#, ""],
+        ["«.config/kimchi/harness/sessions/--w--/2026-03-02T09-00-00-000Z_$P.jsonl»", "",
+        r#"{"type":"custom","id":"c$I","parentId":"$P","customType":"subagents:record","data":{"sessionFile":"/2026-03-02T09-00-00-000Z_$I.jsonl"}}"#, ""]]),
+    sessions("gemini", &[[".gemini/tmp/w/chats/«$P/»‹session-›$I.jsonl", "",
+        r#"{"sessionId":"$I","projectHash":"w","startTime":"2026-03-02T09:00:00Z"«,"kind":"subagent"»}
+{"id":"$I","timestamp":"2026-03-02T09:00:00Z","type":"user","content":[{"text":"Fire $N"}]}"#, ""]]),
+    sessions("kimi", &[
+        [".kimi-code/sessions/w/«s»‹$I›/agents/«$I»‹main›/wire.jsonl", "",
+        r#"{"type":"metadata","protocol_version":"1.5","created_at":1772442000000}
+{"type":"context.append_message","message":{"role":"user","content":[{"type":"text","text":"Fire $N"}],"origin":{"kind":"user"}},"time":1772442011000}"#, ""],
+        ["«.kimi-code/sessions/w/s/state.json»", r#"{"agents":{"#, r#"$,"$I":{"type":"sub","parentAgentId":"$P"}"#, "}}"]]),
+    // Each chat is a fork of its parent. The URIs end in `copilotcli:/s`, in base64.
+    Store { agent: "copilot-cli", ..sessions("agents-window", &[
+        ["«.config/Code/User/globalStorage/agent-host.db»",
+        "CREATE TABLE sessions_v2 (session_uri, provider); INSERT INTO sessions_v2 VALUES ('copilotcli:/s', 'copilotcli');
+        CREATE TABLE session_chat_catalogs (session_uri, authority_version); INSERT INTO session_chat_catalogs VALUES ('copilotcli:/s', 2);
+        CREATE TABLE chats_v2 (chat_uri, owner_session_uri, chat_order, provider_data, origin);",
+        r#"INSERT INTO chats_v2 VALUES ('ahp-chat://$I/Y29waWxvdGNsaTovcw', 'copilotcli:/s', $N, '{"sdkSessionId":"$I"}',
+        '{"kind":"fork","chat":"ahp-chat://$P/Y29waWxvdGNsaTovcw","turnId":"m$P"}');"#, ""],
+        [".copilot/session-state/$I/events.jsonl", "",
+        r#"{"type":"session.start","data":{"sessionId":"$I","version":1,"producer":"copilot-agent"},"id":"s$I","timestamp":"2026-03-02T09:00:00Z"}
+{"type":"user.message","data":{"content":"Fire $N"},"id":"m$I","timestamp":"2026-03-02T09:00:01Z"}"#, ""]]) },
     sessions("codex", &[[".codex/sessions/2026/03/02/rollout-2026-03-02T09-00-00-$I.jsonl", "",
         r#"{"timestamp":"2026-03-02T09:00:00Z","type":"session_meta","payload":{"id":"$I","cwd":"/w"«,"parent_thread_id":"$P"»}}
 {"timestamp":"2026-03-02T09:00:01Z","type":"response_item","payload":{"type":"message","role":"user","content":[{"type":"input_text","text":"Fire $N"}]}}"#, ""]]),

@@ -43,9 +43,7 @@ fn a_cut_costs_only_what_lies_behind_it() {
         let (piece, records) = (trial.piece, trial.piece.records());
         let (bytes, len) = (&piece.bytes, piece.bytes.trim_ascii_end().len());
         let mut lacking = HashMap::new();
-        // A source is cut at every byte when it is alone, which reads ten times as fast.
-        let step = if trial.is_alone() { 1 } else { 29 };
-        for end in trial.draw((1..len).step_by(step)) {
+        for end in trial.draw(1..len) {
             let torn = records.iter().find(|it| it.start < end && end < it.end);
             let (whole, outcome) = (torn.map_or(end, |it| it.start), trial.read(&bytes[..end]));
             let lost = piece.text(piece.around(whole..end).start..bytes.len());
@@ -208,5 +206,5 @@ fn a_damaged_database_is_reported() {
             store.home.write(file, bytes);
         }
     }
-    failures.assert_none_but(&[("SQLite fills a cut page with zeros.", &["agent-host.db: cut"])]);
+    failures.assert_none_but(&[]);
 }

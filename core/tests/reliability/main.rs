@@ -12,6 +12,7 @@ mod fields;
 mod manual;
 mod mutation;
 mod recovery;
+mod spots;
 mod strangers;
 mod trial;
 mod variation;

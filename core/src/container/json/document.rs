@@ -52,7 +52,16 @@ impl Document {
         let mut document = Self { origin: Arc::clone(origin), limits, ..Self::default() };
         *document.restart_from(origin, offset) = bytes;
         document.index_one(range)?;
+        document.note_nuls();
         Ok(document)
+    }
+
+    /// NUL bytes pass for blanks, so a crash may have made an array or an object look empty.
+    pub(crate) fn note_nuls(&self) {
+        if let Some(at) = memchr::memchr(0, &self.bytes) {
+            let offset = self.piece(at).map(|piece| piece.source.start + (at - piece.at) as u64);
+            self.note(Diagnostic::nul_bytes().at(self.origin.path.as_deref(), offset));
+        }
     }
 
     /// Drops the index, and lends the buffer for bytes that begin at `offset` of the source.

@@ -195,6 +195,18 @@ impl Outline {
         Ok(children.map(|(outline, _)| outline))
     }
 
+    /// Where the first stored value in it begins that fails to index.
+    pub(crate) fn first_damage(&self, input: &Input) -> Option<u64> {
+        match self {
+            Self::Stored(span) if span.len() <= LARGE => {
+                Document::assemble(input, self).err().map(|_| span.start)
+            }
+            Self::Object(members) => members.iter().find_map(|(_, it)| it.first_damage(input)),
+            Self::Array(elements) => elements.iter().find_map(|it| it.first_damage(input)),
+            _ => None,
+        }
+    }
+
     /// The value without whatever in it fails to index.
     pub(crate) fn sound(&self, input: &Input, shape: &Shape) -> Result<Option<Self>> {
         Ok(Some(match self {

@@ -1,7 +1,7 @@
 //! The types that fields of native records have.
 
 use super::{Checker, Document, Json};
-use crate::model::{Error, ErrorCode, Result, Timestamp};
+use crate::model::{Diagnostic, DiagnosticCode, Error, ErrorCode, Result, Timestamp};
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -109,7 +109,12 @@ macro_rules! collections {
             const EXPECTED: &'static str = $expected;
 
             fn decode(json: Json<'a>) -> Option<Self> {
-                json.$is().then_some(Self(json, PhantomData))
+                json.$is().then_some(Self(json, PhantomData)).inspect(|_| {
+                    // NUL bytes pass for blanks.
+                    if json.raw().get(1) == Some(&0) {
+                        json.note(DiagnosticCode::NulBytes, Diagnostic::nul_bytes().message);
+                    }
+                })
             }
 
             fn check(&self, checker: &mut Checker) {

@@ -233,7 +233,12 @@ impl<'a> Walker<'a> {
     fn sequence(&mut self, open: u8, mut each: impl FnMut(&mut Self) -> Step<()>) -> Step<Span> {
         self.require(open)?;
         let start = self.offset() - 1;
-        if !self.take(open + 2)? {
+        if self.take(open + 2)? {
+            if self.has_nuls_since(start + 1) {
+                self.seek(start + 1);
+                return Err(Stop::Damage(Fault::Syntax));
+            }
+        } else {
             each(self)?;
             let mut count = 1_usize;
             while !self.take(open + 2)? {
@@ -246,6 +251,12 @@ impl<'a> Walker<'a> {
             }
         }
         Ok(Span { start, end: self.offset() })
+    }
+
+    /// For a container that looks empty: NUL bytes pass for blanks.
+    pub(crate) fn has_nuls_since(&self, start: u64) -> bool {
+        let inside = Span { start, end: self.offset() - 1 };
+        inside.len() > 0 && self.input.backwards(inside).any(|byte| byte == 0)
     }
 
     /// Callers keep something for each value of a list, however small that is in the file.

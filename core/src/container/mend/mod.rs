@@ -82,11 +82,9 @@ impl Document {
     /// A whole file, or what is sound in it and what is not.
     pub(crate) fn mended(input: &Input) -> Result<(Option<Self>, Vec<Diagnostic>)> {
         let fault = match Self::parse_at(input.read_all()?, input, 0) {
-            // NUL bytes pass for blanks, so a crash may have made an array look empty.
             Ok(document) => {
-                let nul = memchr::memchr(0, document.bytes()).map(|at| at as u64);
-                let damage = nul.map(|at| Diagnostic::nul_bytes().at(input.path(), Some(at)));
-                return Ok((Some(document), damage.into_iter().collect()));
+                let damage = document.take_notes();
+                return Ok((Some(document), damage));
             }
             Err(fault) => fault,
         };

@@ -60,6 +60,11 @@ impl Mender<'_> {
         let alike = self.open.iter().rposition(|open| !seam.is_empty() && open.seam == seam);
         let alike = alike.map(|at| at + 1);
         let is_indented = |seam: &[u8]| seam.starts_with(b"\n");
+        // What is indented further than the damaged child lies inside it.
+        let own = &self.open[self.open.len() - 1].seam;
+        if is_indented(&seam) && is_indented(own) && seam.len() > own.len() {
+            return Ok(None);
+        }
         if is_indented(&seam)
             && (alike.is_some() || self.open.iter().all(|it| it.is_sure && is_indented(&it.seam)))
         {

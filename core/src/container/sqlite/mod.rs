@@ -13,7 +13,7 @@ pub(crate) use query::Query;
 pub(crate) use row::{Cell, Row, fetch};
 
 use super::{Control, Input};
-use crate::model::Result;
+use crate::model::{Diagnostic, DiagnosticCode, Result};
 use connection::Connection;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -80,6 +80,17 @@ impl Database {
 
     pub(crate) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// SQLite fills a page that is cut with zeros, and says nothing.
+    pub(crate) fn cut(&self) -> Option<Diagnostic> {
+        let size = self.path.metadata().ok()?.len();
+        let rows = self.connection.query("PRAGMA page_size", &[]).ok()?;
+        let Some(Cell::Integer(page)) = rows.first()?.first() else { return None };
+        (!size.is_multiple_of(*page as u64)).then(|| {
+            let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
+            cut.at(Some(self.path()), Some(size))
+        })
     }
 
     /// Whether the table is there, with these columns.

@@ -52,7 +52,7 @@ impl<'a> Snapshots<'a> {
 }
 
 fn open(path: &Path, cx: &Context) -> Result<(Database, Hashes)> {
-    let database = cx.database(path)?;
+    let database = Database::open(path, &cx.control)?;
     let rows = database.select(&EDITS).columns(&[]).rows()?;
     let calls = rows.iter().filter_map(|row| row.text("tool_call_id").map(|id| hash(&*id)));
     Ok((database, calls.collect()))

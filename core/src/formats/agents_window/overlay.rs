@@ -32,7 +32,9 @@ impl Overlay for Annotations {
     fn turns(&self, cx: &Context, notes: &mut Diagnostics) -> Result<Vec<HostTurn>> {
         let mut turns = Vec::new();
         for group in self.turns.chunk_by(|a, b| a.database == b.database) {
-            let Some(database) = tolerate(cx.database(&group[0].database), notes)? else {
+            // The plan has reported a cut.
+            let database = Database::open(&group[0].database, &cx.control);
+            let Some(database) = tolerate(database, notes)? else {
                 continue;
             };
             for Spliced { id, after, .. } in group {

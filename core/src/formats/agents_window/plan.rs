@@ -9,8 +9,11 @@ use super::uri::{Parts, is_key_of_chat};
 use super::{ChatUri, GitState, Installation, NAME, PROVIDERS, ProviderData};
 use crate::container::json::{Decode, List, Str};
 use crate::container::parallel;
-use crate::formats::support::{Context, Diagnostics, Plan, PlannedChat, TurnIds, paths};
-use crate::model::{Chat, ChatKind, ChatParent, Detail, Git, Result, Session, SourceFile};
+use crate::formats::support::{Context, Diagnostics, Plan, PlannedChat, Skipped, TurnIds, paths};
+use crate::model::{
+    Chat, ChatKind, ChatParent, Detail, Diagnostic, Git, Result, Session, SourceFile,
+};
+use std::collections::HashMap;
 use std::path::Path;
 
 /// The sessions of `agents`. `exists` tells whether there is a transcript with a key.
@@ -23,6 +26,7 @@ pub(crate) fn plans(
     cx: &Context,
     loose: &mut Diagnostics,
 ) -> Result<Vec<Plan>> {
+    let cx = &Context { skipped: Skipped::default(), ..cx.clone() };
     let catalog = installation.has_catalog.then(|| catalog::read(&installation.catalog, cx));
     let Some(catalog) = tolerate(catalog.transpose(), loose)? else { return Ok(Vec::new()) };
     let Catalog { mut sessions, keys } = catalog.unwrap_or_default();
@@ -44,6 +48,7 @@ pub(crate) fn plans(
             None => loose.extend(notes.into_vec()),
         }
     }
+    loose.extend(cx.skipped.take([].into_iter()).iter().map(Diagnostic::aside));
     // A folder that is named after its transcript may only serve another folder's session.
     plans.sort_by_key(|(is_doubtful, _)| *is_doubtful);
     Ok(plans.into_iter().map(|(_, plan)| plan).collect())
@@ -136,8 +141,9 @@ impl Planner<'_> {
         let stores = [&store].into_iter().chain(stores).flat_map(|store| &store.path);
         header.sources = session.catalog.iter().chain(stores).map(|it| source(it)).collect();
 
-        let members: Vec<_> =
-            chats.iter().map(|chat| self.member(agent, chat, &chats, session, &store)).collect();
+        let places = chats.iter().enumerate().rev().map(|(at, chat)| (&chat.id, at)).collect();
+        let member = |chat| self.member(agent, chat, (&chats, &places), session, &store);
+        let members: Vec<_> = chats.iter().map(member).collect();
         let (mut activity, brief) =
             (Vec::new(), Context { detail: Detail::Summary, ..self.cx.clone() });
         for member in &members {
@@ -217,7 +223,7 @@ impl Planner<'_> {
         &self,
         agent: &str,
         chat: &Opened,
-        chats: &[Opened],
+        (chats, places): (&[Opened], &HashMap<&Option<String>, usize>),
         session: &Listed,
         store: &Store,
     ) -> PlannedChat {
@@ -233,7 +239,7 @@ impl Planner<'_> {
         let ids_in = |chat: &Opened, turn: &str| chat.ids_of(turn, store);
         let source = origin.map(|origin| {
             let source = origin.chat.as_deref().map(|uri| session.chat_id(uri));
-            chats.iter().position(|it| Some(&it.id) == source.as_ref() && it.id != *id)
+            source.filter(|source| source != id).and_then(|source| places.get(&source).copied())
         });
         // The chat that it branched off may have been deleted.
         let parent = source.map(|source| {

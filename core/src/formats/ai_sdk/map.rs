@@ -1,14 +1,14 @@
 use super::schema::{self, Block, Media};
 use crate::container::json::{Decode, Json, Text};
 use crate::formats::support::{media, push_text, tools};
-use crate::model::{Attachment, Detail, Part, RawJson, ToolCategory, ToolResult, ToolStatus};
+use crate::model::{Attachment, Detail, Part, RawJson, ToolResult, ToolStatus};
 
 /// Adds the parts of a block, as far as `detail` wants them. Prose becomes `text`.
 pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>) {
     match block {
         Block::ToolCall(call) => {
             let name = call.tool_name().unwrap_or_default();
-            if detail >= Detail::Text || tools::category(&name) == ToolCategory::Agent {
+            if tools::is_kept(detail, tools::category(&name), call.tool_call_id().as_deref()) {
                 let input = call.input().or_else(|| call.args());
                 let input = input.map_or_else(RawJson::null, Json::to_arguments);
                 let id = call.tool_call_id().unwrap_or_default();

@@ -3,13 +3,16 @@
 use super::schema::{self, LedgerEvent};
 use crate::formats::support::{ChatNo, Sink, origin_key};
 use crate::model::{Cost, Message, Result, Role, Tokens, Usage, UsageScope};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashMap};
 
 /// The events that no message has claimed.
 #[derive(Default)]
 pub(super) struct Unclaimed {
     /// Each with the id of the message that it names.
-    responses: VecDeque<(Option<u64>, Usage, Message)>,
+    responses: Vec<Option<(Option<u64>, Usage, Message)>>,
+    /// The positions of those that are left: by that id, and by their input and output.
+    by_message: HashMap<Option<u64>, BTreeSet<usize>>,
+    by_tokens: HashMap<[Option<u64>; 2], BTreeSet<usize>>,
     /// Titles and tools. They name a message too, but are calls of their own.
     errands: Vec<(Usage, Message)>,
 }
@@ -28,7 +31,10 @@ impl Unclaimed {
         message.origin_key = event.id().and_then(|id| origin_key(&id, message.timestamp));
         message.refs.extend(out.reference(event.json()));
         if event.operation_type().is_none_or(|kind| kind == "inference") {
-            self.responses.push_back((event.to_message_id(), usage, message));
+            let (to, at) = (event.to_message_id(), self.responses.len());
+            self.by_message.entry(to).or_default().insert(at);
+            self.by_tokens.entry(counts(&usage)).or_default().insert(at);
+            self.responses.push(Some((to, usage, message)));
         } else {
             self.errands.push((usage, message));
         }
@@ -44,18 +50,21 @@ impl Unclaimed {
         let mut usage = own.map(of_message);
         let alike = |billed: &Usage| {
             usage.as_ref().is_some_and(|own| {
-                (own.tokens.input, own.tokens.output) == (billed.tokens.input, billed.tokens.output)
-                    && (own.model.is_none() || own.model == billed.model)
+                counts(own) == counts(billed) && (own.model.is_none() || own.model == billed.model)
             })
         };
-        let find = |fits: &dyn Fn(Option<u64>, &Usage) -> bool| {
-            self.responses.iter().position(|(to, billed, _)| fits(*to, billed))
+        let find = |among: Option<&BTreeSet<usize>>, fits: &dyn Fn(Option<u64>, &Usage) -> bool| {
+            let fits =
+                |at: &usize| self.responses[*at].as_ref().is_some_and(|it| fits(it.0, &it.1));
+            among?.iter().copied().find(fits)
         };
-        let found = find(&|to, billed| to == id && alike(billed))
-            .or_else(|| find(&|to, _| to.is_some() && to == id))
+        let named = id.and_then(|_| self.by_message.get(&id));
+        let same = usage.as_ref().and_then(|own| self.by_tokens.get(&counts(own)));
+        let found = find(if id.is_some() { named } else { same }, &|to, it| to == id && alike(it))
+            .or_else(|| find(named, &|_, _| true))
             // An event that names a later message is left for it.
-            .or_else(|| find(&|to, billed| (id.is_none() || to < id) && alike(billed)));
-        if let Some((_, billed, event)) = found.and_then(|at| self.responses.remove(at)) {
+            .or_else(|| find(same, &|to, billed| (id.is_none() || to < id) && alike(billed)));
+        if let Some((billed, event)) = found.and_then(|at| self.take(at)) {
             message.timestamp = message.timestamp.or(event.timestamp);
             message.refs.extend(event.refs);
             usage = Some(match usage.filter(|own| !own.tokens.is_empty()) {
@@ -80,13 +89,28 @@ impl Unclaimed {
         message.usage.extend((!usage.tokens.is_empty()).then_some(usage));
     }
 
+    fn take(&mut self, at: usize) -> Option<(Usage, Message)> {
+        let (to, usage, event) = self.responses[at].take()?;
+        self.by_message.get_mut(&to)?.remove(&at);
+        self.by_tokens.get_mut(&counts(&usage))?.remove(&at);
+        Some((usage, event))
+    }
+
     pub(super) fn emit(self, chat: ChatNo, out: &mut Sink<'_>) -> Result<()> {
-        let all =
-            self.responses.into_iter().map(|(_, usage, event)| (usage, event)).chain(self.errands);
+        let all = self
+            .responses
+            .into_iter()
+            .flatten()
+            .map(|(_, usage, event)| (usage, event))
+            .chain(self.errands);
         all.filter(|(usage, _)| !usage.tokens.is_empty()).try_for_each(|(usage, event)| {
             out.message(chat, Message { usage: vec![usage], ..event })
         })
     }
+}
+
+fn counts(usage: &Usage) -> [Option<u64>; 2] {
+    [usage.tokens.input, usage.tokens.output]
 }
 
 fn credits(amount: Option<f64>) -> Vec<Cost> {

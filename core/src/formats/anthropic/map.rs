@@ -52,7 +52,7 @@ pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>
     match block {
         Block::ToolUse(tool) => {
             let name = tool.name().unwrap_or_default();
-            if detail >= Detail::Text || tools::category(&name) == ToolCategory::Agent {
+            if tools::is_kept(detail, tools::category(&name), tool.id().as_deref()) {
                 let input = tool.input().map_or_else(RawJson::null, |input| input.to_raw_json());
                 let mut call = tools::call(tool.id().unwrap_or_default(), &name, input);
                 if let Some(server) = tool.server_name() {

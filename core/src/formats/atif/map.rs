@@ -103,7 +103,7 @@ fn call(stored: schema::ToolCall<'_>, step: Step<'_>, detail: Detail) -> Option<
     let spawns =
         results(step).any(|it| it.subagent_trajectory_ref().is_some() && it.source_call_id() == id);
     let category = if spawns { ToolCategory::Agent } else { tools::category(&name) };
-    (detail >= Detail::Text || category == ToolCategory::Agent).then(|| {
+    tools::is_kept(detail, category, id.as_deref()).then(|| {
         let input = stored.arguments().map_or_else(RawJson::null, |it| it.to_arguments());
         Part::ToolCall(ToolCall { category, ..tools::call(id.unwrap_or_default(), &name, input) })
     })

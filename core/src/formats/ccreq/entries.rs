@@ -1,7 +1,8 @@
 use super::archive::Archive;
 use super::entry::check_for_failure;
 use super::export::{Export, is_entry, is_export};
-use super::json::{read, schema};
+use super::json::read;
+use super::schema::json as schema;
 use super::{Body, Entry, Parsed, body, markdown};
 use crate::container::json::{Checker, Document, Json, Outline, Shape};
 use crate::container::{Input, Probe, hash};
@@ -333,17 +334,19 @@ fn form(input: &Input) -> Result<Form> {
     if start.starts_with(GZIP) {
         return Ok(Form::Archive);
     }
-    if !start.starts_with(b"{")
-        && !start.is_empty()
-        && (!start.contains(&0) || markdown::starts(start))
-    {
-        return Ok(Form::Markdown);
-    }
     let of_json = |json: Json<'_>| match () {
         () if is_export(json) || json.has("logs") => Some(Form::Export),
         () if is_entry(json) || (json.has("kind") && json.has("id")) => Some(Form::Json),
         () => Body::from(json).dialect().map(|_| Form::Body),
     };
+    if !start.starts_with(b"{")
+        && !start.is_empty()
+        && (!start.contains(&0) || markdown::starts(start))
+    {
+        // A note or a code fence may stand above an export.
+        let below = probe.records().find_map(of_json).filter(|_| !markdown::starts(start));
+        return Ok(below.unwrap_or(Form::Markdown));
+    }
     Probe::search(input, |probe| probe.records().find_map(of_json))?.ok_or_else(|| {
         let message = format!("this is nothing from the request log: it is {}", probe.describe());
         Error::new(ErrorCode::UnknownFormat, message)

@@ -99,7 +99,7 @@ impl Transcript {
             Record::Call(it) => {
                 let name = it.name().unwrap_or_default();
                 let is_agent = tools::category(&name) == ToolCategory::Agent;
-                if wants_text || is_agent {
+                if tools::is_kept(out.cx.detail, tools::category(&name), it.call_id().as_deref()) {
                     let input = it.arguments().map_or_else(RawJson::null, |it| it.to_arguments());
                     let call = tools::call(it.call_id().unwrap_or_default(), &name, input);
                     if let Some(spawn) =

@@ -4,8 +4,9 @@ use super::TRANSCRIPT;
 use super::message::Mapper;
 use super::schema::{Subagent, TranscriptRecord};
 use crate::container::Input;
-use crate::formats::support::{Context, Listed, Loader, Place, Sink, Store};
+use crate::formats::support::{Context, Listed, Loader, Place, Sink, Store, hex, stem};
 use crate::model::{Chat, ChatKind, Diagnostic, Message, Part, Result, Role, Span};
+use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -86,8 +87,13 @@ impl Subagents {
         let files = cx.list(&folder.join("subagent-transcripts")).into_iter();
         let files = files.filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
         let files = files.filter(|file| cx.optional(file).is_some());
-        this.transcripts =
-            files.filter_map(|it| Some((agent_of(&Place::File(it.clone()), cx)?, it))).collect();
+        // Without its header, a file is known by its name, which is a digest of the id.
+        let digest = |it: &Known| (hex(&Sha256::digest(&it.id)), it.id.clone());
+        let named: HashMap<_, _> = this.agents.iter().map(digest).collect();
+        let agent = |file: &PathBuf| {
+            agent_of(&Place::File(file.clone()), cx).or_else(|| named.get(stem(file)).cloned())
+        };
+        this.transcripts = files.filter_map(|it| Some((agent(&it)?, it))).collect();
         Ok(Self { state: Some(listed.input.clone()), ..this })
     }
 

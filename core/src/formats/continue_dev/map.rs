@@ -101,7 +101,10 @@ impl Mapper {
         let open = self.open.take();
         self.flush(out)?;
         let mut message = match open {
-            Some(open) => Message { refs: [open.refs, new.refs].concat(), ..open },
+            Some(mut open) => {
+                open.refs.extend(new.refs);
+                open
+            }
             None => Message { role: Role::Assistant, ..new },
         };
         let log = List::each(item.prompt_logs()).last();

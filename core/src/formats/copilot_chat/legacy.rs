@@ -1,20 +1,18 @@
 //! The sessions that editors before 2025 kept in one row of `state.vscdb`.
 
 use super::stored::Stored;
-use crate::container::Control;
 use crate::container::json::{Fault, Outline};
 use crate::container::sqlite::{Database, Table};
 use crate::model::{Error, ErrorCode, Result, Span};
-use std::path::Path;
-use std::sync::Arc;
 
 pub(super) const KEY: &str = "interactive.sessions";
 pub(super) const INDEX: &str = "chat.ChatSessionStore.index";
 
 pub(super) const ITEMS: Table = Table::new("ItemTable", &["key", "value"]).only_keys(&[KEY, INDEX]);
 
-pub(super) fn sessions(path: &Path, control: &Arc<Control>) -> Result<Vec<Stored>> {
-    let Some(input) = Database::open(path, control)?.value(&ITEMS, KEY)? else {
+pub(super) fn sessions(database: &Database) -> Result<Vec<Stored>> {
+    let path = database.path();
+    let Some(input) = database.value(&ITEMS, KEY)? else {
         return Ok(Vec::new());
     };
     let not_an_array =

@@ -118,7 +118,9 @@ impl Stored {
             Err(Stop::Failed(error)) => return Err(error),
             Err(Stop::Damage(fault)) => {
                 self.check_unchanged()?;
-                diagnostics.push(fault.diagnostic(false).at(self.input.path(), outline.start()));
+                // In a log, it may lie in an entry long after the one that began the value.
+                let place = outline.first_damage(&self.input).or(outline.start());
+                diagnostics.push(fault.diagnostic(false).at(self.input.path(), place));
             }
         }
         let Some(sound) = outline.sound(&self.input, shape)? else { return Ok(false) };

@@ -108,7 +108,7 @@ impl Family for CopilotChat {
 
     fn read(&self, first: &Place, _: &[PathBuf], store: &mut Store<'_>) -> Result<()> {
         if let Some(path) = first.database() {
-            let sessions = legacy::sessions(path, &store.cx.control)?;
+            let sessions = legacy::sessions(&store.cx.database(path)?)?;
             return sessions.into_iter().try_for_each(|stored| map::session(stored, ROW, store));
         }
         let input = store.cx.open(first)?;
@@ -154,7 +154,7 @@ impl Family for CopilotChat {
 
     fn validate(&self, place: &Place, cx: &Context, checker: &mut Checker) -> Result<()> {
         if let Some(path) = place.database() {
-            let mut sessions = legacy::sessions(path, &cx.control)?.into_iter().enumerate();
+            let mut sessions = legacy::sessions(&cx.database(path)?)?.into_iter().enumerate();
             return sessions.try_for_each(|(index, stored)| {
                 checker.at(index, |checker| SessionReader::new(stored).validate(checker))
             });

@@ -2,6 +2,7 @@ use super::stored::{REQUEST, SESSION, Stored};
 use super::{Container, CopilotChatSession, Request, legacy};
 use crate::container::Input;
 use crate::container::json::{Checker, Document, Outline, Owned};
+use crate::container::sqlite::Database;
 use crate::model::{Diagnostic, Error, ErrorCode, Origin, Result};
 use std::path::Path;
 use std::sync::Arc;
@@ -44,7 +45,8 @@ impl SessionReader {
 
     /// The sessions that editors before 2025 kept in a `state.vscdb`.
     pub fn open_database(path: impl AsRef<Path>) -> Result<Vec<Self>> {
-        Ok(legacy::sessions(path.as_ref(), &Arc::default())?.into_iter().map(Self::new).collect())
+        let database = Database::open(path.as_ref(), &Arc::default())?;
+        Ok(legacy::sessions(&database)?.into_iter().map(Self::new).collect())
     }
 
     fn detect(input: &Input) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! Rows to messages.
 
+use super::database::{Blocks, MESSAGES};
 use super::schema::{Answer, Block, Call, Finish, MessageRow, Metadata, SessionRow};
-use super::{Blocks, MESSAGES};
 use crate::container::json::{Document, List};
 use crate::container::sqlite::{Database, Row};
 use crate::formats::support::{ChatNo, MAIN, Member, Sink, edits, media, paths, tools};
@@ -180,7 +180,7 @@ impl Mapper {
             "list_mcp_resources" | "read_mcp_resource" => ToolCategory::Mcp,
             name => tools::category(name),
         };
-        if category != ToolCategory::Agent && !out.wants(Detail::Text) {
+        if !tools::is_kept(out.cx.detail, category, stored.id().as_deref()) {
             return None;
         }
         let input = stored.input().filter(|input| !input.undecoded().is_empty());

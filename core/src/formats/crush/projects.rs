@@ -1,7 +1,7 @@
 //! Which project a database belongs to. It does not say itself.
 
 use super::schema::ProjectList;
-use crate::container::json::{List, Owned};
+use crate::container::json::List;
 use crate::formats::support::{Context, paths};
 use crate::model::Result;
 use std::collections::BTreeMap;
@@ -15,9 +15,10 @@ struct Owner(Option<String>);
 /// The data folders in the list under `root`.
 pub(super) fn listed(root: &Path, cx: &Context) -> Result<Vec<PathBuf>> {
     let path = root.join("projects.json");
-    let Some(input) = cx.companion(&path)?.filter(|it| it.size > 0) else { return Ok(Vec::new()) };
-    let list = Owned::<ProjectList>::parse(input.without_progress().read_all()?);
-    let list = list.map_err(|error| error.at(&*path))?;
+    let is_filled = cx.companion(&path)?.is_some_and(|it| it.size > 0);
+    let Some(list) = is_filled.then(|| cx.json::<ProjectList>(&path)).flatten() else {
+        return Ok(Vec::new());
+    };
     let mut users = BTreeMap::<_, Vec<_>>::new();
     for project in List::each(list.get().projects()) {
         let Some(path) = project.path() else { continue };

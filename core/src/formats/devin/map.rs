@@ -4,8 +4,8 @@ use super::{Block, ChatMessage, Content, Extensions, Image, Metrics};
 use crate::container::json::List;
 use crate::formats::support::{Sink, media, origin_key, tools};
 use crate::model::{
-    Attachment, Detail, Message, MessageStatus, Part, RawJson, Role, Timestamp, Tokens,
-    ToolCategory, ToolResult, ToolStatus, Usage, UsageScope,
+    Attachment, Detail, Message, MessageStatus, Part, RawJson, Role, Timestamp, Tokens, ToolResult,
+    ToolStatus, Usage, UsageScope,
 };
 
 /// A message, however many nodes hold it.
@@ -81,7 +81,7 @@ pub(super) fn entry(
     parts.extend(List::each(it.images()).filter(|_| out.wants(Detail::Full)).map(image));
     for call in List::each(it.tool_calls()) {
         let name = call.name().unwrap_or_default();
-        if out.wants(Detail::Text) || tools::category(&name) == ToolCategory::Agent {
+        if tools::is_kept(out.cx.detail, tools::category(&name), call.id().as_deref()) {
             let input = call.arguments().map_or_else(RawJson::null, |it| it.to_arguments());
             parts.push(Part::ToolCall(tools::call(call.id().unwrap_or_default(), &name, input)));
         }

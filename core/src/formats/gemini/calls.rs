@@ -63,7 +63,7 @@ impl Calls {
         let id = id.unwrap_or_else(|| format!("{name}-{}", self.unnamed).into());
         let spawns =
             spawns || AGENTS.contains(&&*name) || tools::category(&name) == ToolCategory::Agent;
-        if !spawns && !out.wants(Detail::Text) {
+        if !spawns && !tools::is_kept(out.cx.detail, ToolCategory::Other, Some(&id)) {
             return None;
         }
         let input = stored.args().map_or_else(RawJson::null, |args| args.to_raw_json());

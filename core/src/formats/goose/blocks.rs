@@ -102,7 +102,7 @@ impl Tools {
             ("developer", tool) => tools::category(tool),
             _ => ToolCategory::Other,
         };
-        if category != ToolCategory::Agent && !out.wants(Detail::Text) {
+        if !tools::is_kept(out.cx.detail, category, request.id().as_deref()) {
             return None;
         }
         let input = arguments.map_or_else(RawJson::null, Json::to_raw_json);

@@ -4,7 +4,9 @@
 //! themselves too, so a row is a copy only where it stands in such a run, or shares a uid or a time.
 
 use crate::model::{Role, Timestamp};
+use std::cell::LazyCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// The most messages before a summary that are looked at as copies of the start.
 const HEAD: usize = 64;
@@ -13,7 +15,7 @@ const HEAD: usize = 64;
 #[derive(Clone, Copy)]
 pub(super) struct Trace {
     /// Absent if the row is only a summary.
-    pub key: Option<(Role, u64)>,
+    pub key: Key,
     pub uid: Option<u64>,
     pub summary: Option<u64>,
     pub time: Option<Timestamp>,
@@ -29,18 +31,59 @@ impl Trace {
     }
 }
 
+type Key = Option<(Role, u64)>;
+
+/// Positions of rows, ascending, so that no search passes over all rows again.
+#[derive(Default)]
+struct Places {
+    said: Vec<usize>,
+    standing: Vec<usize>,
+    by_key: HashMap<Key, Vec<usize>>,
+    by_uid: HashMap<(Key, Option<u64>), Vec<usize>>,
+}
+
+fn within(places: &[usize], range: Range<usize>) -> &[usize] {
+    let rest = &places[places.partition_point(|at| *at < range.start)..];
+    &rest[..rest.partition_point(|at| *at < range.end)]
+}
+
+impl Places {
+    fn of(rows: &[Trace]) -> Self {
+        let mut this = Self::default();
+        for (at, row) in rows.iter().enumerate() {
+            this.said.extend(row.key.map(|_| at));
+            this.standing.extend((!row.is_undone).then_some(at));
+            this.by_key.entry(row.key).or_default().push(at);
+            this.by_uid.entry((row.key, row.uid)).or_default().push(at);
+        }
+        this
+    }
+
+    /// The first row in `range` that `row` repeats.
+    fn first(&self, row: &Trace, range: Range<usize>) -> Option<usize> {
+        let lists = match row.uid {
+            Some(_) => [row.uid, None].map(|uid| self.by_uid.get(&(row.key, uid))),
+            None => [self.by_key.get(&row.key), None],
+        };
+        lists.into_iter().filter_map(|list| within(list?, range.clone()).first().copied()).min()
+    }
+}
+
 /// For each row, the position of the first with its message.
 pub(super) fn originals(rows: &[Trace]) -> Vec<usize> {
     let mut links: Vec<_> = (0..rows.len()).collect();
     let (mut generation, mut settled, mut after_compacted) = (0, 0, false);
+    // Most sessions have no compaction.
+    let places = LazyCell::new(|| Places::of(rows));
     for (at, row) in rows.iter().enumerate() {
         let is_seam = row.starts_over || after_compacted && row.is_active;
         after_compacted = !row.is_active && (after_compacted || !row.is_undone);
         if at < settled || !is_seam && row.summary.is_none() {
             continue;
         }
-        let start = if is_seam { at } else { (at - head(&rows[generation..at])).max(settled) };
-        let end = link(rows, generation, start, &mut links);
+        let head = || head(&rows[..at], generation, &places);
+        let start = if is_seam { at } else { (at - head()).max(settled) };
+        let end = link(rows, &places, generation, start, &mut links);
         // What stands between a seam and its summary need not be a copy.
         if end > start {
             generation = start;
@@ -58,9 +101,11 @@ pub(super) fn originals(rows: &[Trace]) -> Vec<usize> {
     links
 }
 
-/// How many rows at the end of `rows` repeat those at the start.
-fn head(rows: &[Trace]) -> usize {
-    let start: Vec<_> = rows.iter().filter(|row| !row.is_undone).take(HEAD).collect();
+/// How many rows at the end of `rows` repeat those from `generation` on.
+fn head(rows: &[Trace], generation: usize, places: &Places) -> usize {
+    let standing = within(&places.standing, generation..rows.len());
+    let start: Vec<_> = standing.iter().take(HEAD).map(|at| &rows[*at]).collect();
+    let rows = &rows[generation..];
     let fits = |len: &usize| {
         rows[rows.len() - len..].iter().zip(&start).all(|(row, old)| row.repeats(old))
     };
@@ -68,16 +113,25 @@ fn head(rows: &[Trace]) -> usize {
 }
 
 /// Links the run of copies at `start` to the rows since `generation`, and gives its end.
-fn link(rows: &[Trace], generation: usize, start: usize, links: &mut [usize]) -> usize {
-    let mut old = generation..start;
-    let said = (start..rows.len()).filter(|at| rows[*at].key.is_some());
-    let run: Vec<_> = said.take_while(|at| old.any(|old| rows[*at].repeats(&rows[old]))).collect();
+fn link(
+    rows: &[Trace],
+    places: &Places,
+    generation: usize,
+    start: usize,
+    links: &mut [usize],
+) -> usize {
+    let mut next = generation;
+    let is_copy =
+        |at: &usize| places.first(&rows[*at], next..start).map(|old| next = old + 1).is_some();
+    let said = within(&places.said, start..rows.len()).iter().copied();
+    let run: Vec<_> = said.take_while(is_copy).collect();
     let Some(&last) = run.last() else { return start };
     // One row that is like an old one, and neither the first nor the last of those, is chance.
     let is_head = rows.get(last + 1).is_some_and(|next| next.summary.is_some());
-    let is_tail =
-        rows[..start].iter().rfind(|old| !old.is_undone).is_some_and(|old| rows[last].repeats(old))
-            || rows[last].repeats(&rows[start - 1]);
+    let is_tail = within(&places.standing, 0..start)
+        .last()
+        .is_some_and(|old| rows[last].repeats(&rows[*old]))
+        || rows[last].repeats(&rows[start - 1]);
     if run.len() == 1 && !is_head && !is_tail && rows[last].summary.is_none() {
         return start;
     }

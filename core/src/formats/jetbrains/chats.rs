@@ -41,25 +41,42 @@ pub(super) fn each(
 ) -> Result<Vec<Diagnostic>> {
     let mut open = Open::default();
     let (mut inside, mut problems) = (false, Vec::new());
-    let mut finish = |open: &mut Open, at: &mut At<'_>| match take(open).chat {
-        Some(chat) => visit(chat, take(&mut at.problems).into_vec()),
-        None => Ok(()),
+    let mut finish = |open: &mut Open, at: &mut At<'_>| {
+        open.end_message(at.span.start);
+        take(open).chat.map_or(Ok(()), |chat| visit(chat, take(&mut at.problems).into_vec()))
     };
     let mut end = xml::tags(input, |tag, at| {
         match tag {
-            Tag::Open(tag) => match tag.name().0 {
-                "component" if open.chat.is_none() => {
-                    inside = at.value(&tag, "name").is_some_and(|it| it == "ChatSessionStateTemp");
+            Tag::Open(tag) if tag.name().0 == "component" => {
+                finish(&mut open, at)?;
+                if inside {
+                    problems.extend(take(&mut at.problems).into_vec());
                 }
-                CHAT => {
+                inside = at.value(&tag, "name").is_some_and(|it| it == "ChatSessionStateTemp");
+            }
+            Tag::Open(tag) if tag.name().0 == CHAT => {
+                finish(&mut open, at)?;
+                (open.chat, inside) = (Some(Chat::default()), true);
+            }
+            Tag::Open(ref element) | Tag::Empty(ref element) => {
+                let name = element.name().0;
+                let is_option = name == "option" && (inside || open.chat.is_some());
+                let field = is_option.then(|| at.value(element, "name")).flatten();
+                // Damage may have cost the tags that stand between two chats.
+                if field.as_deref().is_some_and(|it| open.is_of_next_chat(it)) {
                     finish(&mut open, at)?;
-                    (open.chat, inside) = (Some(Chat::default()), true);
+                    open.chat = Some(Chat::default());
                 }
-                _ => open.start(&tag, at),
-            },
-            Tag::Empty(tag) => open.option(&tag, at),
+                if name == MESSAGE {
+                    open.start_message(at);
+                } else if open.chat.is_some() {
+                    field.iter().for_each(|field| open.option(field, element, at));
+                    open.elements.extend(matches!(tag, Tag::Open(_)).then(|| name.to_owned()));
+                }
+            }
             Tag::Close(CHAT) => finish(&mut open, at)?,
-            Tag::Close("component") if take(&mut inside) => {
+            Tag::Close("component") if take(&mut inside) || open.chat.is_some() => {
+                finish(&mut open, at)?;
                 problems.extend(take(&mut at.problems).into_vec())
             }
             Tag::Close(name) => open.end(name, at),
@@ -83,46 +100,66 @@ pub(super) fn each(
 struct Open {
     chat: Option<Chat>,
     message: Option<ChatMessage>,
-    /// The classes that are open inside the chat or its message.
-    classes: Vec<String>,
+    /// The elements that are open inside the chat.
+    elements: Vec<String>,
+    /// The position of the message among them.
+    depth: usize,
 }
 
-fn is_class(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
-}
+/// How far up an element is looked for, which is more than a chat nests.
+const REACH: usize = 16;
 
 fn bare(uid: &str) -> String {
     uid.strip_prefix("UUID(uuid=").and_then(|it| it.strip_suffix(')')).unwrap_or(uid).to_owned()
 }
 
 impl Open {
-    fn start(&mut self, tag: &BytesStart<'_>, at: &mut At<'_>) {
-        match tag.name().0 {
-            _ if self.chat.is_none() => {}
-            MESSAGE => {
-                self.end(MESSAGE, at);
-                self.message = Some(ChatMessage { span: at.span, ..ChatMessage::default() });
-            }
-            name if is_class(name) => self.classes.push(name.to_owned()),
-            _ => self.option(tag, at),
+    /// The innermost open class inside the chat or its message.
+    fn class(&self) -> Option<&str> {
+        let mut above = self.elements.iter().rev().take(REACH).map(String::as_str);
+        above.find(|name| name.starts_with(char::is_uppercase)).filter(|name| *name != MESSAGE)
+    }
+
+    /// These fields come first in a chat.
+    fn is_of_next_chat(&self, field: &str) -> bool {
+        matches!(field, "chatModelId" | "messages")
+            && self.chat.as_ref().is_none_or(|chat| chat.uid.is_some() && !chat.messages.is_empty())
+    }
+
+    fn start_message(&mut self, at: &At<'_>) {
+        self.end_message(at.span.start);
+        self.chat.get_or_insert_default();
+        self.message = Some(ChatMessage { span: at.span, ..ChatMessage::default() });
+        self.depth = self.elements.len();
+        self.elements.push(MESSAGE.to_owned());
+    }
+
+    fn end_message(&mut self, end: u64) {
+        if let Some((chat, mut message)) = self.chat.as_mut().zip(self.message.take()) {
+            self.elements.truncate(self.depth);
+            message.span.end = end;
+            chat.messages.push(message);
         }
     }
 
+    /// An end tag also closes what has lost its own.
     fn end(&mut self, name: &str, at: &At<'_>) {
-        if name == MESSAGE {
-            self.classes.clear();
-            if let Some((chat, mut message)) = self.chat.as_mut().zip(self.message.take()) {
-                message.span.end = at.span.end;
-                chat.messages.push(message);
-            }
-        } else if is_class(name) {
-            self.classes.pop();
+        if let Some(up) = self.elements.iter().rev().take(REACH).position(|it| it == name) {
+            self.elements.truncate(self.elements.len() - 1 - up);
+        }
+        if name == MESSAGE || self.elements.len() <= self.depth {
+            self.end_message(at.span.end);
         }
     }
 
-    fn option(&mut self, tag: &BytesStart<'_>, at: &mut At<'_>) {
-        let Some(chat) = &mut self.chat else { return };
-        let Some(name) = at.value(tag, "name").filter(|_| tag.name().0 == "option") else { return };
+    fn option(&mut self, name: &str, tag: &BytesStart<'_>, at: &mut At<'_>) {
+        // A text without a message, or a second one, shows that a message has lost its start tag.
+        let is_full =
+            self.message.as_ref().is_none_or(|it| it.display_content.is_some() && it.uid.is_some());
+        let is_repeated = name == "displayContent" || self.message.is_none() && name == "author";
+        if is_full && is_repeated && self.class().is_none() {
+            self.start_message(at);
+        }
         let Some(value) = at.value(tag, "value") else { return };
         let mut time = || {
             let time = value.parse().ok().and_then(Timestamp::from_millis);
@@ -131,7 +168,9 @@ impl Open {
             }
             time
         };
-        match (&mut self.message, self.classes.last().map(String::as_str), &*name) {
+        let class = self.class().map(str::to_owned);
+        let Some(chat) = &mut self.chat else { return };
+        match (&mut self.message, class.as_deref(), name) {
             (Some(message), None, "uid") => message.uid = Some(bare(&value)),
             (Some(message), None, "author") => message.author = Some(value),
             (Some(message), None, "displayContent") => message.display_content = Some(value),

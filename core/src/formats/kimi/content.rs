@@ -87,7 +87,7 @@ pub(super) fn call(
     input: impl FnOnce() -> RawJson,
 ) -> Option<Part> {
     let category = if name == "AgentSwarm" { ToolCategory::Agent } else { tools::category(name) };
-    (detail >= Detail::Text || category == ToolCategory::Agent).then(|| {
+    tools::is_kept(detail, category, Some(id)).then(|| {
         let mut call = tools::call(id, name, input());
         call.category = category;
         Part::ToolCall(call)

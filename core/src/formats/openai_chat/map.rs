@@ -1,7 +1,7 @@
 use super::schema::{self, Block, Content, Message, Url};
 use crate::container::json::List;
 use crate::formats::support::{media, tools};
-use crate::model::{Detail, Part, RawJson, Tokens, ToolCall, ToolCategory, Usage};
+use crate::model::{Detail, Part, RawJson, Tokens, ToolCall, Usage};
 use std::borrow::Cow;
 
 impl<'a> Content<'a> {
@@ -33,7 +33,7 @@ impl<'a> Content<'a> {
 pub(crate) fn call(call: schema::ToolCall<'_>, detail: Detail) -> Option<ToolCall> {
     let function = call.function().unwrap_or(call.flat());
     let name = function.name().unwrap_or_default();
-    (detail >= Detail::Text || tools::category(&name) == ToolCategory::Agent).then(|| {
+    tools::is_kept(detail, tools::category(&name), call.id().as_deref()).then(|| {
         let input = function.arguments().map_or_else(RawJson::null, |json| json.to_arguments());
         tools::call(call.id().unwrap_or_default(), &name, input)
     })

@@ -22,8 +22,12 @@ impl Diagnostics {
         let alike = |old: &&mut Diagnostic| {
             old.code == new.code && old.message == new.message && old.path == new.path
         };
+        if new.offset.is_some()
+            && self.0.iter_mut().any(|old| old.offset == new.offset && alike(&old))
+        {
+            return;
+        }
         match self.0.iter_mut().rev().find(alike) {
-            Some(old) if new.offset.is_some() && old.offset == new.offset => {}
             Some(old) if !is_damage || len >= PLACED => old.count += new.count,
             _ => self.0.push(new),
         }

@@ -8,7 +8,8 @@ use std::cell::RefCell;
 #[derive(Clone)]
 pub(crate) struct Facts<V> {
     all: HashedMap<V>,
-    uses: Option<RefCell<Uses<V>>>,
+    /// While it is traced: what was at first under each key that has been asked for.
+    found: Option<RefCell<HashedMap<Option<V>>>>,
 }
 
 /// For each key: what was found there at first, and what was left.
@@ -30,7 +31,7 @@ impl<V> Default for Facts<V> {
 
 impl<V> From<HashedMap<V>> for Facts<V> {
     fn from(all: HashedMap<V>) -> Self {
-        Self { all, uses: None }
+        Self { all, found: None }
     }
 }
 
@@ -43,12 +44,13 @@ impl<V> FromIterator<(u64, V)> for Facts<V> {
 impl<V: Clone + PartialEq> Facts<V> {
     /// For the state of the next log.
     pub(crate) fn traced(self) -> Self {
-        Self { uses: Some(RefCell::default()), ..self }
+        Self { found: Some(RefCell::default()), ..self }
     }
 
     /// `Resumable::carries_over`, for a part of the state.
     pub(crate) fn carry_over(&mut self, fresh: &Self) -> bool {
-        let trace = Trace::Uses(self.uses.take().unwrap_or_default().into_inner());
+        let trace = Trace::Uses(self.uses().unwrap_or_default());
+        self.end_trace();
         let fits = fresh.fits(&trace);
         if fits {
             self.all.clone_from(&fresh.all);
@@ -84,9 +86,7 @@ impl<V: Clone + PartialEq> Facts<V> {
         change: impl FnOnce(&mut V) -> R,
     ) -> R {
         self.note(key);
-        let outcome = change(self.all.entry(key).or_insert_with(new));
-        self.note_change(key);
-        outcome
+        change(self.all.entry(key).or_insert_with(new))
     }
 
     /// Keeps the first value for a key.
@@ -96,31 +96,29 @@ impl<V: Clone + PartialEq> Facts<V> {
 
     pub(crate) fn insert(&mut self, key: u64, value: V) -> Option<V> {
         self.note(key);
-        let old = self.all.insert(key, value);
-        self.note_change(key);
-        old
+        self.all.insert(key, value)
     }
 
     pub(crate) fn remove(&mut self, key: u64) -> Option<V> {
         self.note(key);
-        let old = self.all.remove(&key);
-        self.note_change(key);
-        old
+        self.all.remove(&key)
     }
 
     #[inline]
     fn note(&self, key: u64) {
-        if let Some(uses) = &self.uses {
-            let found = || [(); 2].map(|()| self.all.get(&key).cloned());
-            uses.borrow_mut().entry(key).or_insert_with(found);
+        if let Some(found) = &self.found {
+            found.borrow_mut().entry(key).or_insert_with(|| self.all.get(&key).cloned());
         }
     }
 
-    #[inline]
-    fn note_change(&mut self, key: u64) {
-        if let Some([_, left]) = self.uses.as_mut().and_then(|it| it.get_mut().get_mut(&key)) {
-            *left = self.all.get(&key).cloned();
-        }
+    fn uses(&self) -> Option<Uses<V>> {
+        let found = self.found.as_ref()?.borrow();
+        Some(
+            found
+                .iter()
+                .map(|(key, old)| (*key, [old.clone(), self.all.get(key).cloned()]))
+                .collect(),
+        )
     }
 
     /// The trace of a log that has done nothing yet. None comes before the `first`.
@@ -153,18 +151,16 @@ impl<V: Clone + PartialEq> Facts<V> {
                 None => self.all.remove(key),
             };
         }
-        self.uses = Some(uses.into());
+        self.found =
+            Some(RefCell::new(uses.into_iter().map(|(key, [old, _])| (key, old)).collect()));
     }
 
     /// The trace so far.
     pub(super) fn trace(&self) -> Trace<V> {
-        match &self.uses {
-            Some(uses) => Trace::Uses(uses.borrow().clone()),
-            None => Trace::Whole(self.all.clone()),
-        }
+        self.uses().map_or_else(|| Trace::Whole(self.all.clone()), Trace::Uses)
     }
 
     pub(super) fn end_trace(&mut self) {
-        self.uses = None;
+        self.found = None;
     }
 }

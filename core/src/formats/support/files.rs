@@ -4,7 +4,7 @@
 use super::Context;
 use crate::container::Input;
 use crate::container::json::{BOM, Document, Native, Owned};
-use crate::model::{Diagnostic, Error, ErrorCode, Result};
+use crate::model::{Diagnostic, Error, Result};
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
@@ -78,12 +78,9 @@ impl Context {
     }
 
     /// For a file that many sessions share.
-    pub(crate) fn note_damage(&self, damage: Vec<Diagnostic>) {
-        let error = |it: Diagnostic| {
-            let message = Diagnostic { path: None, ..it.clone() }.to_string();
-            Error::new(ErrorCode::UnknownFormat, message).at(it.path.as_deref())
-        };
-        self.skipped.lock().extend(damage.into_iter().find(Diagnostic::is_problem).map(error));
+    pub(crate) fn note_damage(&self, damage: impl IntoIterator<Item = Diagnostic>) {
+        let first = damage.into_iter().find(Diagnostic::is_problem);
+        self.skipped.lock().extend(first.map(Error::of_damage));
     }
 
     /// Whether a regular file is there. A pipe, a device or a loop of links is noted.

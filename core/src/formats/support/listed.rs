@@ -57,6 +57,7 @@ impl Listed {
         };
         walk().map_err(|stop| (stop, walker.offset()))?;
         self.head = Document::assemble(&self.input, &outline).map_err(|stop| (stop, start))?;
+        self.head.note_nuls();
         Ok(())
     }
 
@@ -68,13 +69,7 @@ impl Listed {
             (b'[', Some(list)) => {
                 *out = Outline::Array(Vec::new());
                 let spans = &mut self.lists[list].1;
-                let all = walker.elements(|walker| walker.skip().map(|span| spans.push(span)))?;
-                // NUL bytes pass for blanks, so a crash may have made it look empty.
-                if spans.is_empty() && self.input.backwards(all).any(|byte| byte == 0) {
-                    walker.seek(all.start + 1);
-                    return Err(Stop::Damage(Fault::Syntax));
-                }
-                Ok(())
+                walker.elements(|walker| walker.skip().map(|span| spans.push(span))).map(drop)
             }
             (b'{', _) if self.lists.iter().any(leads_on) => {
                 let mut members = Vec::new();

@@ -3,13 +3,15 @@
 use super::{Context, Sink, Store};
 use crate::container::json::{Checker, Document, Native};
 use crate::container::sqlite::{Cell, Database, Row, Table};
-use crate::model::{Diagnostic, DiagnosticCode, ErrorCode, Result, SourceFile};
+use crate::model::{Diagnostic, ErrorCode, Result, SourceFile};
 use std::collections::BTreeSet;
 use std::path::Path;
 
 impl Context {
     pub(crate) fn database(&self, path: &Path) -> Result<Database> {
-        Database::open(path, &self.control)
+        let database = Database::open(path, &self.control)?;
+        self.note_damage(database.cut());
+        Ok(database)
     }
 }
 
@@ -44,11 +46,7 @@ impl Sink<'_> {
         let path = database.path().to_owned();
         if self.header.sources.iter().all(|source| source.path != path) {
             let size = path.metadata().map_or(0, |metadata| metadata.len());
-            // SQLite fills a page that is cut with zeros, and says nothing.
-            if !size.is_multiple_of(512) {
-                let cut = Diagnostic::new(DiagnosticCode::TornTail, "the file ends inside a page");
-                self.report([cut.at(Some(&path), Some(size))]);
-            }
+            self.report(database.cut());
             self.header.sources.push(SourceFile { path, size });
         }
     }

@@ -3,7 +3,7 @@
 
 use super::ids::{IdList, Unique};
 use super::journal::Notes;
-use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits};
+use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits, kin};
 use crate::container::json::{Document, Json, Native, Owned};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::Records;
@@ -260,7 +260,7 @@ impl<'a> Sink<'a> {
     /// Emits a finished message, whose ids are still the vendor's.
     ///
     /// A mapping must emit the same messages at every detail level, and always include the text
-    /// of prompts and the calls that start subagents.
+    /// of prompts and the calls that `tools::is_kept` names.
     pub(crate) fn message(&mut self, chat: ChatNo, mut message: Message) -> Result<()> {
         message.id = self.state.names[MESSAGES].claim(&message.id).unwrap_or(message.id);
         self.emit(chat, &mut message).map(drop)
@@ -409,6 +409,7 @@ impl<'a> Sink<'a> {
         }
         header.created_at = header.created_at.or(state.first_time);
         header.updated_at = header.updated_at.max(header.created_at);
+        kin::cut_circles(&mut header.chats);
         header.diagnostics = state.diagnostics.into_vec();
         let skipped =
             cx.skipped.take(header.diagnostics.iter().filter_map(|it| it.path.as_deref()));

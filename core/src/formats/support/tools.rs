@@ -1,7 +1,7 @@
 //! What tools are for, by the names that agents give them.
 
 use crate::container::json::{Document, Str};
-use crate::model::{RawJson, ToolCall, ToolCategory, ToolResult, ToolStatus};
+use crate::model::{Detail, RawJson, ToolCall, ToolCategory, ToolResult, ToolStatus};
 
 /// Names are compared in lower case and without separators, so `read_file` covers `ReadFile`.
 pub(crate) fn category(name: &str) -> ToolCategory {
@@ -63,6 +63,12 @@ fn by_letters(name: &str) -> ToolCategory {
         => ToolCategory::Mcp,
         _ => ToolCategory::Other,
     }
+}
+
+/// Whether a mapping must emit a call. A summary needs those that start subagents, and those whose
+/// id may come again, such as `call_0`, since they decide its suffix.
+pub(crate) fn is_kept(detail: Detail, category: ToolCategory, id: Option<&str>) -> bool {
+    detail >= Detail::Text || category == ToolCategory::Agent || id.is_none_or(|id| id.len() < 16)
 }
 
 /// A call, with what its name tells. `mcp__server__tool` names a server.

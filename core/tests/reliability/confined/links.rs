@@ -3,17 +3,35 @@
 use super::child::capped;
 use crate::common::Home;
 use crate::trial::{Failures, Outcome};
+use agentscroll::Session;
+use std::collections::HashMap;
 use stores::{STORES, Store};
 
 #[path = "../../common/links.rs"]
 mod stores;
 
-/// Whether each prompt comes out exactly once.
+/// Whether the parents of every chat lead to an end.
+fn is_tree(session: &Session) -> bool {
+    let mut children = HashMap::<_, Vec<_>>::new();
+    for chat in &session.chats {
+        children.entry(chat.parent.as_ref().map(|it| &it.chat_id)).or_default().push(&chat.id);
+    }
+    let mut next = children.remove(&None).unwrap_or_default();
+    while let Some(id) = next.pop() {
+        next.extend(children.remove(&Some(id)).unwrap_or_default());
+    }
+    children.is_empty()
+}
+
+/// Whether each prompt comes out exactly once, in chats that form a tree.
 fn keeps_all(store: &Store, parents: &[Option<usize>]) -> Result<(), String> {
     let home = Home::new();
     store.write(&home.path(""), parents);
     let history = home.history().agents([store.agent]).threads(1);
     let outcome = Outcome::of(history.stream());
+    if !outcome.headers.iter().all(is_tree) {
+        return Err("the parents of a chat do not end".to_owned());
+    }
     let number = |text: String| text.trim().strip_prefix("Fire ")?.parse::<usize>().ok();
     let mut found: Vec<_> = outcome.messages.iter().filter_map(|it| number(it.text())).collect();
     found.sort_unstable();
@@ -45,7 +63,8 @@ fn chains_lose_no_prompt() {
     capped(|| {
         let depth = std::env::var("AGENTSCROLL_DEPTH").ok().map(|it| it.parse().unwrap());
         let mut failures = Failures::default();
-        for store in STORES {
+        let wanted = std::env::var("AGENTSCROLL_PIECE").unwrap_or_default();
+        for store in STORES.iter().filter(|it| it.name.contains(&wanted)) {
             let depth = depth.unwrap_or(if store.joins_sessions { 200 } else { 2000 });
             failures.note(store.name.to_owned(), keeps_all(store, &chain(depth)));
         }

@@ -19,15 +19,15 @@ pub fn check_reads(reader: Reader, pace: usize, read: impl Fn(Reader) -> Result<
     assert_eq!(summaries(&summary), summaries(full), "{format}: the summary differs");
 }
 
-/// What every detail level gives. A summary does not see damage in what it skips, nor that the
-/// calls it skips have used an id before.
+/// What every detail level gives. A summary does not see damage in what it skips, nor that a
+/// call which it skips has used a long id before.
 fn summaries(sessions: &[Session]) -> Vec<Session> {
     let mut sessions = sessions.to_vec();
     for session in &mut sessions {
         (session.detail, session.diagnostics) = (Detail::Summary, Vec::new());
         let parents = session.chats.iter_mut().filter_map(|chat| chat.parent.as_mut());
         for id in parents.filter_map(|parent| parent.tool_call_id.as_mut()) {
-            id.truncate(id.find('~').unwrap_or(id.len()));
+            id.truncate(id.find('~').filter(|at| *at >= 16).unwrap_or(id.len()));
         }
         for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
             (message.parts, message.refs) = (Vec::new(), Vec::new());

@@ -39,10 +39,13 @@ impl Failures {
     pub fn assert_none_but(self, exceptions: &[Exception]) {
         let patterns = || exceptions.iter().flat_map(|(_, patterns)| *patterns);
         let is_excepted = |name: &str| patterns().any(|pattern| matches(name, pattern));
-        let failures = self.0.iter().filter(|(name, _)| !is_excepted(name));
-        let lines: Vec<_> = failures
-            .map(|(name, all)| format!("{name} ({} times): {:.300}", all.len(), all[0]))
-            .collect();
+        let line = |(name, all): (&String, &Vec<String>)| {
+            format!("{name} ({} times): {:.300}", all.len(), all[0])
+        };
+        let (excepted, failures): (Vec<_>, _) = self.0.iter().partition(|it| is_excepted(it.0));
+        // For `--nocapture`.
+        excepted.into_iter().for_each(|it| println!("excepted: {}", line(it)));
+        let lines: Vec<_> = failures.into_iter().map(line).collect();
         assert!(lines.is_empty(), "\n{}", lines.join("\n"));
     }
 }

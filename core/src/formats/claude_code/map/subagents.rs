@@ -1,7 +1,7 @@
 //! Ties each subagent's chat to the call that started it.
 
 use crate::container::json::{Owned, Str};
-use crate::container::{Hashes, hash};
+use crate::container::{HashedMap, Hashes, hash};
 use crate::formats::anthropic::{Block, Content, ToolUse};
 use crate::formats::claude_code::{SubagentMeta, User};
 use crate::formats::support::{ChatNo, Sink, file_name};
@@ -13,6 +13,11 @@ use std::path::Path;
 #[derive(Clone, Default)]
 pub(super) struct Subagents {
     calls: Vec<Call>,
+    /// The positions of the first and the last call with an id.
+    by_id: HashedMap<[usize; 2]>,
+    by_prompt: HashedMap<Vec<usize>>,
+    /// For a prompt: how many of its calls, of earlier files too, are known not to be free.
+    passed: HashedMap<usize>,
     /// Call ids by the id of the agent or workflow run that their results name.
     launched: HashMap<String, String>,
     chats: Vec<(ChatNo, Clues)>,
@@ -48,13 +53,20 @@ impl Subagents {
         let text = |key| call.input()?.peek::<Str<'_>>(key);
         // A later state of the same call.
         self.calls.pop_if(|last| !last.taken && call.id().is_some_and(|id| id == last.id));
-        self.calls.push(Call {
+        self.push(Call {
             id: call.id().unwrap_or_default().into(),
             prompt: text("prompt").map(|prompt| hash(prompt.trim())),
             description: text("description").map(Cow::into_owned),
             agent_type: text("subagent_type").map(Cow::into_owned),
             taken: false,
         });
+    }
+
+    fn push(&mut self, call: Call) {
+        let at = self.calls.len();
+        self.by_id.entry(hash(&call.id)).or_insert([at; 2])[1] = at;
+        call.prompt.into_iter().for_each(|it| self.by_prompt.entry(it).or_default().push(at));
+        self.calls.push(call);
     }
 
     /// Notes which agent or workflow run a result says that its call launched.
@@ -66,9 +78,9 @@ impl Subagents {
             && let Some(name) = twin.peek::<Str<'_>>("agentId").or_else(|| twin.peek("runId"))
             && let Some(Block::ToolResult(result)) = content.blocks().next()
             && let Some(id) = result.tool_use_id()
-            && let Some(call) = self.calls.iter_mut().rfind(|call| call.id == id)
+            && let Some([_, last]) = self.by_id.get(&hash(&*id))
         {
-            call.taken = true;
+            self.calls[*last].taken = true;
             self.launched.entry(name.into()).or_insert(id.into());
         }
     }
@@ -109,27 +121,41 @@ impl Subagents {
 
     /// Finds the call of a chat among those seen so far, and gives its id.
     fn resolve(&mut self, earlier: &Self, clues: &Clues, chat: &mut Chat) -> Option<String> {
+        let mut passed = clues.prompt.and_then(|it| self.passed.remove(&it)).unwrap_or(0);
         let both = [earlier, self];
         let launched = |name| both.iter().find_map(|it| it.launched.get(name));
         let named = clues.call_id.as_ref().or_else(|| clues.names.iter().find_map(launched));
         let is_free = |call: &Call| both.iter().all(|it| !it.claimed.contains(&hash(&call.id)));
-        // In 1.0, equal prompts are the only link.
-        let call = both.iter().flat_map(|it| &it.calls).find(|call| match named {
-            Some(id) => call.id == *id,
+        let call = match named {
+            Some(id) => both.iter().find_map(|it| Some(&it.calls[it.by_id.get(&hash(id))?[0]])),
+            // In 1.0, equal prompts are the only link.
             None => {
-                !call.taken && call.prompt.is_some() && call.prompt == clues.prompt && is_free(call)
+                let mut skipped = passed;
+                let mut alike = both.iter().flat_map(|it| {
+                    let places = clues.prompt.and_then(|prompt| it.by_prompt.get(&prompt));
+                    let places = places.map_or(&[][..], Vec::as_slice);
+                    let (before, rest) = places.split_at(skipped.min(places.len()));
+                    skipped -= before.len();
+                    rest.iter().map(|at| &it.calls[*at])
+                });
+                alike.find(|call| {
+                    let fits = !call.taken && call.prompt == clues.prompt && is_free(call);
+                    passed += usize::from(!fits);
+                    fits
+                })
             }
-        });
+        };
         chat.title = clues.title.clone().or_else(|| call?.description.clone());
         chat.agent_name = clues.agent_name.clone().or_else(|| call?.agent_type.clone());
         let id = named.or(call.map(|call| &call.id)).cloned();
         self.claimed.extend(id.as_ref().map(hash));
+        self.passed.extend(clues.prompt.map(|prompt| (prompt, passed)));
         id
     }
 
     /// Adds what the next file has told.
     pub(super) fn append(&mut self, mut next: Self) {
-        self.calls.append(&mut next.calls);
+        next.calls.into_iter().for_each(|call| self.push(call));
         self.chats.append(&mut next.chats);
         self.claimed.extend(next.claimed);
         for (name, call) in next.launched {

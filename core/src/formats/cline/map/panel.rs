@@ -46,6 +46,8 @@ pub(super) struct Request {
 pub(super) struct Panel {
     pub rows: Vec<Row>,
     pub requests: Vec<Request>,
+    /// A row was damaged, or of an unknown kind.
+    has_gap: bool,
 }
 
 #[rustfmt::skip]
@@ -78,21 +80,22 @@ pub(in crate::formats::cline) fn payload(row: UiMessage<'_>) -> Option<Document>
 
 impl Panel {
     pub(super) fn survey(listed: &Listed, out: &mut Sink<'_>) -> Result<Self> {
-        let mut panel = Self::default();
+        let mut panel = Self { has_gap: listed.is_damaged(), ..Self::default() };
         let mut loader = Loader::new(&listed.input);
         for (number, &span) in (1..).zip(listed.spans("")) {
-            out.record_at::<UiMessage, _>(&mut loader, span, |out, row| {
+            let read = out.record_at::<UiMessage, _>(&mut loader, span, |out, row| {
                 out.header.updated_at = out.header.updated_at.max(row.ts());
                 let kind = panel.sort(row, number, out);
                 // A reply is read with its request, whose row may be the damaged one.
                 let is_reply = matches!(kind, Some(Kind::Shown | Kind::Reasoning));
-                if is_reply && panel.requests.is_empty() && listed.is_damaged() {
+                if is_reply && panel.requests.is_empty() && panel.has_gap {
                     let (rows, time) = (panel.rows.len(), row.ts());
                     panel.requests.push(Request { number, rows, time, ..Request::default() });
                 }
                 panel.rows.extend(kind.map(|kind| Row { kind, number, span }));
                 Ok(())
             })?;
+            panel.has_gap |= read.is_none();
         }
         Ok(panel)
     }
@@ -134,9 +137,10 @@ impl Panel {
             }
             "api_req_finished" => self.requests.last_mut()?.learn(row, out),
             known if LEFT_OUT.contains(&known) => {}
-            _ => drop(
-                row.json().note_unknown("row", if row.ask().is_some() { "ask" } else { "say" }),
-            ),
+            _ => {
+                self.has_gap = true;
+                row.json().note_unknown("row", if row.ask().is_some() { "ask" } else { "say" });
+            }
         }
         None
     }

@@ -4,12 +4,13 @@ use super::{Block, Body, Content, Entry, Extra, Request, ToolBlock, Workspace};
 use crate::container::json::{Json, List, Native, Owned, Str};
 use crate::container::{HashedMap, hash};
 use crate::formats::codebuddy::prompt;
-use crate::formats::support::{ChatNo, Listed, Loader, MAIN, Sink, media, tags, tools};
+use crate::formats::support::{ChatNo, Listed, Loader, MAIN, Sink, media, stem, tags, tools};
 use crate::model::{
     Attachment, Chat, ChatKind, Detail, Diagnostic, DiagnosticCode, Message, MessageStatus, Part,
     RawJson, Result, Role, Timestamp, Tokens, ToolResult, ToolStatus, Usage, UsageScope,
 };
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
 pub(super) fn conversation(
@@ -41,15 +42,14 @@ pub(super) fn conversation(
         })?;
     }
     let (mut missing, mut model) = (0, None);
-    out.elements::<Entry>(index, "messages", |out, entry, _| {
-        let id = entry.id().unwrap_or_default();
+    for (id, is_complete) in entries(index, folder, out)? {
         let is_name = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
         let path =
             folder.filter(|_| is_name).map(|it| it.join("messages").join(format!("{id}.json")));
         let file = path.as_deref().map(|path| out.document::<super::Message>(path)).transpose()?;
         let Some(file) = file.flatten() else {
             missing += u64::from(folder.is_some() && !path.is_some_and(|path| path.exists()));
-            return Ok(());
+            continue;
         };
         let mut message = message(file.get(), &id, out);
         out.report(file.get().json().take_notes());
@@ -62,12 +62,12 @@ pub(super) fn conversation(
             model.clone_from(&message.model);
             let status =
                 |done| if done { MessageStatus::Complete } else { MessageStatus::InProgress };
-            message.status = entry.is_complete().map(status);
+            message.status = is_complete.map(status);
         }
         let cost = ends.get(&hash(&*id)).and_then(|at| costs.get_mut(*at)?.take());
         message.usage.extend(cost.map(|(usage, _)| Usage { model: model.clone(), ..usage }));
-        out.message(chat, message)
-    })?;
+        out.message(chat, message)?;
+    }
     if missing > 0 {
         let lost = Diagnostic::new(DiagnosticCode::MissingSource, "the file of a message is gone");
         out.report([Diagnostic { count: missing, ..lost.at(index.input.path(), None) }]);
@@ -221,4 +221,31 @@ fn result(block: ToolBlock<'_>) -> ToolResult {
     };
     result.exited(own.and_then(|it| it.peek("exitCode")));
     result
+}
+
+/// The id of each message, and whether it is complete. Where the index is damaged, all files count,
+/// in the order of their times.
+fn entries(
+    index: &Listed,
+    folder: Option<&Path>,
+    out: &mut Sink<'_>,
+) -> Result<Vec<(String, Option<bool>)>> {
+    let mut entries = Vec::new();
+    out.elements::<Entry>(index, "messages", |_, entry, _| {
+        entries.extend(entry.id().map(|id| (String::from(id), entry.is_complete())));
+        Ok(())
+    })?;
+    let is_damaged = index.is_damaged()
+        || entries.len() < index.spans("messages").len()
+        || !index.head().get("messages").is_some_and(|list| list.is_array());
+    if let Some(folder) = folder.filter(|_| is_damaged).map(|it| it.join("messages")) {
+        let (listed, files): (HashSet<_>, _) =
+            (entries.iter().map(|it| it.0.clone()).collect(), out.cx.list(&folder));
+        let others = files.iter().map(|file| stem(file)).filter(|id| !listed.contains(*id));
+        entries.extend(others.map(|id| (id.to_owned(), None)));
+        let time = |file: &Path| out.cx.json::<super::Message>(file)?.get().created_at();
+        let times: HashedMap<_> = files.iter().map(|it| (hash(stem(it)), time(it))).collect();
+        entries.sort_by_key(|(id, _)| times.get(&hash(id)).copied().flatten());
+    }
+    Ok(entries)
 }

@@ -11,7 +11,7 @@ use crate::formats::copilot_chat::{Request, Resource, ResponsePart, ToolData, To
 use crate::model::{Result, ToolCategory};
 use std::borrow::Cow;
 
-/// The mapping of subagents is recursive. One that lies deeper is only a call.
+/// The mapping of subagents is recursive. One that lies deeper stands beside its parent.
 const MAX_NESTING: usize = 16;
 
 /// A part that changes files.
@@ -110,7 +110,10 @@ impl<'p, 'a> Survey<'p, 'a> {
         let delegates =
             matches!(data, Some(ToolData::Subagent(_))) || call.category() == ToolCategory::Agent;
         let owners = std::iter::successors(call.owner, |owner| calls[*owner].owner);
-        call.is_subagent = delegates && owners.count() < MAX_NESTING;
+        if delegates && owners.count() >= MAX_NESTING {
+            call.owner = call.owner.and_then(|owner| calls[owner].owner);
+        }
+        call.is_subagent = delegates;
         if call.is_subagent {
             self.subagents.insert(hash(&call.id), calls.len());
             if call.owner.is_none() {

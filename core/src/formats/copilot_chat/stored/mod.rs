@@ -164,7 +164,10 @@ impl Stored {
 
     fn request_list(&mut self, walker: &mut Walker<'_>, requests: &mut Vec<Outline>) -> Step<()> {
         walker.require(b'[')?;
-        let mut done = walker.take(b']')?;
+        let (inside, mut done) = (walker.offset(), walker.take(b']')?);
+        if done && walker.has_nuls_since(inside) {
+            self.report(Diagnostic::nul_bytes(), inside, None);
+        }
         let (mut limit, mut fence, mut ahead) = (None, 0, Ahead::new(walker));
         let mut afforded = 0;
         while !done {

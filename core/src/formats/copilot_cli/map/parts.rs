@@ -117,7 +117,7 @@ impl Parts {
         let id = request.tool_call_id().unwrap_or_default();
         let state = self.open.entry(hash(&*id)).insert_entry(state).into_mut();
         let name = request.name().or_else(|| request.tool_name()).unwrap_or_default();
-        if !out.wants(Detail::Text) && tools::category(&name) != ToolCategory::Agent {
+        if !tools::is_kept(out.cx.detail, tools::category(&name), Some(&id)) {
             return None;
         }
         let input = request.arguments().map_or_else(RawJson::null, |json| json.to_arguments());

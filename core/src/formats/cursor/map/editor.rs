@@ -143,7 +143,9 @@ fn session(
             document.as_ref().and_then(|it| it.root().expect("a conversation"));
         if child.kind == ChatKind::Main {
             workspace::describe(database, composer, out)?;
-        } else if document.is_none() {
+        } else if document.is_none()
+            && tables::keys(database, &format!("{BUBBLE}{}:", child.id))?.is_empty()
+        {
             continue;
         }
         let chat = start(&child, composer, out)?;

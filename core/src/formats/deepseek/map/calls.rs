@@ -50,7 +50,7 @@ impl Calls {
         let (id, name) = (id_of(stored).into_owned(), stored.name().unwrap_or_default());
         let category = category(&name);
         let mut open = Open { is_shell: category == ToolCategory::Shell, ..Open::default() };
-        let call = (out.wants(Detail::Text) || category == ToolCategory::Agent).then(|| {
+        let call = tools::is_kept(out.cx.detail, category, Some(&id)).then(|| {
             call(
                 id.clone(),
                 &name,

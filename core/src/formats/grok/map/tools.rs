@@ -55,7 +55,7 @@ impl Calls {
         let id = stored.tool_call_id().unwrap_or_default();
         if tools::category(name) == ToolCategory::Agent {
             self.spawning.push((id.to_string(), argument("description").map(String::from)));
-        } else if detail < Detail::Text {
+        } else if !tools::is_kept(detail, ToolCategory::Other, Some(&id)) {
             return None;
         }
         let input = stored.raw_input().map_or_else(RawJson::null, |json| json.to_arguments());

@@ -7,14 +7,15 @@ use crate::container::Input;
 use crate::container::json::{Json, List, Owned};
 use crate::formats::Records;
 use crate::formats::kimi::content::{self, Outcome};
-use crate::formats::kimi::{Content, Logs, layout};
+use crate::formats::kimi::map::Logs;
+use crate::formats::kimi::{Content, layout};
 use crate::formats::support::{
     Children, Context, MAIN, Resumable, Sink, Thread, is_uuid, origin_key,
 };
 use crate::model::{
     ChatKind, ChatParent, Detail, Fork, Message, MessageStatus, Part, RawJson, Result, Role, Usage,
 };
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> Result<()> {
@@ -25,10 +26,13 @@ pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> 
     if out.header.cwd.is_none() {
         out.header.cwd = logs.folder.and_then(|folder| indexed_cwd(folder, &out.header.id, out.cx));
     }
-    let agent = |id: &str| state?.agents()?.get(id);
+    let agents = state.and_then(|state| state.agents()).into_iter().flat_map(|all| all.iter());
+    let agents: HashMap<_, _> = agents.collect();
+    let agent = |id: &str| agents.get(id).copied();
+    let logged: HashSet<_> = logs.inputs.iter().filter_map(|(_, id)| *id).collect();
     let (children, chats) = logs.start_chats(out, |_, _, chat| {
         let parent = agent(&chat.id).and_then(|it| it.parent_agent_id());
-        let parent = parent.filter(|id| logs.inputs.iter().any(|(_, it)| *it == Some(id)));
+        let parent = parent.filter(|id| logged.contains(&**id));
         chat.parent = parent.map(|id| ChatParent { chat_id: id.into(), ..ChatParent::default() });
         if agent(&chat.id).and_then(|it| it.kind()).is_some_and(|kind| kind == "independent") {
             chat.kind = ChatKind::Peer;

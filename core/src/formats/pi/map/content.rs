@@ -63,7 +63,7 @@ fn push(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>) {
         Block::ToolCall(call) => {
             let name = call.name().unwrap_or_default();
             let category = category(&name);
-            if detail >= Detail::Text || category == ToolCategory::Agent {
+            if tools::is_kept(detail, category, call.id().as_deref()) {
                 let input = call.arguments().map_or_else(RawJson::null, |it| it.to_arguments());
                 let mut call = tools::call(call.id().unwrap_or_default(), &name, input);
                 call.category = category;

@@ -33,10 +33,12 @@ impl Graph {
         let slot = |list: Option<List<'_, Message<'_>>>| {
             Some(Slot::new(List::each(list).next()?, None, event.at()))
         };
-        // A node that damage has cost is taken to be the head's last.
+        // A node that damage has cost, or that is named by no string, is taken to be the head's last.
         let leaf = self.heads.get(&*name).and_then(|head| head.leaf);
-        let node = |id: Option<Str<'_>>| {
-            self.nodes.get(&hash(&*id.filter(|id| !id.is_empty())?)).copied().or(leaf)
+        let node = |id: Option<Str<'_>>, key| match id.as_deref() {
+            Some("") => None,
+            Some(id) => self.nodes.get(&hash(id)).copied().or(leaf),
+            None => leaf.filter(|_| event.json().get(key).is_some_and(|it| !it.is_null())),
         };
         let (name, leaf) = match record {
             Record::Node(_) => {
@@ -45,15 +47,15 @@ impl Graph {
                         .json()
                         .note(DiagnosticCode::BadField, "a node lacks its id or its message");
                 };
-                let (parent, number) = (node(event.parent()), plan.slots.len());
+                let (parent, number) = (node(event.parent(), "parent"), plan.slots.len());
                 if *self.nodes.entry(hash(&*id)).or_insert(number) != number {
                     return;
                 }
                 plan.slots.push(Slot { parent, superseded: true, ..slot });
                 (name, Some(number))
             }
-            Record::Fork(_) => (event.new_head().unwrap_or(name), node(event.forked_at())),
-            Record::Rewind(_) => (name, node(event.to())),
+            Record::Fork(_) => (event.new_head().unwrap_or(name), node(event.forked_at(), "from")),
+            Record::Rewind(_) => (name, node(event.to(), "to")),
             Record::Patch(_) => {
                 let key =
                     event.target().map(|id| hash(&*id)).filter(|key| !self.redacted.contains(key));

@@ -26,7 +26,7 @@ impl Tools {
     pub(super) fn call(&mut self, stored: ToolUse<'_>, out: &Sink<'_>) -> Option<Part> {
         let name = stored.name().unwrap_or_default();
         let category = category(&name);
-        if !out.wants(Detail::Text) && category != ToolCategory::Agent {
+        if !tools::is_kept(out.cx.detail, category, stored.id().as_deref()) {
             return None;
         }
         let input = stored.input().map(unwrapped);
