@@ -38,6 +38,7 @@ mod opencode;
 mod pi;
 mod qwen;
 mod reasonix;
+mod structure;
 mod trae;
 mod zcode;
 mod zed;
