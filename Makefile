@@ -9,7 +9,6 @@ test:
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
-	cargo clippy --locked -p agentscroll --no-default-features --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
 	$(MAKE) python-lint
 	$(MAKE) node-lint

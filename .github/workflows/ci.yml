@@ -40,6 +40,7 @@ jobs:
       - uses: dtolnay/rust-toolchain@master
         with: { toolchain: '1.91' }
       - run: cargo check --locked --workspace --all-features --all-targets
+      - run: cargo check --locked -p agentscroll --no-default-features --all-targets
 
   test:
     strategy:
