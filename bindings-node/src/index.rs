@@ -12,7 +12,7 @@ pub enum IndexCall {
     Update,
     Search(String, SearchOptions),
     Get(String),
-    Passages(String, usize, Option<usize>),
+    Passages(String, u64, Option<usize>),
     Forget(String),
     Remember(String),
     Prune,

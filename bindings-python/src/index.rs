@@ -15,7 +15,7 @@ enum Call {
     Update,
     Search(Search),
     Get(String),
-    Passages(String, usize, Option<usize>),
+    Passages(String, u64, Option<usize>),
     Forget(String),
     Remember(String),
     Prune,

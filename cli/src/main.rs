@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod output;
 mod report;
+#[cfg(test)]
+mod surface;
 mod table;
 mod text;
 

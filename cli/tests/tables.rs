@@ -1,10 +1,10 @@
 //! Tables, the usage report and Parquet, on scratch homes and on the fixture.
 
-use agentscroll::tables::{RecordBatch, TableName};
+use agentscroll::tables::TableName;
 use agentscroll::{GroupBy, History, Prices};
-use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type, TimestampMillisecondType as Time};
+use arrow_array::{Array, RecordBatch};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::{Value, json};
 use std::fs;

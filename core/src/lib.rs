@@ -35,6 +35,9 @@
 //! Damage inside a file is never an [`Error`]: what can be read is read, and a [`Diagnostic`] says
 //! what could not, and where.
 //!
+//! The model's types serialise and deserialise with serde. Other crates are public only as
+//! [`serde_json`], `schemars` and `tables::{arrow_array, arrow_schema}`.
+//!
 //! # Features
 //!
 //! - `archive` (default): tar.gz exports of Copilot's request log.
@@ -45,6 +48,8 @@
 //! - `watch`: live updates.
 //! - `index`: `Index`, a local full-text search with secrets removed.
 //! - `schema`: `json_schemas`, and `schemars::JsonSchema` for the types.
+
+#![deny(missing_docs)]
 
 #[macro_use]
 mod model;
@@ -68,15 +73,34 @@ pub mod tables;
 
 pub use agents::Agent;
 pub use container::{Cancel, Limit, Limits};
-pub use history::*;
+pub use history::{
+    AgentTotals, Diagnosis, History, Listing, Location, Messages, Progress, RawRecords, Reader,
+    Scan, Sessions, Source, Stream, Totals, attachment_bytes, attachment_bytes_in, raw, raw_in,
+    read, read_all, read_all_bytes, read_bytes, records, records_bytes, stream, stream_bytes,
+    validate, validate_bytes,
+};
+#[cfg(feature = "watch")]
+pub use history::{Update, Watch, WatchOptions, follow};
 #[cfg(feature = "index")]
-pub use index::*;
-pub use model::*;
+pub use index::{
+    Fragment, Hit, Index, IndexStatus, IndexUpdate, IndexedSession, Passage, PassageKind, Query,
+    SearchResults, SessionMatch,
+};
+pub use model::{
+    Attachment, Chat, ChatKind, ChatParent, Cost, Counts, Detail, Diagnostic, DiagnosticCode,
+    EditOp, Error, ErrorCode, Event, FileEdit, Fork, Git, Message, MessageStatus, Part, Position,
+    RawJson, Ref, Result, Role, Session, Severity, SourceFile, TextEdit, TextRange, TextUnit,
+    Timestamp, Tokens, ToolCall, ToolCategory, ToolResult, ToolStatus, Usage, UsageScope,
+};
 #[cfg(feature = "redact")]
 pub use redact::{Redactions, Redactor};
 #[cfg(feature = "schema")]
 pub use schema::json_schemas;
 pub use spending::{GroupBy, Prices, UsageGroup, UsageReport, UsageTotals};
+
+#[cfg(feature = "schema")]
+pub use schemars;
+pub use serde_json;
 
 /// These programs read the home folder, so only `scripts/test.sh` runs them, in a made-up one.
 #[cfg(all(doctest, manual))]
@@ -89,6 +113,8 @@ mod manual {
     struct Redaction;
     #[doc = include_str!("../../docs/reliability.md")]
     struct Reliability;
+    #[doc = include_str!("../../docs/rust.md")]
+    struct Rust;
     #[doc = include_str!("../../docs/search.md")]
     struct Search;
     #[doc = include_str!("../../docs/tables.md")]

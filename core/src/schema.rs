@@ -10,6 +10,11 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// The JSON Schema of the unified model and of each native format, by relative file name.
+///
+/// ```
+/// let schemas = agentscroll::json_schemas();
+/// assert!(schemas.iter().any(|(name, _)| name == "unified/session-v1.json"));
+/// ```
 pub fn json_schemas() -> Vec<(String, Value)> {
     let unified = [
         ("session", output::<Session>()),

@@ -82,7 +82,9 @@ fn a_name_matches_its_spellings_and_no_other_model() {
 
 #[test]
 fn built_in_prices_are_dated_and_stand_behind_the_callers() {
-    assert!(Prices::source().starts_with("LiteLLM ") && Prices::date().starts_with("20"));
+    let report =
+        agentscroll::History::of([""; 0]).usage(Default::default(), &Prices::new()).unwrap();
+    assert!(report.prices_source.starts_with("LiteLLM ") && report.prices_date.starts_with("20"));
     let prices = Prices::from_json(json!({"kiln": flat(1)}).to_string()).unwrap();
     let usage = json!({"model": "claude-sonnet-4.5", "input": 1000, "output": 1000});
     assert!((estimate(&prices, usage).unwrap() - 0.018).abs() < 1e-12);

@@ -742,9 +742,9 @@ export interface UsageReport {
   estimatedCost?: number;
   /** In the order of their keys. The one without a key is last. */
   groups: UsageGroup[];
-  /** See `Prices::date`. */
+  /** The day on which they were taken from it. */
   pricesDate: string;
-  /** See `Prices::source`. */
+  /** The published table that the built-in prices are from. */
   pricesSource: string;
   /** The models whose tokens the estimate leaves out; `unknown` where the store names none. */
   unpricedModels: string[];

@@ -3,7 +3,7 @@ use crate::args::Options;
 use crate::report::Report;
 use crate::text::{self, BOLD, DIM, paint};
 use crate::{Outcome, output};
-use agentscroll::{History, Reader, Session};
+use agentscroll::{ErrorCode, History, Index, IndexedSession, Reader, Session};
 use anstyle::Style;
 use std::io::{self, Write};
 use std::path::Path;
@@ -25,7 +25,16 @@ pub fn show(
             .threads(options.threads.unwrap_or(0));
         options.agent.iter().fold(reader, Reader::agent).read(target)?
     } else {
-        history.get(&target.to_string_lossy())?
+        let key = target.to_string_lossy();
+        match history.get(&key) {
+            Err(error) if error.code() == ErrorCode::NoSession && !json => {
+                let index = options.index(history.clone());
+                let found = index.and_then(|index| Ok((index.get(&key)?, index)));
+                let (session, index) = found.ok().filter(|it| it.0.missing).ok_or(error)?;
+                return from_index(&index, &session, report);
+            }
+            outcome => outcome?,
+        }
     };
     report.end_progress();
     report.problems(&session.diagnostics);
@@ -34,6 +43,23 @@ pub fn show(
     }
     let mut transcript = Transcript::new(Printed(output::styled()), expand);
     write(&mut transcript, &session, expand)?;
+    Ok(transcript.sheet.0.flush()?)
+}
+
+/// A search still finds a session whose source is gone, so its key must lead somewhere.
+fn from_index(index: &Index, session: &IndexedSession, report: &Report) -> Outcome {
+    report.end_progress();
+    let mut transcript = Transcript::new(Printed(output::styled()), false);
+    transcript.sheet.line(
+        0,
+        BOLD,
+        &text::line(session.title.as_ref().unwrap_or(&session.key)),
+        "",
+    )?;
+    transcript.sheet.line(0, DIM, "source missing: this is what the search index has kept", "")?;
+    for passage in index.passages(&session.key, 0, usize::MAX)? {
+        transcript.passage(&passage)?;
+    }
     Ok(transcript.sheet.0.flush()?)
 }
 

@@ -111,6 +111,9 @@ fn a_session_stays_until_it_is_pruned_or_forgotten() {
 
     std::fs::remove_file(scratch.0.path().join(FIRST)).unwrap();
     assert!(out(&["search", "glaze"]).starts_with("Fire it. [source missing]\n"));
+    let shown = out(&["show", "claude-code:s1"]);
+    assert!(shown.starts_with("Fire it.\nsource missing: ") && shown.contains("melts the glaze"));
+    assert!(scratch.run(&["show", "claude-code:s1", "--json"]).err.contains("[no_session]"));
     assert!(out(&["index", "status"]).contains("\nMissing    1\n"));
     assert_eq!(
         out(&["index", "prune"]),

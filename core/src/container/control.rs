@@ -5,6 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// Stops a long call from another thread. Clones share one flag.
+///
+/// ```
+/// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+/// use agentscroll::{Cancel, ErrorCode, History};
+///
+/// let cancel = Cancel::new();
+/// let history = History::at(home).cancel_on(cancel.clone());
+/// cancel.cancel();
+/// assert_eq!(history.scan().unwrap_err().code(), ErrorCode::Cancelled);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 

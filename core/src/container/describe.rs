@@ -40,7 +40,9 @@ impl Probe {
             (Some((.., description)), _) => description,
             (_, []) => "empty",
             _ if text.iter().all(|byte| *byte == 0) => "only NUL bytes, as a crash leaves them",
-            _ if self.records().take(1).any(is_export) => "an export of this program",
+            _ if self.records().take(1).any(is_export) => {
+                "an export of this program: parse it as JSON, one session on each line"
+            }
             (_, [b'{', ..]) => "JSON of another kind",
             (_, [b'[', rest @ ..]) if starts_value(rest.trim_ascii_start()) => {
                 "JSON of another kind"

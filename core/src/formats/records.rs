@@ -30,6 +30,12 @@ pub struct Records<T> {
     record: PhantomData<fn() -> T>,
 }
 
+impl<T> std::fmt::Debug for Records<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Records").finish_non_exhaustive()
+    }
+}
+
 impl<T: Native> Records<T> {
     /// Opens a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {

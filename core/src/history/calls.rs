@@ -9,6 +9,13 @@ use std::time::Instant;
 
 impl History {
     /// The files that were found, without reading their conversations.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let sources = agentscroll::History::at(home).agents(["codex"]).sources()?;
+    /// assert!(sources[0].path.is_file());
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn sources(&self) -> Result<Vec<Source>> {
         let found = discover::find(self)?;
         let files = found
@@ -19,6 +26,13 @@ impl History {
     }
 
     /// The header of each session, oldest first. Its chats have no messages.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let listing = agentscroll::History::at(home).agents(["codex"]).list()?;
+    /// assert!(listing.sessions[0].key.starts_with("codex:"));
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn list(&self) -> Result<Listing> {
         let survey = Survey::counted(self, Detail::Summary)?;
         Ok(Listing {
@@ -28,24 +42,52 @@ impl History {
     }
 
     /// Totals, overall and for each agent.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let scan = agentscroll::History::at(home).agents(["codex"]).scan()?;
+    /// assert_eq!(scan.agents[0].totals.prompts, scan.totals.prompts);
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn scan(&self) -> Result<Scan> {
         let start = Instant::now();
         Ok(Scan::new(&Survey::counted(self, Detail::Summary)?, start))
     }
 
     /// Where it looked, what it found, and everything that was odd. By default every part is decoded.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let diagnosis = agentscroll::History::at(home).agents(["codex"]).diagnose()?;
+    /// diagnosis.notes.iter().for_each(|note| println!("{note}"));
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn diagnose(&self) -> Result<Diagnosis> {
         let start = Instant::now();
         Ok(Diagnosis::new(Survey::counted(self, Detail::Full)?, start))
     }
 
     /// The places that are searched, and what is in each. No conversation is read.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let locations = agentscroll::History::at(home).agents(["codex"]).locations()?;
+    /// assert!(locations.iter().any(|it| it.exists && it.files > 0));
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn locations(&self) -> Result<Vec<Location>> {
         Ok(discover::find(self)?.locations)
     }
 
     /// The session with this key or id, or with one that starts so if there is only one. A session
     /// of VS Code's Agents window also goes by the keys and ids of its transcripts.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// let session = agentscroll::History::at(home).get("claude-code:3f6c")?;
+    /// assert_eq!(session.title.unwrap(), "Slow the first bisque ramp");
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn get(&self, key: &str) -> Result<Session> {
         let (history, survey) = self.aim(key)?;
         let mut found = None;
@@ -108,6 +150,16 @@ impl History {
     ///
     /// A source that fails gives an `Err` item, and the iteration goes on. Damage that belongs to
     /// no session is not seen here; `list` and `scan` report it.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// for session in agentscroll::History::at(home).agents(["codex"]).sessions() {
+    ///     match session {
+    ///         Ok(session) => println!("{}: {} messages", session.key, session.messages().len()),
+    ///         Err(error) => eprintln!("{error}"),
+    ///     }
+    /// }
+    /// ```
     pub fn sessions(&self) -> Sessions {
         let history = self.clone();
         Sessions::new(move |send, cancel| {
@@ -122,6 +174,16 @@ impl History {
 
     /// The events of all sessions, in the order of `sessions` and in bounded memory. Messages come
     /// with their flags final. A source that fails gives a diagnostic.
+    ///
+    /// ```
+    /// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+    /// for event in agentscroll::History::at(home).agents(["codex"]).stream() {
+    ///     if let agentscroll::Event::Message { session, message, .. } = event? {
+    ///         println!("{session}: {}", message.text());
+    ///     }
+    /// }
+    /// # Ok::<(), agentscroll::Error>(())
+    /// ```
     pub fn stream(&self) -> Stream {
         let history = self.clone();
         Stream::new(move |consumer, cancel, _| {

@@ -39,6 +39,13 @@ pub fn raw(reference: &Ref) -> Result<Vec<u8>> {
 }
 
 /// [`raw`] for a session that was read from `bytes`.
+///
+/// ```
+/// let log = r#"{"session_id": "a", "ts": 1772355600, "text": "Cone 6?"}"#;
+/// let session = agentscroll::read_bytes(log)?;
+/// assert_eq!(agentscroll::raw_in(log, &session.messages()[0].refs[0])?, log.as_bytes());
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn raw_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
     let bytes = bytes.as_ref();
     let range =
@@ -56,6 +63,20 @@ pub fn raw_in(bytes: impl AsRef<[u8]>, reference: &Ref) -> Result<Vec<u8>> {
 }
 
 /// The decoded content of an [`Attachment`](crate::Attachment) that the store holds.
+///
+/// ```
+/// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+/// use agentscroll::{Attachment, History, Part};
+///
+/// for message in History::at(home).agents(["copilot-chat"]).stream().messages() {
+///     for part in message?.parts {
+///         if let Part::Attachment(Attachment { reference: Some(reference), .. }) = part {
+///             assert!(!agentscroll::attachment_bytes(&reference)?.is_empty());
+///         }
+///     }
+/// }
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
 pub fn attachment_bytes(reference: &Ref) -> Result<Vec<u8>> {
     // Text in JSON never starts a cell. What does is a blob, which is not encoded.
     let is_blob = reference.origin.row.is_some() && reference.span.start == 0;

@@ -53,7 +53,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 ///     println!("{}: {}", found.session.key, found.hits[0].snippet);
 /// }
 /// let best = &results.sessions[0];
-/// let around = index.passages(&best.session.key, best.hits[0].position as usize, 5)?;
+/// let around = index.passages(&best.session.key, best.hits[0].position, 5)?;
 /// assert!(!around.is_empty());
 ///
 /// index.forget(&best.session.key)?;
@@ -135,7 +135,8 @@ impl Index {
 
     /// Up to `limit` passages of a session, from the position `offset`. They are there even if the
     /// source is gone. It does not update.
-    pub fn passages(&self, key: &str, offset: usize, limit: usize) -> Result<Vec<Passage>> {
+    pub fn passages(&self, key: &str, offset: u64, limit: usize) -> Result<Vec<Passage>> {
+        let offset = usize::try_from(offset).unwrap_or(usize::MAX);
         self.run(|| {
             let store = Store::open(self)?;
             store

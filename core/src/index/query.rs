@@ -146,6 +146,8 @@ impl Query {
 
     /// Its own filters and those of the history.
     pub(super) fn filter<'a>(&'a self, history: &'a History) -> Result<Filter<'a>> {
+        // A misspelt role deserialises as `Unknown`, which does not parse.
+        self.role.map(|role| role.as_str().parse::<Role>()).transpose()?;
         let (agents, since, project) = history.filters();
         let ids = |ids: &[String]| ids.iter().map(|id| Agent::by_id(id).map(Agent::id)).collect();
         let agents: [Result<_>; 2] = [ids(agents), ids(&self.agents)];

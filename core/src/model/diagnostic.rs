@@ -40,7 +40,7 @@ string_set! {
         DivergedCopy = "diverged_copy",
         /// A file or folder could not be read.
         UnreadableSource = "unreadable_source",
-    }
+    } else Unknown
 }
 
 model! {

@@ -46,7 +46,7 @@ string_set! {
         BadEdit = "bad_edit",
         /// The caller cancelled the work.
         Cancelled = "cancelled",
-    }
+    } else Unknown
 }
 
 /// Why a call failed. Damage inside a readable file is no error but a [`Diagnostic`].

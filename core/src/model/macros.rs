@@ -1,14 +1,21 @@
 /// Declares an enum that is a string in JSON. The set may grow, so its schema takes any string.
+/// `else` names a variant for the values that a later version adds.
 macro_rules! string_set {
     (
         $(#[$meta:meta])*
         pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }
+        $(else $unknown:ident)?
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum $name {
             $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
+            $(
+                /// A value in JSON that a later version wrote. No store is read as this.
+                #[serde(other, rename = "unknown")]
+                $unknown,
+            )?
         }
 
         impl $name {
@@ -16,6 +23,7 @@ macro_rules! string_set {
             pub const fn as_str(self) -> &'static str {
                 match self {
                     $(Self::$variant => $text,)+
+                    $(Self::$unknown => "unknown",)?
                 }
             }
         }

@@ -11,7 +11,7 @@ string_set! {
         Tool = "tool",
         /// The client: instructions, notices, compaction.
         System = "system",
-    }
+    } else Unknown
 }
 
 string_set! {
@@ -25,7 +25,7 @@ string_set! {
         Error = "error",
         /// It was still running when the store was written.
         InProgress = "in_progress",
-    }
+    } else Unknown
 }
 
 model! {
@@ -64,6 +64,7 @@ model! {
         /// The model calls paid for.
         pub usage: Vec<Usage>,
         /// The content, as far as the detail level asks for it.
+        #[serde(deserialize_with = "super::part::of_any_version")]
         pub parts: Vec<Part>,
         /// The records it was made from, for `raw`. Empty at the `summary` level.
         pub refs: Vec<Ref>,

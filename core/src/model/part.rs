@@ -1,5 +1,5 @@
 use super::{RawJson, Ref};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// One piece of a message's content.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +53,28 @@ pub enum Part {
     },
 }
 
+/// The parts of a message. One that this version cannot take is kept whole, as `other`.
+pub(super) fn of_any_version<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Part>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Known(Part),
+        Later(RawJson),
+    }
+    #[derive(Deserialize)]
+    struct Tag {
+        r#type: String,
+    }
+    let part = |stored| match stored {
+        Stored::Known(part) => Ok(part),
+        Stored::Later(raw) => match raw.parse() {
+            Ok(Tag { r#type: kind }) => Ok(Part::Other { kind, raw }),
+            Err(_) => Err(serde::de::Error::custom("a part needs a `type`")),
+        },
+    };
+    Vec::deserialize(input)?.into_iter().map(part).collect()
+}
+
 fn unless_blank(text: impl AsRef<str> + Into<String>) -> Option<String> {
     (!text.as_ref().trim_start().is_empty()).then(|| text.into())
 }
@@ -104,6 +126,7 @@ string_set! {
         /// Belongs to an MCP server.
         Mcp = "mcp",
         /// Anything else.
+        #[serde(other)]
         Other = "other",
     }
 }
@@ -119,7 +142,7 @@ string_set! {
         Denied = "denied",
         /// It was stopped.
         Cancelled = "cancelled",
-    }
+    } else Unknown
 }
 
 string_set! {
@@ -135,7 +158,7 @@ string_set! {
         Delete = "delete",
         /// Moved it, perhaps with changes.
         Rename = "rename",
-    }
+    } else Unknown
 }
 
 string_set! {
@@ -143,7 +166,7 @@ string_set! {
     pub enum TextUnit {
         /// UTF-16 code units.
         Utf16 = "utf16",
-    }
+    } else Unknown
 }
 
 model! {

@@ -19,7 +19,7 @@ impl Span {
 }
 
 /// Where a run of bytes came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Origin {
     /// Absent when the caller gave bytes.
     pub path: Option<PathBuf>,
@@ -30,8 +30,15 @@ pub(crate) struct Origin {
 /// Points at bytes in a source, for [`raw`](crate::raw) and
 /// [`attachment_bytes`](crate::attachment_bytes).
 ///
-/// It is an opaque string in JSON, and can be stored and parsed again.
-#[derive(Clone, PartialEq, Eq)]
+/// It is an opaque string in JSON, and can be stored and parsed again, also by a later version.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/loose/chat.json");
+/// let stored = agentscroll::read(path)?.messages()[0].refs[0].to_string();
+/// assert!(agentscroll::raw(&stored.parse()?)?.starts_with(b"{"));
+/// # Ok::<(), agentscroll::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ref {
     pub(crate) origin: Arc<Origin>,
     pub(crate) span: Span,

@@ -30,7 +30,7 @@ string_set! {
         Side = "side",
         /// A conversation of equal rank.
         Peer = "peer",
-    }
+    } else Unknown
 }
 
 model! {

@@ -1,12 +1,19 @@
 use super::{Error, ErrorCode};
 use std::fmt;
 use std::str::FromStr;
+use std::time::{Duration, SystemTime};
 
-/// An instant, to the millisecond. It prints and parses as RFC 3339.
+/// An instant, to the millisecond. It prints and parses as RFC 3339. Libraries of dates take it
+/// as a [`SystemTime`].
 ///
 /// ```
-/// let time: agentscroll::Timestamp = "2026-03-01T09:00:00+01:00".parse()?;
+/// use agentscroll::Timestamp;
+/// use std::time::{Duration, SystemTime};
+///
+/// let time: Timestamp = "2026-03-01T09:00:00+01:00".parse()?;
 /// assert_eq!(time.to_string(), "2026-03-01T08:00:00.000Z");
+/// let earlier = SystemTime::from(time) - Duration::from_secs(90);
+/// assert_eq!(Timestamp::try_from(earlier)?.to_string(), "2026-03-01T07:58:30.000Z");
 /// # Ok::<(), agentscroll::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,6 +112,28 @@ impl FromStr for Timestamp {
     fn from_str(text: &str) -> Result<Self, Error> {
         let message = "expected an RFC 3339 time, such as 2026-03-01T08:00:00Z";
         Self::parse(text.as_bytes()).ok_or_else(|| Error::new(ErrorCode::InvalidArgument, message))
+    }
+}
+
+/// A time before the system's earliest, which on Windows is in 1601, becomes the Unix epoch.
+impl From<Timestamp> for SystemTime {
+    fn from(Timestamp(millis): Timestamp) -> Self {
+        let (epoch, distance) = (Self::UNIX_EPOCH, Duration::from_millis(millis.unsigned_abs()));
+        let time =
+            if millis < 0 { epoch.checked_sub(distance) } else { epoch.checked_add(distance) };
+        time.unwrap_or(epoch)
+    }
+}
+
+/// Drops what is finer than a millisecond.
+impl TryFrom<SystemTime> for Timestamp {
+    type Error = Error;
+
+    fn try_from(time: SystemTime) -> Result<Self, Error> {
+        let millis = jiff::Timestamp::try_from(time).map(jiff::Timestamp::as_millisecond);
+        millis.ok().and_then(Self::from_millis).ok_or_else(|| {
+            Error::new(ErrorCode::InvalidArgument, "the time is outside the years 1 to 9999")
+        })
     }
 }
 

@@ -9,7 +9,7 @@ string_set! {
         Turn = "turn",
         /// A whole run of the agent.
         Run = "run",
-    }
+    } else Unknown
 }
 
 model! {

@@ -49,12 +49,12 @@ impl Prices {
     }
 
     /// The published table that the built-in prices are from.
-    pub fn source() -> &'static str {
+    pub(super) fn source() -> &'static str {
         &BUILT_IN.source
     }
 
     /// The day on which they were taken from it, such as `2026-03-01`.
-    pub fn date() -> &'static str {
+    pub(super) fn date() -> &'static str {
         &BUILT_IN.date
     }
 

@@ -52,9 +52,9 @@ model! {
         pub totals: UsageTotals,
         /// In the order of their keys. The one without a key is last.
         pub groups: Vec<UsageGroup>,
-        /// See [`Prices::source`].
+        /// The published table that the built-in prices are from.
         pub prices_source: String,
-        /// See [`Prices::date`].
+        /// The day on which they were taken from it.
         pub prices_date: String,
         /// The warnings and errors, as in a [`Scan`](crate::Scan).
         pub diagnostics: Vec<Diagnostic>,

@@ -1,13 +1,18 @@
 //! A history as five flat tables in Arrow's memory format.
 //!
+//! Arrow has a new major version every few months, and this crate follows. Name its types through
+//! [`arrow_array`] and [`arrow_schema`] here, so that they are always the same as the tables'.
+//!
 //! ```
 //! use agentscroll::History;
+//! use agentscroll::tables::arrow_array::{cast::AsArray, types::Float64Type};
 //! use agentscroll::tables::TableName;
 //!
 //! # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
 //! let usage = History::at(home).tables().read(TableName::Usage)?;
 //! for batch in &usage.batches {
-//!     println!("{:?}", batch["estimated_cost"]);
+//!     let costs = batch["estimated_cost"].as_primitive::<Float64Type>();
+//!     println!("${:.2}", costs.iter().flatten().sum::<f64>());
 //! }
 //! usage.diagnostics.iter().for_each(|problem| eprintln!("{problem}"));
 //! # Ok::<(), agentscroll::Error>(())
@@ -17,14 +22,15 @@ mod column;
 mod fill;
 mod schema;
 
-pub use arrow_array::RecordBatch;
-pub use arrow_schema::SchemaRef;
+pub use {arrow_array, arrow_schema};
 
 use crate::history::{Background, History};
 use crate::model::{Detail, Diagnostic, Result};
-use crate::spending::Prices;
 #[cfg(feature = "redact")]
-use crate::{Redactions, Redactor};
+use crate::redact::{Redactions, Redactor};
+use crate::spending::Prices;
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
 use fill::{Builders, End, Filler};
 use std::fmt;
 

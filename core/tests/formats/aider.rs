@@ -151,7 +151,7 @@ fn token_notices_of_every_period() {
         ),
     ] {
         let entry =
-            Entries::from_bytes(format!("> {notice}  \n")).unwrap().next_entry().unwrap().unwrap();
+            Entries::from_bytes(format!("> {notice}  \n")).unwrap().next().unwrap().unwrap();
         let Kind::Tokens { sent, cache_hit, received, cost, .. } = entry.kind else { panic!() };
         assert_eq!((sent.unwrap(), cache_hit, received.unwrap(), cost), expected);
     }

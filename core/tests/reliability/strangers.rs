@@ -17,7 +17,7 @@ fn what_is_no_history_says_what_it_seems_to_be() {
         (b"{\"name\": \"left-pad\"}", "JSON of another kind"),
         (b"[1, 2]", "JSON of another kind"),
         (b"{\"type\":\"thread.started\",\"thread_id\":\"t\"}\n", "JSON of another kind"),
-        (&export, "an export of this program"),
+        (&export, "an export of this program: parse it as JSON, one session on each line"),
         (b"<html>", "XML or HTML"),
         (b"\x89PNG\r\n\x1a\n", "an image"),
         (b"\xff\xd8\xff\xe0", "an image"),

@@ -151,7 +151,7 @@ impl<'a> Page<'a> {
     fn fill_from_index(mut self, index: &Index, key: &str) -> agentscroll::Result<Self> {
         const BATCH: usize = 200;
         for offset in (self.start.item..usize::MAX).step_by(BATCH) {
-            let passages = index.passages(key, offset, BATCH)?;
+            let passages = index.passages(key, offset as u64, BATCH)?;
             for passage in &passages {
                 let item = passage.position as usize;
                 if !self.wants(item, passage.message_id.as_deref()) {

@@ -1,18 +1,20 @@
 //! Declares native records. One declaration gives the accessors, validation and JSON Schema.
 
 /// Objects. A field is `name: Type`, with `= "key"` where the JSON spells it otherwise.
-/// `extends name: Type` shares the fields of another record.
+/// `extends name: Type` shares the fields of another record. One that no public call can
+/// reach is `pub(crate)`.
 macro_rules! record {
     ($(
         $(#[doc = $doc:literal])+
-        pub struct $name:ident $(extends $base:ident: $base_type:ty)? {
+        $vis:vis struct $name:ident $(extends $base:ident: $base_type:ty)? {
             $($(#[doc = $field_doc:literal])* $field:ident: $type:ty $(= $key:literal)?,)*
         }
     )+) => {$(
         $(#[doc = $doc])+
         #[derive(Clone, Copy, Debug, serde::Serialize)]
-        pub struct $name<'a>($crate::container::json::Json<'a>);
+        $vis struct $name<'a>($crate::container::json::Json<'a>);
 
+        #[allow(dead_code, reason = "a record that only a mapping uses has its accessors too")]
         impl<'a> $name<'a> {
             $(
                 $(#[doc = $field_doc])*
@@ -203,6 +205,8 @@ macro_rules! either {
 /// object.
 macro_rules! native {
     ($name:ident, known: |$record:ident| $known:expr) => {
+        impl $crate::container::json::Sealed for $name<'_> {}
+
         impl $crate::container::json::Native for $name<'_> {
             type At<'a> = $name<'a>;
 

@@ -30,7 +30,7 @@ pub(crate) use document::Document;
 pub use framer::twins::compare_kernels;
 pub(crate) use outline::{Marks, Outline, Shape};
 pub(crate) use tape::Fault;
-pub(crate) use typed::{Decode, Str};
+pub(crate) use typed::{Decode, Sealed, Str};
 pub use typed::{List, Map, Native, Owned, Text};
 pub use value::Json;
 pub(crate) use walker::{Step, Stop, Walker};

@@ -176,14 +176,21 @@ impl<'a, T: Decode<'a>> Map<'a, T> {
     }
 }
 
-/// A native record type, whatever buffer it borrows from.
-pub trait Native {
+/// Keeps other crates from implementing [`Native`], as they cannot name it.
+pub trait Sealed {}
+
+/// A native record type, whatever buffer it borrows from: what [`Owned`] can hold, and
+/// [`Records`](crate::formats::Records) can read. Only this crate implements it.
+pub trait Native: Sealed {
     /// The type when it borrows for `'a`.
     type At<'a>: Decode<'a>;
 
+    /// Tells a record from any other object. It is no part of the public API.
     #[doc(hidden)]
     fn is_known(record: &Self::At<'_>) -> bool;
 }
+
+impl<T: Native> Sealed for List<'_, T> {}
 
 impl<T: Native> Native for List<'_, T> {
     type At<'a> = List<'a, T::At<'a>>;

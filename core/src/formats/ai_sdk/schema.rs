@@ -2,7 +2,7 @@ use crate::container::json::{Json, List, Str, Text};
 
 record! {
     /// A message to or from the model.
-    pub struct Message {
+    pub(crate) struct Message {
         /// `system`, `user`, `assistant` or `tool`.
         role: Str<'a>,
         content: Content<'a>,

@@ -56,13 +56,13 @@ impl Line {
     }
 }
 
-/// Gives the entries of a log, one at a time.
+/// Gives the entries of a log, one at a time. An `Err` item is the last.
 ///
 /// ```
 /// use agentscroll::formats::aider::{Entries, Kind};
 ///
 /// let mut entries = Entries::from_bytes("#### Which cone?  \n\nCone 6.\n")?;
-/// let prompt = entries.next_entry()?.unwrap();
+/// let prompt = entries.next().unwrap()?;
 /// assert_eq!((prompt.kind, prompt.text.as_str()), (Kind::Input, "Which cone?"));
 /// # Ok::<(), agentscroll::Error>(())
 /// ```
@@ -71,6 +71,7 @@ pub struct Entries {
     /// Opened when it is first needed.
     reader: Option<TextLines>,
     at: Place,
+    has_failed: bool,
 }
 
 /// How far the reading has come.
@@ -89,6 +90,22 @@ pub(super) struct Place {
     diagnostics: Diagnostics,
 }
 
+impl Iterator for Entries {
+    type Item = Result<Entry>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = if self.has_failed { None } else { self.next_entry().transpose() };
+        self.has_failed |= matches!(item, Some(Err(_)));
+        item
+    }
+}
+
+impl std::fmt::Debug for Entries {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Entries").finish_non_exhaustive()
+    }
+}
+
 impl Entries {
     /// Opens a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -101,7 +118,7 @@ impl Entries {
     }
 
     pub(super) fn new(input: &Input) -> Result<Self> {
-        Ok(Self { input: input.clone(), reader: None, at: Place::default() })
+        Ok(Self { input: input.clone(), reader: None, at: Place::default(), has_failed: false })
     }
 
     /// Absent once what was read depends on where the file ends.
@@ -123,8 +140,7 @@ impl Entries {
         take(&mut self.at.diagnostics).into_vec()
     }
 
-    /// The next entry.
-    pub fn next_entry(&mut self) -> Result<Option<Entry>> {
+    pub(super) fn next_entry(&mut self) -> Result<Option<Entry>> {
         self.skip_blanks()?;
         if self.at.has_spaces.is_none() {
             self.at.has_spaces = Some(self.finds_spaces()?);

@@ -51,7 +51,7 @@ record! {
     }
 
     /// The arguments of the tools that run commands and change files.
-    pub struct Arguments {
+    pub(crate) struct Arguments {
         cwd: Str<'a> = "Cwd",
         target_file: Str<'a> = "TargetFile",
         code_content: Str<'a> = "CodeContent",

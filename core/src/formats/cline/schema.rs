@@ -113,7 +113,7 @@ record! {
     }
 
     /// The JSON in the text of a row that shows a tool.
-    pub struct ShownTool {
+    pub(crate) struct ShownTool {
         tool: Str<'a>,
         path: Str<'a>,
         diff: Text<'a>,
@@ -216,3 +216,4 @@ native!(ApiMessage, known: |message| message.json().has("role"));
 native!(UiMessage, known: |row| row.json().has("say") || row.json().has("ask"));
 native!(HistoryItem, known: |item| item.json().has_all(&["task", "tokensIn", "totalCost"]));
 native!(TaskMetadata, known: |metadata| metadata.json().has("files_in_context"));
+native!(Request, known: |_record| true);

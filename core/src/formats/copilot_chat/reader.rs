@@ -32,6 +32,12 @@ pub struct SessionReader {
     diagnostics: Vec<Diagnostic>,
 }
 
+impl std::fmt::Debug for SessionReader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SessionReader").finish_non_exhaustive()
+    }
+}
+
 impl SessionReader {
     /// Opens a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {

@@ -165,3 +165,4 @@ native!(ProjectList, known: |list| list.json().has("projects"));
 native!(SessionRow, known: |row| row.json().has("id"));
 native!(MessageRow, known: |row| row.json().has("role"));
 native!(Block, known: |block| !matches!(block, Block::Unknown(_)));
+native!(Metadata, known: |_record| true);

@@ -251,3 +251,4 @@ native!(MessageRow, known: |row| row.json().has("role"));
 native!(LedgerRow, known: |row| row.json().has("session_id"));
 native!(Metadata, known: |metadata| metadata.json().has("userVisible"));
 native!(Block, known: |block| !matches!(block, Block::Unknown(_)));
+native!(ModelConfig, known: |_record| true);

@@ -13,6 +13,8 @@ use crate::model::{Detail, DiagnosticCode, Message, MessageStatus, Part, Result,
 /// The column `tool_calls`.
 pub(super) struct StoredCalls;
 
+impl crate::container::json::Sealed for StoredCalls {}
+
 impl Native for StoredCalls {
     type At<'a> = List<'a, ToolCall<'a>>;
 

@@ -109,7 +109,7 @@ record! {
     }
 
     /// What the JSON in a tool's answer has in common between tools.
-    pub struct Outcome {
+    pub(crate) struct Outcome {
         output: Text<'a>,
         exit_code: i64,
         error: Json<'a>,
@@ -118,7 +118,7 @@ record! {
     }
 
     /// The arguments of `delegate_task`.
-    pub struct Delegation {
+    pub(crate) struct Delegation {
         goal: Str<'a>,
         tasks: List<'a, Delegation<'a>>,
     }

@@ -14,10 +14,12 @@ const MESSAGE: &str = "SerializedChatMessage";
 
 /// Gives the chats of a workspace file to `visit`, one at a time, and returns what was damaged.
 ///
-/// ```no_run
+/// ```
 /// use agentscroll::formats::jetbrains::read_chats;
 ///
-/// read_chats("workspace.xml", |chat| println!("{:?}", chat.title))?;
+/// # let home = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/home");
+/// let path = format!("{home}/.config/JetBrains/PyCharm2026.1/workspace/2kiln5c1e.xml");
+/// read_chats(path, |chat| println!("{:?}", chat.title))?;
 /// # Ok::<(), agentscroll::Error>(())
 /// ```
 pub fn read_chats(path: impl AsRef<Path>, visit: impl FnMut(Chat)) -> Result<Vec<Diagnostic>> {

@@ -30,7 +30,7 @@ record! {
     }
 
     /// What the CLI's shell tool gives.
-    pub struct CommandOutput {
+    pub(crate) struct CommandOutput {
         /// Such as `exit status: 1`, or only the number.
         exit_status: Str<'a>,
         stdout: Text<'a>,

@@ -220,7 +220,7 @@ record! {
     }
 
     /// What some tools write, as JSON, into the text of their answer.
-    pub struct Report {
+    pub(crate) struct Report {
         exit_code: i64,
         terminal_status: Str<'a>,
         output: Text<'a>,

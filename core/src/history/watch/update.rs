@@ -72,4 +72,8 @@ pub enum Update {
     },
     /// All that was there at the start, or at a `refresh`, has been told.
     Ready,
+    /// A kind in JSON that a later version wrote. No watch gives this.
+    #[serde(other)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    Unknown,
 }

@@ -124,7 +124,8 @@ impl Worker {
     ) -> Result<Page, Failure> {
         let mut transcript = Transcript::new(Draft::new(self.query(&target.words)), false);
         for offset in range.step_by(PREVIEW).take_while(|_| !cancel.is_cancelled()) {
-            let passages = self.index.passages(&target.found.session.key, offset, PREVIEW)?;
+            let passages =
+                self.index.passages(&target.found.session.key, offset as u64, PREVIEW)?;
             for passage in &passages {
                 let start = transcript.sheet.end();
                 transcript.passage(passage)?;

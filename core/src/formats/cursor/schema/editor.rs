@@ -177,7 +177,7 @@ record! {
     }
 
     /// The content of a call's `result` or `error`. Each tool has a few of these members.
-    pub struct ToolOutput {
+    pub(crate) struct ToolOutput {
         output: Text<'a>,
         contents: Text<'a>,
         exit_code: i64 = "exitCode",
@@ -194,12 +194,12 @@ record! {
     }
 
     /// A change to a file.
-    pub struct Diff {
+    pub(crate) struct Diff {
         chunks: List<'a, Hunk<'a>>,
     }
 
     /// A stretch of a change.
-    pub struct Hunk {
+    pub(crate) struct Hunk {
         diff_string: Text<'a> = "diffString",
         old_start: u64 = "oldStart",
         old_lines: u64 = "oldLines",

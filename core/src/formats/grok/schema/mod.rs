@@ -93,7 +93,7 @@ record! {
     }
 
     /// The `_meta` of a chunk, a block or a call.
-    pub struct Meta {
+    pub(crate) struct Meta {
         model_id: Str<'a> = "modelId",
         prompt_index: u64 = "promptIndex",
         hide_from_scrollback: bool = "hideFromScrollback",
@@ -107,14 +107,14 @@ record! {
     }
 
     /// Which tool was called.
-    pub struct ToolMeta {
+    pub(crate) struct ToolMeta {
         name: Str<'a>,
         kind: Str<'a>,
         namespace: Str<'a>,
     }
 
     /// The `rawOutput` of a command.
-    pub struct CommandOutput {
+    pub(crate) struct CommandOutput {
         output_for_prompt: Text<'a>,
         exit_code: i64,
         timed_out: bool,
