@@ -11,7 +11,7 @@ use crate::agents::Agent;
 use crate::container::{Control, hash, parallel, sqlite};
 use crate::formats::agents_window;
 use crate::formats::support::{Bookmarks, Consumer, Context, Diagnostics};
-use crate::model::{Chat, Detail, Diagnostic, ErrorCode, Event, Result, Session};
+use crate::model::{Chat, Detail, Diagnostic, ErrorCode, Event, Result, Session, Timestamp};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -55,7 +55,7 @@ impl History {
     }
 
     /// Its agents, its first time and its project.
-    pub(crate) fn filters(&self) -> (&[String], Option<crate::Timestamp>, Option<&str>) {
+    pub(crate) fn filters(&self) -> (&[String], Option<Timestamp>, Option<&str>) {
         (&self.agents, self.since, self.project.as_deref())
     }
 

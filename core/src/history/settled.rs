@@ -4,7 +4,7 @@ use super::History;
 use super::bills::Bills;
 use super::survey::{Entry, Survey};
 use crate::formats::support::Diagnostics;
-use crate::model::{Diagnostic, Result, Session};
+use crate::model::{Detail, Diagnostic, Event, Result, Session};
 
 /// The usage of a history, without what is inherited.
 pub(crate) struct Ledger {
@@ -39,16 +39,13 @@ impl History {
 
     /// `needed`, unless the caller has asked for less.
     #[cfg(feature = "tables")]
-    pub(crate) fn detail_up_to(&self, needed: crate::Detail) -> crate::Detail {
+    pub(crate) fn detail_up_to(&self, needed: Detail) -> Detail {
         needed.min(self.detail.unwrap_or_default())
     }
 
     /// The events of `stream`, but a session starts with the header that the first pass ended on.
     #[cfg(feature = "tables")]
-    pub(crate) fn settled(
-        &self,
-        visit: impl FnMut(crate::Event) -> Result<()> + Send,
-    ) -> Result<()> {
+    pub(crate) fn settled(&self, visit: impl FnMut(Event) -> Result<()> + Send) -> Result<()> {
         use crate::formats::support::Consumer;
         use crate::model::Event;
         use std::collections::HashMap;

@@ -5,7 +5,7 @@ use super::rows::json;
 use super::store::{Outcome, RULES, Store};
 use crate::container::{hash, sqlite};
 use crate::history::{Census, Summary};
-use crate::model::{Diagnostic, ErrorCode};
+use crate::model::{Diagnostic, Error, ErrorCode};
 use crate::redact::Redactor;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -198,7 +198,7 @@ pub(super) fn text(path: &Path) -> String {
 pub(super) fn is_gone(path: &str) -> bool {
     match std::fs::metadata(path) {
         Ok(metadata) => metadata.is_file() && metadata.len() == 0,
-        Err(error) => crate::Error::io(&error).code() == ErrorCode::NotFound,
+        Err(error) => Error::io(&error).code() == ErrorCode::NotFound,
     }
 }
 

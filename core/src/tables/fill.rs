@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(super) struct End {
     pub diagnostics: Vec<Diagnostic>,
     #[cfg(feature = "redact")]
-    pub redactions: crate::Redactions,
+    pub redactions: crate::redact::Redactions,
 }
 
 #[derive(Default)]
@@ -106,7 +106,7 @@ impl<'a> Filler<'a> {
     fn fold_ledger(&mut self, history: &History) -> Result<Vec<Diagnostic>> {
         let ledger = history.ledger(self.wanted.contains(&TableName::Sessions))?;
         #[cfg(feature = "redact")]
-        let ledger = self.redacted(ledger, crate::Redactor::ledger);
+        let ledger = self.redacted(ledger, crate::redact::Redactor::ledger);
         // Runs of sessions that fill about a batch, each for one thread to take.
         let (mut runs, mut run, mut rows) = (Vec::new(), Vec::new(), 0);
         for (header, calls) in ledger.sessions {
@@ -148,7 +148,7 @@ impl<'a> Filler<'a> {
         let (mut open, mut problems) = (None, Diagnostics::default());
         history.detail(detail).settled(|event| {
             #[cfg(feature = "redact")]
-            let event = self.redacted(event, crate::Redactor::event);
+            let event = self.redacted(event, crate::redact::Redactor::event);
             match (event, &mut open) {
                 (Event::SessionStart { header, .. }, open) => {
                     *open = Some(Open::new(Session { detail, ..*header }));
@@ -178,7 +178,7 @@ impl<'a> Filler<'a> {
     fn redacted<T>(
         &mut self,
         mut value: T,
-        redact: fn(&crate::Redactor, &mut T) -> crate::Redactions,
+        redact: fn(&crate::redact::Redactor, &mut T) -> crate::redact::Redactions,
     ) -> T {
         if let Some(redactor) = &self.options.redactor {
             self.end.redactions += redact(redactor, &mut value);

@@ -4,7 +4,7 @@
 
 pub mod sql;
 
-use agentscroll::{Chat, DiagnosticCode, History, Message, Part, Session, Tokens};
+use agentscroll::{Chat, Detail, DiagnosticCode, History, Message, Part, Session, Tokens};
 use std::path::{Path, PathBuf};
 
 pub fn fixture(path: &str) -> PathBuf {
@@ -56,6 +56,31 @@ impl Home {
 
 pub fn jsonl(records: &[serde_json::Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
+}
+
+pub fn read_lines(records: &[serde_json::Value]) -> Session {
+    agentscroll::read_bytes(jsonl(records)).unwrap()
+}
+
+/// An object with more members.
+pub fn with(mut object: serde_json::Value, more: serde_json::Value) -> serde_json::Value {
+    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+}
+
+/// All that must not depend on the level of detail.
+pub fn skeleton(mut session: Session) -> Session {
+    (session.detail, session.diagnostics) = (Detail::Summary, Vec::new());
+    for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
+        (message.parts, message.refs) = (Vec::new(), Vec::new());
+    }
+    session
+}
+
+/// A record that is compressed by itself, as Reasonix frames it.
+pub fn frame(packed: &[u8], decoded: usize) -> Vec<u8> {
+    let [stored, decoded] = [packed.len(), decoded].map(|length| (length as u32).to_be_bytes());
+    [&b"RX4F"[..], &stored, &decoded, packed].concat()
 }
 
 /// Each message on one line: `assistant (superseded): reasoning Hm. | Hello | call Bash {"a":1}`.

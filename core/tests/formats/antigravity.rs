@@ -1,4 +1,4 @@
-use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
+use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, read_lines, script};
 use agentscroll::{DiagnosticCode, Part, Session};
 use serde_json::{Value, json};
 
@@ -20,10 +20,6 @@ fn calling(index: u32, calls: Value) -> Value {
 
 fn log(id: &str, name: &str) -> String {
     format!("{ROOT}/brain/{id}/.system_generated/logs/{name}.jsonl")
-}
-
-fn read(lines: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(lines)).unwrap()
 }
 
 #[test]
@@ -54,7 +50,7 @@ fn a_transcript_is_sorted_and_its_arguments_decoded() {
 fn a_result_finds_its_call_past_one_that_has_none() {
     let chunks = json!([{"TargetContent": "a", "ReplacementContent": "b"}, {"TargetContent": "c"}]);
     let edit = json!({"name": "multi_replace_file_content", "args": {"TargetFile": "/f", "ReplacementChunks": chunks}});
-    let session = read(&[
+    let session = read_lines(&[
         calling(0, json!([{"name": "run_command"}, edit])),
         line(2, "CODE_ACTION", 2, "[diff_block_start]\n-a\n[diff_block_end]"),
         calling(3, json!([{"name": "view_file"}])),
@@ -75,7 +71,7 @@ fn a_result_finds_its_call_past_one_that_has_none() {
 fn a_repeated_index_is_a_revision_or_a_rewind() {
     let mut billed = line(1, "PLANNER_RESPONSE", 1, "Hot.");
     (billed["input_tokens"], billed["output_tokens"]) = (json!(7), json!(2));
-    let session = read(&[
+    let session = read_lines(&[
         line(0, "USER_INPUT", 0, "Gas?"),
         line(1, "PLANNER_RESPONSE", 1, "H"),
         billed,

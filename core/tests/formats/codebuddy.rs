@@ -1,5 +1,5 @@
-use crate::common::{Home, counts, diagnostics, fixture, jsonl, script};
-use agentscroll::{DiagnosticCode, Session};
+use crate::common::{Home, counts, diagnostics, fixture, jsonl, read_lines, script};
+use agentscroll::DiagnosticCode;
 use serde_json::{Value, json};
 
 fn item(kind: &str, mut members: Value) -> Value {
@@ -15,10 +15,6 @@ fn message(role: &str, text: &str, mut members: Value) -> Value {
 
 fn user(text: &str, parent: Option<&str>) -> Value {
     message("user", text, json!({"parentId": parent}))
-}
-
-fn read(lines: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(lines)).unwrap()
 }
 
 #[test]
@@ -62,7 +58,7 @@ fn only_typed_text_is_a_prompt() {
         ("Summarise", json!({"agent": "compact"}), "user: context compact"),
         ("So far", json!({"isSummary": true}), "system: compaction So far"),
     ] {
-        let session = read(&[message("user", text, json!({"providerData": data}))]);
+        let session = read_lines(&[message("user", text, json!({"providerData": data}))]);
         assert_eq!(script(&session.chats[0]), [expected]);
     }
 }
@@ -74,10 +70,10 @@ fn a_prompt_sent_again_supersedes() {
         item("resend-fork-notice", json!({"parentId": "A"})),
         item("resend-fork-notice", json!({})),
     ] {
-        let session = read(&[user("A", None), user("B", None), notice, user("C", None)]);
+        let session = read_lines(&[user("A", None), user("B", None), notice, user("C", None)]);
         assert_eq!(script(&session.chats[0]), ["user: A", "user (superseded): B", "user: C"]);
     }
-    let session = read(&[user("A", None), user("B", Some("A")), user("C", Some("A"))]);
+    let session = read_lines(&[user("A", None), user("B", Some("A")), user("C", Some("A"))]);
     assert_eq!(session.counts.prompts, 2);
 }
 
@@ -86,7 +82,8 @@ fn usage_without_a_response_id_counts_on_each_item() {
     let usage =
         json!({"inputTokens": 20, "outputTokens": 4, "inputTokensDetails": [{"cached_tokens": 5}]});
     let data = json!({"providerData": {"usage": usage}});
-    let session = read(&[message("assistant", "A", data.clone()), item("function_call", data)]);
+    let session =
+        read_lines(&[message("assistant", "A", data.clone()), item("function_call", data)]);
     assert_eq!(counts(&session.usage.unwrap()), [Some(30), Some(10), None, Some(8)]);
 }
 
@@ -159,7 +156,7 @@ fn placeholders_are_no_titles_and_the_first_prompt_is_no_summary() {
         item("summary", json!({"summary": source, "providerData": {"source": source}}))
     };
     let title = |text: &str| item("ai-title", json!({"aiTitle": text}));
-    let session = read(&[
+    let session = read_lines(&[
         user("A", None),
         summary("initial-user-message"),
         title("Cones"),

@@ -1,13 +1,9 @@
-use crate::common::{counts, fixture, jsonl, script};
-use agentscroll::{Part, Session, ToolCategory};
+use crate::common::{counts, fixture, jsonl, read_lines, script};
+use agentscroll::{Part, ToolCategory};
 use serde_json::{Value, json};
 
 fn message(role: &str, block: Value, metadata: Value) -> Value {
     json!({"role": role, "created": 1770000000, "content": [block], "metadata": metadata})
-}
-
-fn read(records: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(records)).unwrap()
 }
 
 #[test]
@@ -27,7 +23,7 @@ fn the_log_reads_as_worked_out() {
 fn without_sums_the_last_call_is_a_lower_bound() {
     let header =
         json!({"description": "", "message_count": 0, "total_tokens": 9, "input_tokens": 7});
-    let usage = read(&[header]).usage.unwrap();
+    let usage = read_lines(&[header]).usage.unwrap();
     assert_eq!((usage.input, usage.partial), (Some(7), true));
 }
 
@@ -70,7 +66,7 @@ fn a_compaction_leaves_each_prompt_once() {
             said("assistant", notice, [false, true]),
             go.clone(),
         ];
-        assert_eq!(script(&read(&[before, after].concat()).chats[0]), expected);
+        assert_eq!(script(&read_lines(&[before, after].concat()).chats[0]), expected);
     }
 }
 
@@ -100,7 +96,7 @@ fn blocks_are_sorted_out() {
         ),
         ("assistant", broken, json!(null), "assistant: call  null"),
     ] {
-        assert_eq!(script(&read(&[message(role, block, metadata)]).chats[0]), [expected]);
+        assert_eq!(script(&read_lines(&[message(role, block, metadata)]).chats[0]), [expected]);
     }
 }
 
@@ -124,7 +120,7 @@ fn calls_and_results_are_classed() {
         ("kiln__read", json!({"status": "error", "error": "x"}), ToolCategory::Mcp, "error", None),
     ] {
         let call = ok(json!({"name": name, "arguments": {"command": "view"}}));
-        let session = read(&[
+        let session = read_lines(&[
             message(
                 "assistant",
                 json!({"type": "toolRequest", "id": "c", "toolCall": call}),

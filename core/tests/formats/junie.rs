@@ -1,5 +1,5 @@
-use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
-use agentscroll::{ChatKind, DiagnosticCode, MessageStatus, Session};
+use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, read_lines, script};
+use agentscroll::{ChatKind, DiagnosticCode, MessageStatus};
 use serde_json::{Value, json};
 
 fn event(kind: &str, mut members: Value) -> Value {
@@ -9,10 +9,6 @@ fn event(kind: &str, mut members: Value) -> Value {
 
 fn prompt(text: &str) -> Value {
     json!({"kind": "UserPromptEvent", "requestId": text, "prompt": text})
-}
-
-fn read(records: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(records)).unwrap()
 }
 
 #[test]
@@ -53,13 +49,13 @@ fn blocks_are_folded_and_late_usage_counts() {
 fn a_prompt_in_mid_task_does_not_double_the_blocks() {
     let step = "0b7d6c1e-0000-4000-8000-000000000001";
     let block = |text| event("MarkdownBlockUpdatedEvent", json!({"stepId": step, "text": text}));
-    let session = read(&[prompt("A"), block("Hm"), prompt("B"), block("Done")]);
+    let session = read_lines(&[prompt("A"), block("Hm"), prompt("B"), block("Done")]);
     assert_eq!(script(&session.chats[0]), ["user: A", "assistant: Done", "user: B"]);
 }
 
 #[test]
 fn questions_failures_and_dropped_prompts() {
-    let session = read(&[
+    let session = read_lines(&[
         prompt("A"),
         event("AskAsyncRequestUpdatedEvent", json!({"stepId": "q", "title": "Cone?"})),
         json!({"kind": "UserAsyncResponseEvent", "entries": [{"question": "Cone?", "answer": "6"}]}),

@@ -1,14 +1,10 @@
-use crate::common::{Home, counts, fixture_home, jsonl, script};
+use crate::common::{Home, counts, fixture_home, jsonl, read_lines, script};
 use agentscroll::{ChatKind, MessageStatus, Session};
 use serde_json::{Value, json};
 
 const OLD: &str = "00000000-0000-4000-8000-000000000001";
 /// The MD5 of `a`.
 const BUCKET: &str = ".kimi/sessions/0cc175b9c0f1b6a831c399e269772661";
-
-fn read(records: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(records)).unwrap()
-}
 
 fn appended(message: Value) -> Value {
     json!({"type": "context.append_message", "message": message})
@@ -87,7 +83,7 @@ fn the_kimi_cli_fixture() {
 #[test]
 fn what_stands_before_the_last_fork_is_inherited() {
     let fork = json!({"type": "forked"});
-    let session = read(&[typed("A"), fork.clone(), billed(5), fork, typed("B"), billed(7)]);
+    let session = read_lines(&[typed("A"), fork.clone(), billed(5), fork, typed("B"), billed(7)]);
     let expected = ["user (inherited): A", "system (inherited):", "user: B", "system:"];
     assert_eq!(script(&session.chats[0]), expected);
     assert_eq!(output(&session), Some(7));
@@ -96,7 +92,7 @@ fn what_stands_before_the_last_fork_is_inherited() {
 #[test]
 fn an_undo_counts_typed_prompts_and_stops_at_a_summary() {
     let by = |origin| appended(json!({"role": "user", "content": "Long", "origin": origin}));
-    let session = read(&[
+    let session = read_lines(&[
         typed("A"),
         json!({"type": "context.apply_compaction", "summary": {"content": "S"}}),
         by(
@@ -118,7 +114,7 @@ fn an_undo_counts_typed_prompts_and_stops_at_a_summary() {
 fn a_failed_step_has_no_end() {
     let begin = json!({"type": "context.append_loop_event", "event": {"type": "step.begin"}});
     let end = json!({"type": "turn.ended", "reason": "failed", "error": {"message": "429"}});
-    let reply = &read(&[begin, end]).chats[0].messages[0];
+    let reply = &read_lines(&[begin, end]).chats[0].messages[0];
     assert_eq!((reply.status, reply.error.as_deref()), (Some(MessageStatus::Error), Some("429")));
 }
 
@@ -169,7 +165,7 @@ fn retries_old_subagents_and_questions_on_the_side() {
     let nested = |inner: Value| {
         event("SubagentEvent", json!({"task_tool_call_id": "t", "event": inner["message"]}))
     };
-    let session = read(&[
+    let session = read_lines(&[
         said("Hal"),
         event("StepRetry", json!({})),
         event("ToolCall", json!({"id": "t", "function": {"name": "Task", "arguments": "{}"}})),

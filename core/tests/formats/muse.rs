@@ -1,5 +1,5 @@
-use crate::common::{Home, counts, fixture_home, jsonl, script};
-use agentscroll::{ChatKind, MessageStatus, Session};
+use crate::common::{Home, counts, fixture_home, jsonl, read_lines, script};
+use agentscroll::{ChatKind, MessageStatus};
 use serde_json::{Value, json};
 
 fn record(stream: &str, kind: &str, payload: Value) -> Value {
@@ -16,10 +16,6 @@ fn run(inner: Value) -> Value {
 
 fn started(stream: &str, prompt: &str) -> Value {
     event(stream, "run", json!({"kind": "started", "prompt": prompt}))
-}
-
-fn read(records: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(records)).unwrap()
 }
 
 #[test]
@@ -48,7 +44,7 @@ fn the_fixture() {
 fn another_streams_runs_are_not_the_persons() {
     let metadata = record("s", "runtime.session.metadata", json!({"workspace_root": "/r"}));
     let frame = json!({"retained_frame": "f", "children": [{"record_json": started("s", "Go").to_string()}]});
-    let session = read(&[started("c", "Task"), metadata, frame, started("s", "")]);
+    let session = read_lines(&[started("c", "Task"), metadata, frame, started("s", "")]);
     assert_eq!((&*session.id, session.cwd.as_deref()), ("s", Some("/r")));
     assert_eq!(
         session.chats.iter().map(script).collect::<Vec<_>>(),
@@ -61,7 +57,7 @@ fn steering_refusal_failure_and_retraction() {
     let inbox = |source| {
         run(json!({"kind": "inbox_item_queued", "source": {"source": source}, "body": "Stop"}))
     };
-    let session = read(&[
+    let session = read_lines(&[
         started("s", "Oops"),
         run(json!({"kind": "run_retracted"})),
         started("s", "Go"),

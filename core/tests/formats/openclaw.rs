@@ -1,6 +1,6 @@
 //! OpenClaw.
 
-use crate::common::{Home, diagnostics, jsonl, script};
+use crate::common::{Home, diagnostics, jsonl, script, with};
 use agentscroll::{ChatKind, DiagnosticCode, Session};
 use serde_json::{Value, json};
 
@@ -8,11 +8,6 @@ const SESSIONS: &str = ".openclaw/agents/main/sessions";
 
 fn time(second: u32) -> String {
     format!("2026-03-01T09:00:{second:02}.000Z")
-}
-
-fn with(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    base
 }
 
 fn header(id: &str, second: u32) -> Value {

@@ -1,6 +1,6 @@
 //! pi and its descendants.
 
-use crate::common::{Home, counts, diagnostics, fixture_home, jsonl, script};
+use crate::common::{Home, counts, diagnostics, fixture_home, jsonl, script, with};
 use agentscroll::{ChatKind, DiagnosticCode, MessageStatus, Part, Session};
 use serde_json::{Value, json};
 
@@ -8,11 +8,6 @@ const NAME: &str = "2026-03-01T09-00-00-000Z_s";
 
 fn time(second: u32) -> String {
     format!("2026-03-01T09:00:{second:02}.000Z")
-}
-
-fn with(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    base
 }
 
 fn header(more: Value) -> Value {

@@ -1,5 +1,5 @@
-use crate::common::{Home, counts, diagnostics, fixture, jsonl, script};
-use agentscroll::{DiagnosticCode, Session};
+use crate::common::{Home, counts, diagnostics, fixture, jsonl, read_lines, script};
+use agentscroll::DiagnosticCode;
 use serde_json::{Value, json};
 
 fn line(id: &str, parent: &str, kind: &str, text: &str, more: Value) -> Value {
@@ -19,10 +19,6 @@ fn system(id: &str, parent: &str, subtype: &str) -> Value {
 
 fn usage(prompt: u64, candidates: u64) -> Value {
     json!({"usageMetadata": {"promptTokenCount": prompt, "candidatesTokenCount": candidates}})
-}
-
-fn read(lines: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(lines)).unwrap()
 }
 
 #[test]
@@ -70,14 +66,14 @@ fn only_a_branch_supersedes() {
         (vec![a.clone(), user("B", "lost")], [false, false]),
         (vec![user("A", "B"), b], [false, false]),
     ] {
-        let flags: Vec<_> = read(&lines).messages().iter().map(|it| it.superseded).collect();
+        let flags: Vec<_> = read_lines(&lines).messages().iter().map(|it| it.superseded).collect();
         assert_eq!(flags, expected, "{lines:?}");
     }
 }
 
 #[test]
 fn fragments_join_and_the_last_usage_counts() {
-    let session = read(&[
+    let session = read_lines(&[
         line("a", "", "assistant", "Cone ", usage(10, 1)),
         system("t", "a", "ui_telemetry"),
         line("a", "", "assistant", "six.", usage(10, 2)),
@@ -95,7 +91,7 @@ fn the_total_tells_whether_thoughts_are_extra() {
         more["usageMetadata"]["thoughtsTokenCount"] = 4.into();
         more["usageMetadata"]["totalTokenCount"] = total.into();
         assert_eq!(
-            read(&[line("a", "", "assistant", "", more)]).usage.unwrap().output,
+            read_lines(&[line("a", "", "assistant", "", more)]).usage.unwrap().output,
             Some(output)
         );
     }
@@ -118,7 +114,7 @@ fn only_typed_text_is_a_prompt() {
             "user: Stop",
         ),
     ] {
-        assert_eq!(script(&read(&[line("u", "", "user", text, more)]).chats[0]), [expected]);
+        assert_eq!(script(&read_lines(&[line("u", "", "user", text, more)]).chats[0]), [expected]);
     }
 }
 
@@ -126,7 +122,7 @@ fn only_typed_text_is_a_prompt() {
 fn a_fork_pays_only_for_its_own_calls() {
     let mut copied = usage(10, 1);
     copied["forkedFrom"] = json!({"sessionId": "s0", "messageUuid": "a"});
-    let session = read(&[
+    let session = read_lines(&[
         line("a", "", "assistant", "A", copied),
         line("b", "a", "assistant", "B", usage(20, 2)),
     ]);

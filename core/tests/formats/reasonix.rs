@@ -209,8 +209,7 @@ mod frames {
 
     fn frame(record: &str) -> Vec<u8> {
         let packed = zstd::encode_all(record.as_bytes(), 0).unwrap();
-        let [stored, decoded] = [packed.len(), record.len()].map(|it| (it as u32).to_be_bytes());
-        [&b"RX4F"[..], &stored, &decoded, &packed].concat()
+        crate::common::frame(&packed, record.len())
     }
 
     /// `taint` spoils the digest.

@@ -17,8 +17,7 @@ fn headed(line: &[u8]) -> Vec<u8> {
     let mut compressor = zstd::bulk::Compressor::new(1).unwrap();
     compressor.include_checksum(true).unwrap();
     let frame = compressor.compress(line).unwrap();
-    let [stored, decoded] = [frame.len(), line.len()].map(|len| (len as u32).to_be_bytes());
-    [&b"RX4F"[..], &stored, &decoded, &frame].concat()
+    crate::common::frame(&frame, line.len())
 }
 
 fn each_packing(property: impl Fn(&mut Trial<'_>, &[Vec<u8>], &dyn Fn(&[u8]) -> Outcome)) {

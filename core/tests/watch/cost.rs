@@ -240,8 +240,7 @@ fn reasonix_in_frames() {
     use sha2::{Digest, Sha256};
     let frame = |record: &String| {
         let packed = zstd::encode_all(record.as_bytes(), 0).unwrap();
-        let [stored, decoded] = [packed.len(), record.len()].map(|it| (it as u32).to_be_bytes());
-        [&b"RX4F"[..], &stored, &decoded, &packed].concat()
+        crate::common::frame(&packed, record.len())
     };
     check(".reasonix/projects/-kiln/sessions-v4/s/events.frames", &[], |n, text| {
         let payload =

@@ -97,6 +97,10 @@ pub(super) fn conversations<'a>(files: impl IntoIterator<Item = &'a PathBuf>) ->
     found
 }
 
+pub(super) fn relatives(path: &Path, cx: &Context) -> Vec<PathBuf> {
+    Conversation::of(path).completed(cx).files().cloned().collect()
+}
+
 pub(super) fn group(files: &[PathBuf], cx: &Context) -> Vec<Vec<PathBuf>> {
     let found = conversations(files);
     let links = match found.len() {

@@ -58,7 +58,7 @@ impl Family for Antigravity {
     }
 
     fn relatives(&self, path: &Path, cx: &Context) -> Vec<PathBuf> {
-        layout::Conversation::of(path).completed(cx).files().cloned().collect()
+        layout::relatives(path, cx)
     }
 
     fn group(&self, files: Vec<PathBuf>, cx: &Context) -> Vec<Vec<PathBuf>> {

@@ -4,7 +4,7 @@ use super::map::Session;
 use super::{DATABASE, Message, Thread, map};
 use crate::container::json::Checker;
 use crate::container::sqlite::{Cell, Database, Row, Table};
-use crate::formats::support::{Family, Listed, Sink, Store, kin};
+use crate::formats::support::{Listed, Sink, Store, kin};
 use crate::model::{Diagnostic, ErrorCode, Result};
 use std::collections::HashMap;
 

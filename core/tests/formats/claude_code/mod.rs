@@ -10,7 +10,7 @@ mod responses;
 mod subagents;
 mod tools;
 
-use crate::common::{Home, counts, diagnostics, fixture_home, jsonl, script};
+use crate::common::{Home, counts, diagnostics, fixture_home, jsonl, script, skeleton, with};
 use agentscroll::{
     ChatKind, Detail, DiagnosticCode, MessageStatus, Part, Reader, Session, ToolCategory,
     ToolResult,
@@ -37,11 +37,6 @@ fn line(kind: &str, link: &str, members: Value) -> Value {
         "timestamp": format!("2026-03-01T10:00:{uuid:0>2}Z"),
     });
     with(envelope, members)
-}
-
-fn with(mut line: Value, members: Value) -> Value {
-    line.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
-    line
 }
 
 fn all_with(lines: &[Value], members: Value) -> Vec<Value> {
@@ -113,15 +108,6 @@ fn subagent(first: u32, prompt: &str) -> Vec<Value> {
 
 fn write(home: &Home, name: &str, lines: &[Value]) -> std::path::PathBuf {
     home.write(&format!(".claude/projects/-studio/{name}.jsonl"), jsonl(lines))
-}
-
-/// A session without what depends on the detail level.
-fn skeleton(mut session: Session) -> Session {
-    (session.detail, session.diagnostics) = (Detail::Summary, Vec::new());
-    for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
-        (message.parts, message.refs) = (Vec::new(), Vec::new());
-    }
-    session
 }
 
 /// Reads in full, and checks that the other levels agree.

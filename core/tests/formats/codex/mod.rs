@@ -7,7 +7,7 @@ mod store;
 mod tools;
 mod turns;
 
-use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
+use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script, with};
 use agentscroll::{
     ChatKind, Detail, DiagnosticCode, History, MessageStatus, Part, Reader, Session, ToolCall,
 };
@@ -19,11 +19,6 @@ const A: &str = "aaaaaaaa-0000-4000-8000-00000000000a";
 const B: &str = "bbbbbbbb-0000-4000-8000-00000000000b";
 const C: &str = "cccccccc-0000-4000-8000-00000000000c";
 const KILN: &str = "codex:019cd6f9-7a80-7000-8000-0000c0de0001";
-
-fn with(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    base
-}
 
 fn line(kind: &str, payload: Value) -> Value {
     json!({"timestamp": "2026-03-01T10:00:00Z", "type": kind, "payload": payload})

@@ -7,7 +7,7 @@ mod stores;
 mod tools;
 mod versions;
 
-use crate::common::{Home, counts, fixture_home, jsonl, script};
+use crate::common::{Home, counts, fixture_home, jsonl, script, skeleton, with};
 use agentscroll::DiagnosticCode::{BadField, BadRecord, RepairedText, TornTail, UnknownRecord};
 use agentscroll::{
     Attachment, ChatKind, Detail, FileEdit, Message, Part, Reader, Session, ToolCall, ToolResult,
@@ -19,11 +19,6 @@ const ID: &str = "c0de00aa-0000-4000-8000-0000000000aa";
 const STORAGE: &str = ".config/Code/User/workspaceStorage/w";
 /// 2026-03-01T00:00:00Z.
 const T: i64 = 1_772_323_200_000;
-
-fn with(mut object: Value, more: Value) -> Value {
-    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    object
-}
 
 fn flat(requests: Value) -> Value {
     json!({"version": 3, "sessionId": ID, "creationDate": T, "requests": requests})
@@ -66,15 +61,6 @@ fn result(rounds: Value, told: &[(&str, &str)]) -> Value {
 
 fn edit(path: &str) -> Value {
     json!({"kind": "textEditGroup", "uri": uri(path), "edits": [[]]})
-}
-
-/// All that must not depend on the level of detail.
-fn skeleton(mut session: Session) -> Session {
-    for message in session.chats.iter_mut().flat_map(|chat| &mut chat.messages) {
-        (message.parts, message.refs) = (Vec::new(), Vec::new());
-    }
-    (session.detail, session.diagnostics) = (Detail::Summary, Vec::new());
-    session
 }
 
 fn at_every_level(read: impl Fn(Reader) -> agentscroll::Result<Session>) -> Session {

@@ -1,16 +1,12 @@
 use super::{fixture, links};
-use crate::common::{Home, jsonl, script};
-use agentscroll::{DiagnosticCode, MessageStatus, Session};
+use crate::common::{Home, jsonl, read_lines, script};
+use agentscroll::{DiagnosticCode, MessageStatus};
 use serde_json::{Value, json};
 
 const FOLDER: &str = ".cursor/projects/kiln/agent-transcripts";
 
 fn line(role: &str, text: &str) -> Value {
     json!({"role": role, "message": {"content": [{"type": "text", "text": text}]}})
-}
-
-fn read(records: &[Value]) -> Session {
-    agentscroll::read_bytes(jsonl(records)).unwrap()
 }
 
 #[test]
@@ -47,7 +43,7 @@ fn prompts_lose_their_wrappers() {
         ),
         ("<system_notification>Done</system_notification>", "user: context system_notification"),
     ] {
-        assert_eq!(script(&read(&[line("user", text)]).chats[0]), [expected]);
+        assert_eq!(script(&read_lines(&[line("user", text)]).chats[0]), [expected]);
     }
 }
 
@@ -59,7 +55,7 @@ fn a_prompt_may_name_its_time() {
         ("1:00\u{202f}PM (UTC-3:30)", "16:30"),
     ] {
         let text = format!("<timestamp>Monday, Mar 2, 2026, {stamp}</timestamp>\nHi");
-        let time = read(&[line("user", &text)]).created_at.unwrap();
+        let time = read_lines(&[line("user", &text)]).created_at.unwrap();
         assert_eq!(time.to_string(), format!("2026-03-02T{expected}:00.000Z"));
     }
 }
@@ -67,7 +63,7 @@ fn a_prompt_may_name_its_time() {
 #[test]
 fn turns_end_in_their_status() {
     let write = json!({"type": "tool_use", "name": "Delete", "input": {"path": "/a"}});
-    let session = read(&[
+    let session = read_lines(&[
         json!({"type": "metadata", "metadata": {"overview": "Pots"}}),
         line("user", "One"),
         json!({"type": "error", "error": "Timeout"}),

@@ -12,16 +12,14 @@ mod response;
 pub(super) use channel::output;
 
 use super::entries::Stored;
-use super::{Entries, Entry, OutputLine, Parsed, Request};
+use super::{Entries, Entry, Parsed};
 use crate::container::{HashedMap, Hashes, hash};
 use crate::formats::support::{ChatNo, MAIN, MessageNo, Sink};
 use crate::model::{
-    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, Message, MessageStatus, Part,
-    Result, Role, ToolCall, ToolCategory,
+    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, Message, Part, Result, Role,
+    ToolCall, ToolCategory,
 };
-use history::Sent;
 use response::calls;
-use std::collections::HashMap;
 
 /// More tools than any one response calls.
 const MAX_WAITING: usize = 256;
