@@ -111,12 +111,7 @@ impl Composite {
         (header.counts.messages, header.usage, header.detail) = (counts.messages, usage, detail);
         header.format.clone_from(&surveyed.format);
         header.diagnostics.extend(diagnostics.into_vec());
-        verdict.complete(&mut header);
-        for diagnostic in header.diagnostics.iter().cloned() {
-            consumer
-                .event(Event::Diagnostic { session: Some(Arc::clone(&session)), diagnostic })?;
-        }
-        consumer.event(Event::SessionEnd { session, header: Box::new(header) })
+        verdict.end(session, header, consumer)
     }
 }
 

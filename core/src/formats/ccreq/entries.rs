@@ -3,13 +3,12 @@ use super::entry::check_for_failure;
 use super::export::{Export, is_entry, is_export};
 use super::json::read;
 use super::schema::json as schema;
+use super::stored::Stored;
 use super::{Body, Entry, Parsed, body, markdown};
 use crate::container::json::{Checker, Document, Json, Outline, Shape};
-use crate::container::{Input, Probe, hash};
+use crate::container::{Input, Probe};
 use crate::formats::support::{Diagnostics, file_name, paths};
-use crate::model::{
-    Diagnostic, DiagnosticCode, Error, ErrorCode, Origin, Ref, Result, Span, Timestamp,
-};
+use crate::model::{Diagnostic, DiagnosticCode, Error, ErrorCode, Origin, Result, Span, Timestamp};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -54,45 +53,6 @@ pub(super) enum Form {
     Markdown,
     Json,
     Body,
-}
-
-/// The bytes of a document, for references to it.
-#[derive(Default)]
-pub(super) struct Stored {
-    json: Option<Document>,
-    markdown: Vec<u8>,
-    /// Absent if they do not stand like this in the source.
-    place: Option<(Arc<Origin>, u64)>,
-}
-
-impl Stored {
-    pub(super) fn json(&self) -> Option<Json<'_>> {
-        self.json.as_ref().map(Document::root)
-    }
-
-    fn bytes(&self) -> &[u8] {
-        self.json.as_ref().map_or(&self.markdown, Document::bytes)
-    }
-
-    fn reference(&self, at: usize, bytes: &[u8]) -> Option<Ref> {
-        let (origin, offset) = self.place.clone()?;
-        let start = offset + at as u64;
-        Some(Ref {
-            origin,
-            span: Span { start, end: start + bytes.len() as u64 },
-            hash: hash(bytes),
-        })
-    }
-
-    pub(super) fn whole(&self) -> Option<Ref> {
-        self.reference(0, self.bytes())
-    }
-
-    /// A reference to a JSON string that has no escapes, such as base64.
-    pub(super) fn string(&self, text: &str) -> Option<Ref> {
-        let quoted = format!("\"{text}\"");
-        self.reference(memchr::memmem::find(self.bytes(), quoted.as_bytes())?, quoted.as_bytes())
-    }
 }
 
 impl Entries {

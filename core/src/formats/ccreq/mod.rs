@@ -35,6 +35,7 @@ mod map;
 mod markdown;
 mod output;
 mod schema;
+mod stored;
 mod uri;
 
 pub use body::Dialect;

@@ -1,8 +1,9 @@
 //! What the records of one log have done to the sink, and what they took from it. While the latter
 //! is the same, the former can be done again without the records.
 
+use super::chats::Lane;
 use super::facts::Trace;
-use super::sink::{Lane, State};
+use super::sink::State;
 use super::{ChatNo, Diagnostics, Sink};
 use crate::container::hash;
 use crate::model::{Chat, ChatParent, Counts, FileEdit, Message, Session, Timestamp, Tokens};

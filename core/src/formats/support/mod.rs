@@ -1,6 +1,7 @@
 //! What every format is written against.
 
 mod bookmarks;
+mod chats;
 mod context;
 mod diagnostics;
 pub(crate) mod edits;
@@ -18,9 +19,11 @@ pub(crate) mod paths;
 mod plan;
 mod positions;
 mod prose;
+mod reading;
 mod resume;
 mod rows;
 mod sink;
+mod spare;
 mod store;
 pub(crate) mod tags;
 mod thread;
@@ -28,11 +31,12 @@ pub(crate) mod tools;
 mod tree;
 
 pub(crate) use bookmarks::{Bookmarks, Shelf};
+pub(crate) use chats::{ChatNo, MAIN};
 pub(crate) use context::{Context, Place};
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use facts::Facts;
 pub(crate) use files::{Skipped, file_name, stem};
-pub(crate) use ids::{MessageNo, is_uuid, origin_key};
+pub(crate) use ids::{MessageNo, is_uuid, origin_key, origin_key_by};
 pub(crate) use journal::Passed;
 pub(crate) use lineage::{Lineage, Member};
 pub(crate) use listed::{Listed, Loader};
@@ -41,7 +45,7 @@ pub(crate) use plan::{Amend, HostTurn, Overlay, Plan, PlannedChat, TurnIds};
 pub(crate) use positions::Positions;
 pub(crate) use prose::push_text;
 pub(crate) use resume::Resumable;
-pub(crate) use sink::{ChatNo, MAIN, Sink};
+pub(crate) use sink::Sink;
 pub(crate) use store::{Consumer, Store, Verdict};
 pub(crate) use thread::{Children, Thread};
 pub(crate) use tree::Tree;

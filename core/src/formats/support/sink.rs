@@ -1,33 +1,28 @@
 //! Where a mapping puts what it finds. The rules that hold for every format are kept here:
 //! unique ids, detail levels, counts, the usage total, fallbacks for title and times.
 
-use super::ids::{IdList, Unique};
+use super::chats::{ChatNo, Lane, MAIN};
+use super::ids::Unique;
 use super::journal::Notes;
+use super::spare::Spare;
 use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits, kin};
-use crate::container::json::{Document, Json, Native, Owned};
+use crate::container::json::Json;
 use crate::container::{Hashes, Input, hash};
-use crate::formats::Records;
 use crate::model::{
-    Chat, ChatKind, ChatParent, Detail, Diagnostic, DiagnosticCode, ErrorCode, Event, Message,
-    Part, Ref, Result, Role, Session, SourceFile, Timestamp, ToolCategory,
+    ChatParent, Detail, Diagnostic, Event, Message, Part, Ref, Result, Role, Session, SourceFile,
+    Timestamp, ToolCategory,
 };
-use std::path::Path;
 use std::sync::Arc;
-
-/// Stands for a chat of the session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ChatNo(u32);
-
-pub(crate) const MAIN: ChatNo = ChatNo(0);
 
 /// One session being emitted.
 pub(crate) struct Sink<'a> {
     pub cx: &'a Context,
     /// For the mapping to fill in, at any time.
     pub header: Session,
+    pub spare: Spare,
     pub(super) consumer: &'a mut dyn Consumer,
     pub(super) verdict: Arc<Verdict>,
-    key: Arc<str>,
+    pub(super) key: Arc<str>,
     pub(super) state: State,
     pub(super) edits: edits::Pending,
     /// While a followed log is read.
@@ -38,7 +33,7 @@ pub(crate) struct Sink<'a> {
 #[derive(Default)]
 pub(super) struct State {
     /// By `ChatNo`. Empty until the session has started.
-    lanes: Vec<Option<Lane>>,
+    pub lanes: Vec<Option<Lane>>,
     sources: Hashes,
     /// Of `CHATS`, `MESSAGES` and `CALLS`.
     pub names: [Unique; 3],
@@ -49,34 +44,9 @@ pub(super) struct State {
     pub diagnostics: Diagnostics,
 }
 
-const CHATS: usize = 0;
+pub(super) const CHATS: usize = 0;
 const MESSAGES: usize = 1;
 const CALLS: usize = 2;
-
-/// The same for one chat.
-#[derive(Clone, Default)]
-pub(super) struct Lane {
-    pub id: Arc<str>,
-    /// Among the chats of the header.
-    pub position: usize,
-    pub count: usize,
-    tracked: IdList,
-    tracked_prompts: Vec<MessageNo>,
-}
-
-impl State {
-    pub(super) fn lane(&self, ChatNo(number): ChatNo) -> Option<&Lane> {
-        self.lanes.get(number as usize)?.as_ref()
-    }
-}
-
-impl Lane {
-    /// 0 until it has a message.
-    pub(super) fn digest(&self) -> u64 {
-        let counts = (self.count as u64) << 32 | self.tracked_prompts.len() as u64;
-        counts.wrapping_mul(hash(&self.tracked.text) | 1)
-    }
-}
 
 impl<'a> Sink<'a> {
     pub(super) fn new(
@@ -89,6 +59,7 @@ impl<'a> Sink<'a> {
             key: header.key.as_str().into(),
             cx,
             header,
+            spare: Spare::default(),
             consumer,
             verdict,
             state: State::default(),
@@ -128,129 +99,6 @@ impl<'a> Sink<'a> {
 
     pub(crate) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
         self.state.diagnostics.extend(diagnostics);
-    }
-
-    /// Turns the failure of a companion file into a diagnostic, so that the session goes on.
-    pub(crate) fn tolerate<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
-        match outcome {
-            Ok(value) => return Ok(Some(value)),
-            Err(error) if error.code() == ErrorCode::Cancelled => return Err(error),
-            Err(error) => self.report([(&error).into()]),
-        }
-        Ok(None)
-    }
-
-    /// A small JSON file beside the session, if it is there, and as far as it is sound.
-    pub(crate) fn document<T: Native>(&mut self, path: &Path) -> Result<Option<Owned<T>>> {
-        self.consumer.bookmarks().into_iter().for_each(|bookmarks| bookmarks.note(path));
-        self.notes.iter_mut().for_each(|notes| notes.side_files.push(path.to_owned()));
-        let input = self.cx.companion(path);
-        let Some(Some(input)) = self.tolerate(input)? else { return Ok(None) };
-        let Some((document, damage)) = self.tolerate(Document::mended(&input))? else {
-            return Ok(None);
-        };
-        self.report(damage);
-        let report = |error: crate::model::Error| {
-            let problem = Diagnostic::new(DiagnosticCode::BadRecord, error.message());
-            self.report([problem.at(Some(path), Some(0))]);
-        };
-        Ok(document.map(Owned::checked).and_then(|checked| checked.map_err(report).ok()))
-    }
-
-    /// Gives each record of a log and its number, from 1, to `map`, and reports what is wrong with
-    /// the log. Unlike a line, the number survives blank lines and indentation.
-    pub(crate) fn records<T: Native>(
-        &mut self,
-        input: &Input,
-        map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
-    ) -> Result<()> {
-        self.source(input);
-        self.drain(&mut Records::<T>::new(input)?, 0, map).map(drop)
-    }
-
-    /// Maps the records that follow `count` others, and gives the new count.
-    pub(super) fn drain<T: Native>(
-        &mut self,
-        records: &mut Records<T>,
-        mut count: u64,
-        mut map: impl FnMut(&mut Self, T::At<'_>, u64) -> Result<()>,
-    ) -> Result<u64> {
-        loop {
-            let Some(record) = records.next_record()? else { break };
-            count += 1;
-            map(self, record, count)?;
-            self.report(records.take_diagnostics());
-        }
-        self.report(records.take_diagnostics());
-        Ok(count)
-    }
-
-    pub(super) fn start(&mut self) -> Result<()> {
-        if self.state.lanes.is_empty() {
-            let header = Box::new(self.header.clone());
-            self.consumer.event(Event::SessionStart { session: Arc::clone(&self.key), header })?;
-            self.start_chat(Chat::new(ChatKind::Main, "main"))?;
-        }
-        Ok(())
-    }
-
-    fn start_chat(&mut self, mut chat: Chat) -> Result<ChatNo> {
-        chat.id = self.state.names[CHATS].claim(&chat.id).unwrap_or(chat.id);
-        let kept = self.consumer.bookmarks().map(|it| it.chat_number(&self.key, &chat.id));
-        let number = ChatNo(kept.unwrap_or(self.state.lanes.len() as u32));
-        self.notes.iter_mut().for_each(|notes| notes.chats.push((number, None)));
-        self.add_chat(number, chat.clone());
-        let (session, id) = (Arc::clone(&self.key), chat.id.as_str().into());
-        self.consumer.event(Event::ChatStart { session, chat: id, header: Box::new(chat) })?;
-        Ok(number)
-    }
-
-    pub(super) fn add_chat(&mut self, ChatNo(number): ChatNo, chat: Chat) {
-        let (id, position) = (chat.id.as_str().into(), self.header.chats.len());
-        let lanes = &mut self.state.lanes;
-        lanes.resize(lanes.len().max(number as usize + 1), None);
-        lanes[number as usize] = Some(Lane { id, position, ..Lane::default() });
-        self.header.chats.push(chat);
-    }
-
-    /// Of a chat that has started.
-    pub(super) fn lane_mut(&mut self, chat: ChatNo) -> &mut Lane {
-        let lane = self.state.lanes[chat.0 as usize].get_or_insert_default();
-        if let Some(notes) = &mut self.notes {
-            notes.lanes.entry(chat).or_insert_with(|| (lane.digest(), Default::default()));
-        }
-        lane
-    }
-
-    /// Starts a chat beside the main one.
-    pub(crate) fn chat(&mut self, chat: Chat) -> Result<ChatNo> {
-        self.start()?;
-        self.start_chat(chat)
-    }
-
-    /// Whether a chat with this id has started.
-    pub(crate) fn has_chat(&self, id: &str) -> bool {
-        self.state.names[CHATS].is_taken(id)
-    }
-
-    /// A chat that `chat` gave, for what is learnt later.
-    pub(crate) fn chat_mut(&mut self, number: ChatNo) -> &mut Chat {
-        let chat = &mut self.header.chats[self.state.lane(number).map_or(0, |it| it.position)];
-        if let Some(Notes { chats, .. }) = self.notes.as_deref_mut()
-            && chats.iter().all(|(known, _)| *known != number)
-        {
-            chats.push((number, Some(chat.clone())));
-        }
-        chat
-    }
-
-    /// Where an emitted call of category `agent` stands, by the vendor's id. If it is not known,
-    /// the main chat.
-    pub(crate) fn spawned_by(&self, call_id: Option<&str>) -> ChatParent {
-        let known = call_id.and_then(|id| self.state.spawns.get(hash(id)));
-        known
-            .cloned()
-            .unwrap_or_else(|| ChatParent { chat_id: "main".to_owned(), ..ChatParent::default() })
     }
 
     pub(crate) fn id_of(&self, MessageNo(chat, number): MessageNo) -> &str {
@@ -414,12 +262,7 @@ impl<'a> Sink<'a> {
         let skipped =
             cx.skipped.take(header.diagnostics.iter().filter_map(|it| it.path.as_deref()));
         header.diagnostics.extend(skipped.iter().map(Diagnostic::aside));
-        verdict.complete(&mut header);
-        for diagnostic in header.diagnostics.iter().cloned() {
-            consumer
-                .event(Event::Diagnostic { session: Some(Arc::clone(&session)), diagnostic })?;
-        }
-        consumer.event(Event::SessionEnd { session, header: Box::new(header) })
+        verdict.end(session, header, consumer)
     }
 }
 

@@ -59,6 +59,21 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
+    /// Ends a session with its header, completed, after the diagnostics in that.
+    pub(crate) fn end(
+        &self,
+        session: Arc<str>,
+        mut header: Session,
+        consumer: &mut dyn Consumer,
+    ) -> Result<()> {
+        self.complete(&mut header);
+        for diagnostic in header.diagnostics.iter().cloned() {
+            consumer
+                .event(Event::Diagnostic { session: Some(Arc::clone(&session)), diagnostic })?;
+        }
+        consumer.event(Event::SessionEnd { session, header: Box::new(header) })
+    }
+
     /// Adds to a header what it lacks of this.
     pub(crate) fn complete(&self, header: &mut Session) {
         if let Some((fork, key)) = header.forked_from.as_mut().zip(self.parent_in.as_ref()) {

@@ -11,7 +11,7 @@ mod response;
 
 pub(super) use channel::output;
 
-use super::entries::Stored;
+use super::stored::Stored;
 use super::{Entries, Entry, Parsed};
 use crate::container::{HashedMap, Hashes, hash};
 use crate::formats::support::{ChatNo, MAIN, MessageNo, Sink};

@@ -3,7 +3,7 @@
 use super::history::Sent;
 use crate::container::base64_size;
 use crate::container::json::{Document, Json, Str};
-use crate::formats::ccreq::entries::Stored;
+use crate::formats::ccreq::stored::Stored;
 use crate::formats::ccreq::{self, Outcome, Request};
 use crate::formats::copilot_chat::provider_id;
 use crate::formats::support::{origin_key, tools};

@@ -5,7 +5,7 @@ use super::response::{calls, key_of};
 use super::{Mapper, Thread, history, parts};
 use crate::container::{HashedMap, Hashes, hash};
 use crate::formats::ccreq::Request;
-use crate::formats::ccreq::entries::Stored;
+use crate::formats::ccreq::stored::Stored;
 use crate::formats::support::Sink;
 use crate::model::{ChatKind, Message, MessageStatus, Result, Role};
 

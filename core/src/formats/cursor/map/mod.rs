@@ -2,6 +2,7 @@
 
 mod bubbles;
 mod calls;
+mod conversation;
 pub(super) mod editor;
 mod graph;
 mod prompt;

@@ -1,22 +1,17 @@
 //! Kimi Code's records as messages. Each step of the loop is one response.
 
-use super::schema::{
-    self, Envelope, Failure, IndexEntry, LoopEvent, Origin, Record, State, Summary,
-};
+use super::header::{header, indexed_cwd};
+use super::schema::{self, Envelope, Failure, LoopEvent, Origin, Record, State, Summary};
 use crate::container::Input;
 use crate::container::json::{Json, List, Owned};
-use crate::formats::Records;
+use crate::formats::kimi::Content;
 use crate::formats::kimi::content::{self, Outcome};
 use crate::formats::kimi::map::Logs;
-use crate::formats::kimi::{Content, layout};
-use crate::formats::support::{
-    Children, Context, MAIN, Resumable, Sink, Thread, is_uuid, origin_key,
-};
+use crate::formats::support::{Children, MAIN, Resumable, Sink, Thread, origin_key};
 use crate::model::{
-    ChatKind, ChatParent, Detail, Fork, Message, MessageStatus, Part, RawJson, Result, Role, Usage,
+    ChatKind, ChatParent, Detail, Message, MessageStatus, Part, RawJson, Result, Role, Usage,
 };
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> Result<()> {
     let state = logs.folder.map(|folder| out.document::<State>(&folder.join("state.json")));
@@ -66,43 +61,6 @@ pub(in crate::formats::kimi) fn session(logs: &Logs<'_>, out: &mut Sink<'_>) -> 
     }
     out.report(state.map(|state| state.json().take_notes()).unwrap_or_default());
     Ok(())
-}
-
-/// True if the session was migrated from one that kimi-cli still has.
-fn header(folder: &Path, state: State<'_>, out: &mut Sink<'_>) -> bool {
-    let header = &mut out.header;
-    header.title = state.title().filter(|title| title != "New Session").map(Into::into);
-    header.cwd = state.cwd().or_else(|| state.work_dir()).map(Into::into);
-    let more = List::each(state.additional_dirs()).map(Into::into);
-    header.folders = header.cwd.iter().cloned().chain(more).collect();
-    (header.created_at, header.updated_at) = (state.created_at(), state.updated_at());
-    header.archived = state.archived();
-    let migrated = state.custom().and_then(|it| it.kimi_cli_session_id()).filter(|id| {
-        let original = || {
-            let cwd = header.cwd.clone().or_else(|| indexed_cwd(folder, &header.id, out.cx))?;
-            let sessions = folder.ancestors().nth(4)?.join(".kimi/sessions");
-            Some(sessions.join(layout::bucket(&cwd)).join(&**id))
-        };
-        is_uuid(id)
-            && original().is_some_and(|it| it.is_dir() || it.with_extension("jsonl").exists())
-    });
-    let source = state.forked_from().or(migrated.clone());
-    header.forked_from = source.map(|id| Fork::of(&header.agent, &id));
-    migrated.is_some()
-}
-
-fn indexed_cwd(folder: &Path, id: &str, cx: &Context) -> Option<String> {
-    let path = folder.ancestors().nth(3)?.join("session_index.jsonl");
-    let index = cx.shared(&path, || {
-        let mut found = HashMap::<String, String>::new();
-        let mut records = Records::<IndexEntry>::new(&cx.optional(&path)?).ok()?;
-        while let Ok(Some(entry)) = records.next_record() {
-            let pair = entry.session_id().zip(entry.work_dir());
-            found.extend(pair.map(|(id, cwd)| (id.into(), cwd.into())));
-        }
-        Some(found)
-    });
-    index.as_ref().as_ref()?.get(id).cloned()
 }
 
 /// The number of the last `forked` record, or 0.

@@ -1,5 +1,6 @@
 //! Kimi Code, the TypeScript program.
 
+mod header;
 pub(super) mod map;
 mod schema;
 
