@@ -1,7 +1,9 @@
-.PHONY: test lint features generate packages rust-packages
+.PHONY: test lint features generate api rust-api packages rust-packages
 .PHONY: python-tools python-build python-lint python-packages
 .PHONY: node-tools node-lint node-packages extension editor-test
 .PHONY: fuzz fuzz-build bench neon-test
+
+TARGET = $(or $(CARGO_TARGET_DIR),target)
 
 test:
 	scripts/test.sh
@@ -10,6 +12,8 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p agentscroll --all-features --no-deps
+	$(MAKE) rust-api
+	diff -u api/rust.txt $(TARGET)/rust-api.txt || { echo 'If that is meant, run `make api`.'; false; }
 	$(MAKE) python-lint
 	$(MAKE) node-lint
 
@@ -32,11 +36,23 @@ generate:
 	$(PYTHON) bindings-python/scripts/generate.py
 	node bindings-node/scripts/generate.mjs
 
+# Rewrites the listings of the public names.
+api: rust-api python-build node-tools
+	cp $(TARGET)/rust-api.txt api/rust.txt
+	AGENTSCROLL_GENERATE=1 cargo test --all-features --bin agentscroll surface
+	$(PYTHON) bindings-python/scripts/api.py > api/python.txt
+	node bindings-node/scripts/api.mjs > api/node.txt
+
+rust-api:
+	RUSTDOC=$(CURDIR)/scripts/rustdoc-json.sh cargo rustdoc --locked -p agentscroll --lib \
+		--all-features -- -Z unstable-options --output-format json
+	python3 scripts/api.py $(TARGET)/doc/agentscroll.json > $(TARGET)/rust-api.txt
+
 # Builds and lints the fuzz targets, without instrumentation, on the workspace's dependencies.
 fuzz-build:
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	RUSTC_WRAPPER=$(CURDIR)/fuzz/rustc.sh cargo build --manifest-path fuzz/Cargo.toml \
-		--target-dir $(or $(CARGO_TARGET_DIR),target)
+		--target-dir $(TARGET)
 
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 FUZZ_SECONDS ?= 300

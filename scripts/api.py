@@ -4,12 +4,23 @@ Usage: api.py target/doc/agentscroll.json > api/rust.txt
 """
 
 import json
+import re
 import sys
 
 # Every other crate in a signature would tie this one's version to its own.
 PUBLIC_CRATES = {"core", "alloc", "std", "agentscroll", "serde_core", "serde_json", "schemars"}
 PUBLIC_CRATES |= {"arrow_array", "arrow_schema"}
 AUTO_TRAITS = {"Send", "Sync"}
+# What the macros give to every native record. The listing says it once.
+RECORD = ["Clone", "Copy", "Debug", "From<Json<'a>>", "Serialize", "schemars::JsonSchema"]
+JSON = "fn json(self) -> Json<'a>"
+HEADER = f"""\
+# The crate with all features. `make api` writes this file, and `make lint` checks it.
+# A type is Send and Sync unless it is marked, and #[non_exhaustive] if it has variants or fields.
+# A `record` is a struct with the lifetime 'a, `fn json(self) -> Json<'a>` and these traits:
+#   {", ".join(RECORD)}
+# In one, `name?: T` is `fn name(self) -> Option<T>`, `Str` is `Cow<'a, str>`, and 'a is left out.\
+"""
 
 with open(sys.argv[1], encoding="utf-8") as file:
     DOC = json.load(file)
@@ -32,13 +43,13 @@ def joined(values, around="{}", between=", "):
 
 
 def path(value):
-    known = DOC["paths"][str(value["id"])]["path"] if str(value["id"]) in DOC["paths"] else None
+    known = DOC["paths"].get(str(value["id"]), {}).get("path")
     if value["id"] in NAMES:
         name = NAMES[value["id"]].removeprefix(f"{here}::").removeprefix("formats::")
     elif known is None or known[0] == "agentscroll":
-        name = "(sealed) " + value["path"].split("::")[-1]
+        name = "private::" + value["path"].split("::")[-1]
     elif known[0] in ("core", "alloc", "std", "serde_core"):
-        name = "::".join(known[1:2] * (known[1] in ("io", "fmt") and known[-1] in ("Error", "Result")) + known[-1:])
+        name = "::".join(known[-2:]) if known[-1] in ("Error", "Result") else known[-1]
     else:
         name = f"{known[0]}::{known[-1]}"
         if known[0] not in PUBLIC_CRATES:
@@ -105,7 +116,8 @@ def generics(value):
         if kind == "lifetime":
             found.append(it["name"])
         elif not detail["is_synthetic"]:
-            found.append(it["name"] + joined([bounds(detail["bounds"])], ": {}"))
+            default = f" = {type_(detail['default'])}" if detail["default"] else ""
+            found.append(it["name"] + joined([bounds(detail["bounds"])], ": {}") + default)
     for it in value["where_predicates"]:
         if bound := it.get("bound_predicate"):
             found.append(f"where {type_(bound['type'])}: {bounds(bound['bounds'])}")
@@ -116,7 +128,9 @@ def member(name, it):
     """The line of a function, a constant or an alias."""
     kind, inner = tagged(it["inner"])
     if kind == "function":
-        inputs = [type_(of).replace("Self", "self") if n == "self" else type_(of) for n, of in inner["sig"]["inputs"]]
+        inputs = [type_(of) for _, of in inner["sig"]["inputs"]]
+        if inputs and inner["sig"]["inputs"][0][0] == "self":
+            inputs[0] = inputs[0].replace("Self", "self")
         head = f"{'const ' * inner['header']['is_const']}fn {name}{generics(inner['generics'])}"
         return f"{head}({joined(inputs)}){returns(inner['sig']['output'])}"
     if kind in ("type_alias", "assoc_type"):
@@ -129,7 +143,8 @@ def fields(name, it, kind):
     """The public fields of a struct or a variant, which must be able to get more."""
     shape, inner = tagged(kind)
     if shape == "tuple":
-        return joined([type_(item(id_)["inner"]["struct_field"]) for id_ in inner if id_], "({})"), []
+        values = [type_(item(id_)["inner"]["struct_field"]) for id_ in inner if id_ is not None]
+        return joined(values, "({})"), []
     found = [item(id_) for id_ in inner["fields"]] if inner else []
     if found and "non_exhaustive" not in it["attrs"]:
         FAULTS.append(f"{name} is not #[non_exhaustive]")
@@ -145,23 +160,42 @@ def type_lines(name, it):
         shape = variant["inner"]["variant"]["kind"]
         values, named = fields(f"{name}::{variant['name']}", variant, shape)
         body.append(variant["name"] + values + joined(named, " {{ {} }}"))
-    traits, methods = [], []
-    for block in (item(id_)["inner"]["impl"] for id_ in inner["impls"]):
-        trait = block["trait"]
-        if not trait:
-            methods += [member(one["name"], one) for one in map(item, block["items"])]
-        elif block["is_synthetic"]:
-            traits += [f"!{trait['path']}"] * (block["is_negative"] and trait["path"] in AUTO_TRAITS)
-        elif not block["blanket_impl"] and not trait["path"].startswith("Structural"):
-            types = [item(id_) for id_ in block["items"] if "assoc_type" in item(id_)["inner"]]
-            shown = [member(one["name"], one) for one in types if one["name"] in ("Item", "Target")]
-            target = block["for"].get("resolved_path", {}).get("id") == it["id"]
-            traits.append(path(trait) + joined(shown, " {{ {} }}") + ("" if target else f" for {type_(block['for'])}"))
-    traits = sorted(one for one in traits if not one.startswith("(sealed)"))
+    traits, methods = implemented(it)
     if "Debug" not in traits:
         FAULTS.append(f"{name} is not Debug")
-    title = f"{kind} {it['name']}{generics(inner['generics'])}{head}: {joined(traits)}"
-    return [title] + [f"  {line}" for line in sorted(body) + sorted(methods)]
+    if any("private::" in line for line in [head, *body, *methods]):
+        FAULTS.append(f"{name} shows a type that users cannot name")
+    title = f"{kind} {name}{generics(inner['generics'])}{head}"
+    if set(RECORD) <= set(traits) and JSON in methods:
+        title, traits = f"record {name}", [one for one in traits if one not in RECORD]
+        methods = [accessor(one) for one in methods if one != JSON]
+    return [title + joined(traits, ": {}")] + [f"  {one}" for one in sorted(body) + sorted(methods)]
+
+
+def implemented(it):
+    """The traits and the methods of a type, without those that the compiler gives to all."""
+    traits, methods = [], []
+    for block in (item(id_)["inner"]["impl"] for id_ in tagged(it["inner"])[1]["impls"]):
+        trait, members = block["trait"], [item(id_) for id_ in block["items"]]
+        target = block["for"].get("resolved_path", {}).get("id")
+        if not trait:
+            methods += [member(one["name"], one) for one in members]
+        elif block["is_synthetic"]:
+            if block["is_negative"] and trait["path"] in AUTO_TRAITS:
+                traits.append(f"!{trait['path']}")
+        elif block["blanket_impl"] or trait["path"] in ("StructuralPartialEq", "TrivialClone"):
+            pass
+        elif target == it["id"]:
+            items = [member("Item", one) for one in members if one["name"] == "Item"]
+            traits.append(path(trait) + joined(items, " {{ {} }}"))
+        elif target not in NAMES:
+            traits.append(f"{path(trait)} for {type_(block['for'])}")
+    return sorted(one for one in traits if not one.startswith("private::")), methods
+
+
+def accessor(line):
+    line = re.sub(r"^fn (\w+)\(self\) -> Option<(.*)>$", r"\1?: \2", line)
+    return line.replace("Cow<'a, str>", "Str").replace("<'a>", "").replace("<'a, ", "<")
 
 
 def walk(module, prefix):
@@ -187,8 +221,8 @@ def lines(name, it):
     kind, inner = tagged(it["inner"])
     if kind in ("struct", "enum"):
         return type_lines(name, it)
-    if kind == "use":
-        return [f"use {inner['source']}"]
+    if kind in ("use", "extern_crate"):
+        return [f"use {inner.get('source', name)}"]
     if kind == "trait":
         head = f"trait {name}{joined([bounds(inner['bounds'])], ': {}')}"
         return [head] + [f"  {member(one['name'], one)}" for one in map(item, inner["items"])]
@@ -198,7 +232,7 @@ def lines(name, it):
 found = sorted(walk(item(DOC["root"]), ""), key=lambda it: it[:2])
 for module, name, it in found:
     NAMES.setdefault(it["id"], f"{module}::{name}".removeprefix("::"))
-print("# The crate with all features. Types are Send and Sync unless marked. `make api` writes this.")
+print(HEADER)
 here = None
 for module, name, it in found:
     if module != here:

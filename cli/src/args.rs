@@ -165,7 +165,7 @@ pub struct Options {
     /// Set nesting, record_size, decompressed_size, array_index or archive_members, as in
     /// record_size=64M; can be repeated
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
-    max: Vec<(Limit, u64)>,
+    limits: Vec<(Limit, u64)>,
     /// The search index: a file, or its folder [default: in your data folder]
     #[arg(long, global = true, value_name = "PATH")]
     index: Option<PathBuf>,
@@ -215,7 +215,7 @@ impl Command {
 
 impl Options {
     pub fn limits(&self) -> Limits {
-        self.max.iter().fold(Limits::new(), |limits, &(limit, value)| limits.with(limit, value))
+        self.limits.iter().fold(Limits::new(), |limits, &(limit, value)| limits.with(limit, value))
     }
 
     pub fn index(&self, history: History) -> agentscroll::Result<Index> {

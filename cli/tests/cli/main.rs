@@ -212,7 +212,7 @@ fn the_exit_status_tells_how_it_went() {
         (&["show", "s1", "torn.jsonl"], 0, "[torn_tail]"),
         (&["scan", "--root", "gone"], 1, "[not_found]"),
         (&["scan", "--home", "gone"], 1, "[not_found]"),
-        (&["scan", "torn.jsonl", "--max", "nesting=1"], 0, "[limit_exceeded]"),
+        (&["scan", "torn.jsonl", "--limits", "nesting=1"], 0, "[limit_exceeded]"),
         (&["scan", "--agent", "clippy"], 2, "copilot-chat"),
         (&["scan", "--since", "lately"], 2, "expected a date"),
         (&["scan", "--home", ".", "torn.jsonl"], 2, "--root"),

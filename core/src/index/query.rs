@@ -40,10 +40,10 @@ pub struct Query {
 }
 
 impl Query {
-    /// For this text, without filters.
-    pub fn new(text: impl Into<String>) -> Self {
+    /// For these words, without filters.
+    pub fn new(words: impl Into<String>) -> Self {
         Self {
-            text: text.into(),
+            text: words.into(),
             agents: Vec::new(),
             project: None,
             since: None,
