@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) struct Document {
     pub(super) bytes: Vec<u8>,
     pub(super) nodes: Vec<Node>,
+    /// One more than the index of the record at hand, and its first member of each `key_class`.
+    pub(super) focus: (u32, [u32; 32]),
     string_ends: Vec<u32>,
     pub(super) origin: Arc<Origin>,
     limits: Limits,
@@ -73,6 +75,7 @@ impl Document {
     pub(super) fn restart_from(&mut self, origin: &Arc<Origin>, offset: u64) -> &mut Vec<u8> {
         self.origin = Arc::clone(origin);
         self.nodes.clear();
+        self.focus.0 = 0;
         self.pieces.clear();
         let source = Span { start: offset, end: u64::MAX };
         self.pieces.push(Piece { at: 0, source, elided: false });
@@ -125,6 +128,18 @@ impl Document {
         let found = |root| (first, count) = (first.or(Some(root)), count + 1);
         self.index_all(range, found).map_err(|(_, fault)| fault)?;
         if count > 1 { Err(Fault::Syntax) } else { first.ok_or(Fault::Torn) }
+    }
+
+    /// Makes the members of one object quick to find. A mapping asks a record for a dozen.
+    pub(crate) fn focus_on(&mut self, index: u32) {
+        let Node { next: end, keys, .. } = self.nodes[index as usize];
+        let (nodes, mut at) = (&self.nodes[..end as usize], index + 1);
+        self.focus = (at, [u32::MAX; 32]);
+        while let Some(node) = nodes.get(at as usize).filter(|_| keys != 0) {
+            let last = self.bytes[(node.key + node.key_len - 1) as usize];
+            let first = &mut self.focus.1[tape::key_class(node.key_len as usize, last)];
+            (*first, at) = (at.min(*first), node.next);
+        }
     }
 
     pub(crate) fn node(&self, index: u32) -> Json<'_> {

@@ -13,14 +13,14 @@ pub(super) struct Node {
     pub end: u32,
     /// The node after its last descendant.
     pub next: u32,
-    /// Of an object: the `key_bit` of each member. Most members that are asked for are absent.
+    /// Of an object: a bit for the `key_class` of each member. Most members that are asked for are absent.
     pub keys: u32,
 }
 
-/// One of 32 bits, for a key's length and last byte. An empty key counts its opening quote.
+/// One of 32 classes, for a key's length and last byte. An empty key counts its opening quote.
 #[inline(always)]
-pub(super) fn key_bit(len: usize, last: u8) -> u32 {
-    1 << ((len * 3 + usize::from(last)) % 32)
+pub(super) fn key_class(len: usize, last: u8) -> usize {
+    (len * 3 + usize::from(last)) % 32
 }
 
 /// Why bytes are no JSON value.
@@ -109,7 +109,7 @@ pub(super) fn value(
             }
             let end = *left.next().ok_or(Fault::Torn)?;
             (key, key_len) = (at as u32 + 1, end - at as u32 - 1);
-            keys |= key_bit(key_len as usize, bytes[end as usize - 1]);
+            keys |= 1 << key_class(key_len as usize, bytes[end as usize - 1]);
             let end = end as usize;
             // Most members are strings that another member follows, with no blank between.
             if bytes.get(end + 1..end + 3) == Some(b":\"")

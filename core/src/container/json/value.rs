@@ -1,4 +1,4 @@
-use super::tape::{Node, key_bit};
+use super::tape::{Node, key_class};
 use super::{Decode, Document, framer, text};
 use crate::container::hash;
 use crate::model::{Diagnostic, DiagnosticCode, Part, RawJson, Ref, Span};
@@ -30,11 +30,13 @@ impl<'a> Json<'a> {
     // Inlined, the comparison with a literal key is a few instructions and not a call.
     #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
-        if self.node.keys & key_bit(key.len(), key.bytes().last().unwrap_or(b'"')) == 0 {
+        let class = key_class(key.len(), key.bytes().last().unwrap_or(b'"'));
+        if self.node.keys & 1 << class == 0 {
             return None;
         }
-        let Document { bytes, nodes, .. } = self.document;
-        let (nodes, mut index) = (&nodes[..self.node.next as usize], self.index + 1);
+        let Document { bytes, nodes, focus: (focus, firsts), .. } = self.document;
+        let nodes = &nodes[..self.node.next as usize];
+        let mut index = if *focus == self.index + 1 { firsts[class] } else { self.index + 1 };
         while let Some(node) = nodes.get(index as usize) {
             if node.key_len as usize == key.len()
                 && bytes[node.key as usize..].starts_with(key.as_bytes())

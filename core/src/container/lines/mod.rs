@@ -115,6 +115,9 @@ impl Lines {
                 }
             }
         }
+        if let Item::Record { root, .. } = self.batch.items[self.next] {
+            self.batch.document.focus_on(root);
+        }
         self.next += 1;
         Ok(true)
     }

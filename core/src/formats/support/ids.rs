@@ -61,10 +61,19 @@ impl IdList {
 /// A key by which copies in other files are known. Gateways and local servers hand out ids such
 /// as `msg_1`, which unrelated sessions share, so a short id needs its time beside it.
 pub(crate) fn origin_key(id: &str, time: Option<Timestamp>) -> Option<String> {
+    origin_key_by(id, time, str::to_owned)
+}
+
+#[inline]
+pub(crate) fn origin_key_by(
+    id: &str,
+    time: Option<Timestamp>,
+    copy: impl FnOnce(&str) -> String,
+) -> Option<String> {
     match id.len() {
         0 => None,
         1..16 => time.map(|time| format!("{id}@{}", time.as_millis())),
-        _ => Some(id.to_owned()),
+        _ => Some(copy(id)),
     }
 }
 

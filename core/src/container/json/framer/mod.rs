@@ -122,7 +122,13 @@ impl Job for StringEnds<'_> {
             }
             let room = &mut room[..];
             for block in blocks {
-                let (quotes, inside) = strings.next(kernel, kernel.load(block));
+                let loaded = kernel.load(block);
+                // Half of the blocks of a log lie inside long texts.
+                if kernel.equal(loaded, b'"') == 0 && block[BLOCK - 1] != b'\\' {
+                    (strings.escaped, base) = (0, base.wrapping_add(BLOCK as u32));
+                    continue;
+                }
+                let (quotes, inside) = strings.next(kernel, loaded);
                 let (mut ends, mut at) = (quotes & !inside, count);
                 count += ends.count_ones() as usize;
                 // Writing four at a time, wanted or not, spares a branch that cannot be predicted.

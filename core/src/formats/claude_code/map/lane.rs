@@ -161,8 +161,11 @@ impl Lane {
         out: &mut Sink<'_>,
     ) -> Result<()> {
         let parent = parent.and_then(|parent| self.begun_by(parent));
-        message.parent_id = parent.map(|number| out.id_of(number).to_owned());
+        let mut spare = std::mem::take(&mut out.spare);
+        message.parent_id = parent.map(|number| spare.copy(out.id_of(number)));
         self.emitted.push((*node, out.track(self.chat, message)?));
+        spare.reclaim(message);
+        out.spare = spare;
         Ok(())
     }
 

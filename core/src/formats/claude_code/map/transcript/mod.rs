@@ -13,7 +13,7 @@ use super::tree::{Kind, Node, NodeNo, Tree};
 use crate::container::json::{Json, List, Text};
 use crate::container::{Hashes, Input, hash};
 use crate::formats::claude_code::{Envelope, Record, layout};
-use crate::formats::support::{MAIN, Resumable, Sink, origin_key};
+use crate::formats::support::{MAIN, Resumable, Sink, origin_key_by};
 use crate::model::{DiagnosticCode, Message, Result, Role, Timestamp};
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -214,11 +214,19 @@ impl Transcript {
     }
 
     #[inline(always)]
-    fn message(role: Role, line: Line<'_>, out: &Sink<'_>) -> Message {
-        let id =
-            line.uuid.map_or_else(|| format!("line-{}", line.number), |uuid| uuid.get().into());
+    fn message(role: Role, line: Line<'_>, out: &mut Sink<'_>) -> Message {
+        Self::keyed(role, line, None, out)
+    }
+
+    /// Its origin is the `response`, or else the line.
+    #[inline(always)]
+    fn keyed(role: Role, line: Line<'_>, response: Option<&str>, out: &mut Sink<'_>) -> Message {
+        let id = line.uuid.map(|uuid| out.spare.copy(&uuid.get()));
+        let mut key = |id| origin_key_by(id, line.time, |id| out.spare.copy(id));
+        let origin_key = response.and_then(&mut key).or_else(|| key(id.as_deref()?));
+        let id = id.unwrap_or_else(|| format!("line-{}", line.number));
         let mut message = Message::new(role, id, line.time);
-        message.origin_key = line.uuid.and_then(|_| origin_key(&message.id, line.time));
+        message.origin_key = origin_key;
         message.inherited = line.copied;
         message.refs.extend(out.reference(line.envelope.json()));
         message

@@ -7,7 +7,7 @@ use crate::formats::anthropic::{self, Block, Content, ToolUse, map::push_parts};
 use crate::formats::claude_code::Assistant;
 use crate::formats::claude_code::map::lane::Waiting;
 use crate::formats::claude_code::map::tree::Kind;
-use crate::formats::support::{Sink, origin_key, push_text};
+use crate::formats::support::{Sink, push_text};
 use crate::model::{Cost, Detail, Message, MessageStatus, Part, Result, Role, ToolCategory};
 use std::borrow::Cow;
 
@@ -47,11 +47,9 @@ impl Transcript {
             ids = ids.zip(lane.ids).map(|(ids, earlier)| ids.or(earlier));
             self.join(line, out);
         } else {
-            let mut message = Self::message(Role::Assistant, line, out);
-            message.origin_key =
-                id.as_deref().and_then(|id| origin_key(id, line.time)).or(message.origin_key);
-            message.native_id = id.map(Cow::into_owned);
-            message.model = model.filter(|_| !synthetic).map(Cow::into_owned);
+            let mut message = Self::keyed(Role::Assistant, line, id.as_deref(), out);
+            message.native_id = id.map(|id| out.spare.copy(&id));
+            message.model = model.filter(|_| !synthetic).map(|model| out.spare.copy(&model));
             if !synthetic || failed {
                 self.lanes[line.lane].command_starts_turn();
             }
