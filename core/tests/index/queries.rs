@@ -230,4 +230,7 @@ fn filters() {
         narrow.search(&clay().agents(["x"])).unwrap_err().code(),
         ErrorCode::InvalidArgument
     );
+    let misspelt = serde_json::from_str("\"usr\"").unwrap();
+    let error = narrow.search(&clay().role(misspelt)).unwrap_err();
+    assert_eq!(error.message(), "expected one of: user, assistant, tool, system");
 }
