@@ -4,7 +4,9 @@ use super::History;
 use super::bills::Bills;
 use super::survey::{Entry, Survey};
 use crate::formats::support::Diagnostics;
-use crate::model::{Detail, Diagnostic, Event, Result, Session};
+#[cfg(feature = "tables")]
+use crate::model::{Detail, Event};
+use crate::model::{Diagnostic, Result, Session};
 
 /// The usage of a history, without what is inherited.
 pub(crate) struct Ledger {
@@ -47,7 +49,6 @@ impl History {
     #[cfg(feature = "tables")]
     pub(crate) fn settled(&self, visit: impl FnMut(Event) -> Result<()> + Send) -> Result<()> {
         use crate::formats::support::Consumer;
-        use crate::model::Event;
         use std::collections::HashMap;
 
         struct Settled<F>(HashMap<String, Session>, F);

@@ -17,7 +17,7 @@ pub(super) fn session(listed: &Listed, out: &mut Sink<'_>) -> Result<()> {
     header.title = metadata.title().filter(|title| title != "New Session").map(Into::into);
     (header.created_at, header.updated_at) = (metadata.created_at(), metadata.updated_at());
     (header.cwd, header.archived) = (metadata.workspace().map(Into::into), metadata.archived());
-    header.forked_from = (metadata.parent_session_id()).map(|id| Fork::of(&header.agent, &id));
+    header.forked_from = metadata.parent_session_id().map(|id| Fork::of(&header.agent, &id));
     let copied = metadata.forked_from_message_count().unwrap_or(0);
     out.derive_edits();
     out.source(&listed.input);

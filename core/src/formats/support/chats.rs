@@ -1,9 +1,9 @@
 //! The chats of the session that a sink emits.
 
+use super::MessageNo;
 use super::ids::IdList;
 use super::journal::Notes;
 use super::sink::{CHATS, Sink, State};
-use super::{Consumer, MessageNo};
 use crate::container::hash;
 use crate::model::{Chat, ChatKind, ChatParent, Event, Result};
 use std::sync::Arc;

@@ -1,6 +1,5 @@
 //! Reads logs and side files for a sink, and reports what is wrong with them.
 
-use super::Consumer;
 use super::Sink;
 use crate::container::Input;
 use crate::container::json::{Document, Native, Owned};

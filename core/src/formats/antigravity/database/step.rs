@@ -7,7 +7,7 @@ use crate::container::sqlite::Row;
 use crate::container::{base64_size, reference_to};
 use crate::formats::antigravity::map::{Asked, Kind, Step, children_in};
 use crate::formats::antigravity::proto;
-use crate::formats::antigravity::transcript::{self};
+use crate::formats::antigravity::transcript;
 use crate::formats::support::{Sink, origin_key, tools};
 use crate::model::{
     Attachment, Detail, Diagnostic, DiagnosticCode, MessageStatus, Part, RawJson, Result, Span,

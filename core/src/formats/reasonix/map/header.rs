@@ -23,7 +23,7 @@ fn stated<const N: usize>(texts: [Option<Str<'_>>; N]) -> Option<String> {
 }
 
 fn fork(source: Option<Str<'_>>, out: &Sink<'_>) -> Option<Fork> {
-    Some(Fork::of(out.cx.agent, &layout::id_in(&stated([source])?)))
+    Some(Fork::of(out.cx.agent, layout::id_in(&stated([source])?)))
 }
 
 impl Facts {
