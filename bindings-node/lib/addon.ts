@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { AgentscrollError, type Failure, invalid } from './error.js';
+import { errorOf, type Failure, invalid } from './error.js';
 
 /** See `src/job.rs`. */
 export interface Job {
@@ -49,6 +49,6 @@ function plain(this: Record<string, unknown>, name: string, json: unknown): unkn
 /** See `src/quick.rs`. */
 export function quick<T>(call: unknown, answerer: Answerer = addon): T {
   const [tag, value] = JSON.parse(answerer.quick(encode(call)));
-  if (tag === 'error') throw new AgentscrollError(value as Failure);
+  if (tag === 'error') throw errorOf(value as Failure);
   return value ?? (undefined as T);
 }

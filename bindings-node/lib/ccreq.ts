@@ -9,9 +9,10 @@ import {
   type AbortOptions,
   all,
   type DiagnosticOptions,
-  type Items,
   Iteration,
   one,
+  only,
+  type Reading,
 } from './items.js';
 import { type Input, split } from './read.js';
 import { revive, snakeCased } from './shape.js';
@@ -19,12 +20,13 @@ import { revive, snakeCased } from './shape.js';
 export type * from './generated/ccreq.js';
 
 /** The documents that there are of an entry: `.copilotmd`, `.json` and `.request.json`. */
-export type Format = 'markdown' | 'json' | 'rawrequest';
+export type Format = 'markdown' | 'json' | 'rawrequest' | (string & {});
 
 /** The address of a document: an entry, or the latest, in some format. */
 export class Uri {
   /** The entry's id; absent for the latest. */
   readonly id: string | undefined;
+  /** Which of the entry's documents it names. */
   readonly format: Format;
   #text: string;
 
@@ -55,6 +57,7 @@ export class Uri {
     return ranges.map((range) => ({ uri: Uri.parse(text.slice(range.start, range.end)), range }));
   }
 
+  /** Its text. */
   toString(): string {
     return this.#text;
   }
@@ -62,6 +65,7 @@ export class Uri {
 
 /** A URI in a text. */
 export interface Link {
+  /** What it says. */
   uri: Uri;
   /** Where it stands, as indexes of the string. */
   range: { start: number; end: number };
@@ -69,6 +73,7 @@ export interface Link {
 
 /** A line of the output channel `GitHub Copilot Chat` that names an entry. */
 export type OutputLine = generated.OutputLine;
+/** Reads such lines. */
 export const OutputLine = {
   /** Absent for the channel's other lines. */
   parse(line: string): OutputLine | undefined {
@@ -78,6 +83,7 @@ export const OutputLine = {
 
 /** One entry of the log. */
 export type Entry = generated.Entry;
+/** Reads and writes the documents of entries. */
 export const Entry = {
   /**
    * Reads the text of one document. Where the editor gives a failure in place of a document, this
@@ -94,16 +100,18 @@ export const Entry = {
 };
 
 /** The entries of a `.chatreplay.json`, an archive or a saved document, one at a time. */
-export function entries(input: Input, options?: AbortOptions & DiagnosticOptions): Items<Parsed> {
+export function entries(input: Input, options?: AbortOptions & DiagnosticOptions): Reading<Parsed> {
   const { path, bytes } = split(input);
-  return new Iteration({ ...options, call: { entries: path }, bytes, shape: parsedTimes });
+  const given = only(options, 'signal', 'onDiagnostic');
+  return new Iteration({ ...given, call: { entries: path }, bytes, shape: parsedTimes });
 }
 
 /** Applies the entries' edits to texts by their paths. It touches no file. Fails with `bad_edit`. */
 export async function replay(
   entries: Iterable<Entry>,
-  texts: Record<string, string> = {},
+  options?: { texts?: Readonly<Record<string, string>> | undefined },
 ): Promise<Record<string, string>> {
+  const { texts = {} } = only(options, 'texts');
   const call = { replay: [snakeCased([...entries], entryJson), Object.entries(texts)] };
   return Object.fromEntries(await all<[string, string]>({ call }));
 }
@@ -114,7 +122,8 @@ export class RequestLog implements Iterable<Entry> {
   readonly #listeners = new Set<(entry: Entry) => void>();
 
   /** The limit is 100 by default, for entries of all kinds together. */
-  constructor({ limit }: { limit?: number | undefined } = {}) {
+  constructor(options?: { limit?: number | undefined }) {
+    const { limit } = only(options, 'limit');
     if (limit !== undefined && limit !== limit >>> 0) throw invalid('`limit` must be a count');
     this.#log = new addon.RequestLog(limit);
   }

@@ -54,6 +54,7 @@ export class ChatUri {
     return new ChatUri({ opaqueSubagent: [root.toString(), toolCallId] });
   }
 
+  /** Its text. */
   toString(): string {
     return this.#text;
   }

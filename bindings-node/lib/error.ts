@@ -6,6 +6,9 @@ export interface Failure {
   path?: string;
 }
 
+/** Only the package makes its errors. */
+export let errorOf: (failure: Failure, options?: { cause?: unknown }) => AgentscrollError;
+
 /** Why a call failed. Damage inside a readable file is no error but a `Diagnostic`. */
 export class AgentscrollError extends Error {
   /** Stable, and the same in Rust and Python. */
@@ -13,7 +16,11 @@ export class AgentscrollError extends Error {
   /** The file or folder concerned. */
   readonly path: string | undefined;
 
-  constructor({ code, message, path }: Failure, options?: { cause?: unknown }) {
+  static {
+    errorOf = (failure, options) => new AgentscrollError(failure, options);
+  }
+
+  private constructor({ code, message, path }: Failure, options?: { cause?: unknown }) {
     super(message, options);
     // By this name the platform and VS Code know an error that needs no report.
     this.name = code === 'cancelled' ? 'AbortError' : 'AgentscrollError';
@@ -23,9 +30,9 @@ export class AgentscrollError extends Error {
 }
 
 export function invalid(message: string): AgentscrollError {
-  return new AgentscrollError({ code: 'invalid_argument', message });
+  return errorOf({ code: 'invalid_argument', message });
 }
 
 export function cancelled({ reason }: AbortSignal): AgentscrollError {
-  return new AgentscrollError({ code: 'cancelled', message: 'cancelled' }, { cause: reason });
+  return errorOf({ code: 'cancelled', message: 'cancelled' }, { cause: reason });
 }

@@ -19,19 +19,20 @@ import {
   all,
   type Call,
   type DiagnosticOptions,
-  type Items,
   Iteration,
   isOptions,
   one,
   only,
   type Path,
   type ProgressOptions,
+  type Reading,
   type Watch,
 } from './items.js';
 import type { Limits, Stream, WatchOptions } from './read.js';
 import type { Shape } from './shape.js';
 import { type ExtensionContext, userFolder, workspaceFolder } from './vscode.js';
 
+/** Where a `History` looks, and what it keeps to. */
 export interface HistoryOptions {
   /** Looks only under this folder, in the layouts of every system, and ignores the environment. */
   home?: Path | undefined;
@@ -53,14 +54,17 @@ export interface HistoryOptions {
   includeEmpty?: boolean | undefined;
   /** The threads that decode. The default is one for each core, up to 8. */
   threads?: number | undefined;
+  /** How large and how deep the content may be. */
   limits?: Limits | undefined;
 }
 
+/** The options of `History.fromVSCode`. */
 export interface VSCodeOptions extends HistoryOptions {
   /** Keeps to the chats that this editor stores for the open workspace. */
   workspace?: boolean | undefined;
 }
 
+/** The options of `History.usage`. */
 export interface UsageOptions extends ProgressOptions {
   /** The default is `day`, in the local time zone. */
   by?: GroupBy | undefined;
@@ -88,6 +92,7 @@ export class History {
     return 'History';
   }
 
+  /** Reads nothing yet. Without `home` or `paths`, it is this machine's history. */
   constructor(options: HistoryOptions = {}) {
     if (!isOptions(options)) throw invalid('expected options, such as `{ home }`');
     if (options.home && options.paths) throw invalid('give `home` or `paths`, not both');
@@ -126,12 +131,12 @@ export class History {
   }
 
   /** Each session with its messages, one at a time: oldest first, but store by store. */
-  sessions(options?: ProgressOptions & DiagnosticOptions): Items<Session> {
+  sessions(options?: ProgressOptions & DiagnosticOptions): Reading<Session> {
     return new Iteration(this.#call('sessions', options, times.Session));
   }
 
   /** The events of all sessions, in that order. A source that fails gives a diagnostic. */
-  stream(options?: ProgressOptions): Stream<DiagnosticOptions> {
+  stream(options?: ProgressOptions): Stream {
     const messages = (more?: DiagnosticOptions) =>
       new Iteration<Message>(this.#call('messages', { ...options, ...more }, times.Message));
     const events = new Iteration<Event>(this.#call('stream', options, times.Event));
@@ -140,8 +145,9 @@ export class History {
 
   /** The events of the session that `get` would give, in bounded memory. */
   streamSession(key: string, options?: ProgressOptions): Stream {
-    const messages = () =>
-      new Iteration<Message>(this.#call({ sessionMessages: key }, options, times.Message));
+    const call = { sessionMessages: key };
+    const messages = (more?: DiagnosticOptions) =>
+      new Iteration<Message>(this.#call(call, { ...options, ...more }, times.Message));
     const events = new Iteration<Event>(this.#call({ sessionStream: key }, options, times.Event));
     return Object.assign(events, { messages });
   }

@@ -1,6 +1,7 @@
 /** Finds and reads the conversation history of coding agents. */
 
 import { quick } from './addon.js';
+import type { Message } from './generated/model.js';
 
 export * as ccreq from './ccreq.js';
 export { ChatUri } from './chat-uri.js';
@@ -13,10 +14,10 @@ export { History } from './history.js';
 export type {
   AbortOptions,
   DiagnosticOptions,
-  Items,
   Path,
   Progress,
   ProgressOptions,
+  Reading,
   Watch,
 } from './items.js';
 export type { Input, Limits, ReadOptions, RefOptions, Stream, WatchOptions } from './read.js';
@@ -25,6 +26,7 @@ export type { Redactions, RedactorOptions } from './redact.js';
 export { Redactor } from './redact.js';
 export type { HighlightOptions, IndexOptions, PassageOptions, SearchOptions } from './search.js';
 export { highlight, Index } from './search.js';
+export type { ExtensionContext } from './vscode.js';
 
 /** A coding agent whose history can be read. */
 export interface Agent {
@@ -37,4 +39,9 @@ export interface Agent {
 /** Every agent that this version reads. */
 export function agents(): Agent[] {
   return quick('agents');
+}
+
+/** The `text` parts of a message, with a line break between them. */
+export function messageText(message: Message): string {
+  return message.parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
 }

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { addon, encode, type Job } from './addon.js';
-import { AgentscrollError, cancelled, invalid } from './error.js';
+import { cancelled, errorOf, invalid } from './error.js';
 import type { Chat, Diagnostic, Message, Session, Update } from './generated/model.js';
 import * as times from './generated/shapes.js';
 import { checkHeap } from './room.js';
@@ -12,35 +12,42 @@ export type Path = string | URL;
 
 /** How far a call is. A call that passes over the files twice counts them twice. */
 export interface Progress {
+  /** The files that have been read. */
   filesDone: number;
+  /** The files that there are to read. */
   filesTotal: number;
+  /** The bytes that have been read. */
   bytesDone: number;
+  /** The bytes that there are to read. */
   bytesTotal: number;
 }
 
+/** The options of a call that can be stopped. */
 export interface AbortOptions {
   /** Makes the call fail with the code `cancelled`. */
   signal?: AbortSignal | undefined;
 }
 
+/** The options of a call that may take long. */
 export interface ProgressOptions extends AbortOptions {
   /** Called at the start, at the end, and up to 20 times a second in between. */
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
+/** The options of an iteration that goes on after damage. */
 export interface DiagnosticOptions {
   /** Told of what the iteration passes over. By default, problems become process warnings. */
   onDiagnostic?: ((diagnostic: Diagnostic) => void) | undefined;
 }
 
 /** An iteration whose work runs on another thread, a bounded step ahead of its consumer. */
-export interface Items<T> extends AsyncIterableIterator<T>, AsyncDisposable {
+export interface Reading<T> extends AsyncIterableIterator<T>, AsyncDisposable {
   /** Ends it, even while it waits, and resolves once its files and threads are freed. */
   close(): Promise<void>;
 }
 
 /** Updates as they come. */
-export interface Watch extends Items<Update> {
+export interface Watch extends Reading<Update> {
   /** Looks at every file now. One more `ready` follows what was found. */
   refresh(): void;
 }
@@ -80,7 +87,7 @@ export async function all<T>(call: Call): Promise<T[]> {
   return results;
 }
 
-export class Iteration<T> implements Items<T> {
+export class Iteration<T> implements Reading<T> {
   readonly #call: Call;
   readonly #items = this.#run();
   #job: Job | undefined;
@@ -148,7 +155,7 @@ export class Iteration<T> implements Items<T> {
           else if (tag === 'piece') ahead.addSession(value, shape);
           else if (tag === 'progress') onProgress?.(progress(value));
           else if (tag === 'diagnostic') onDiagnostic(value);
-          else throw new AgentscrollError(value);
+          else throw errorOf(value);
           if (!this.#check()) return;
         }
       }

@@ -15,11 +15,11 @@ import {
   all,
   type Call,
   type DiagnosticOptions,
-  type Items,
   Iteration,
   one,
   only,
   type Path,
+  type Reading,
   type Watch,
 } from './items.js';
 import { inTurn } from './room.js';
@@ -42,6 +42,7 @@ export interface Limits {
   archiveMembers?: number | undefined;
 }
 
+/** How one file is read. */
 export interface ReadOptions extends AbortOptions {
   /** Reads the content as this agent's, in place of detecting whose it is. */
   agent?: string | undefined;
@@ -51,9 +52,11 @@ export interface ReadOptions extends AbortOptions {
   companions?: boolean | undefined;
   /** The threads that decode. The default is one for each core, up to 8. */
   threads?: number | undefined;
+  /** How large and how deep the content may be. */
   limits?: Limits | undefined;
 }
 
+/** The options of `follow` and `History.watch`. */
 export interface WatchOptions extends AbortOptions {
   /** Leaves out what is there already: the first update is `ready`. */
   fromNow?: boolean | undefined;
@@ -67,15 +70,16 @@ export interface WatchOptions extends AbortOptions {
   pollIntervalMs?: number | undefined;
 }
 
+/** The options of `raw` and `attachmentBytes`. */
 export interface RefOptions extends AbortOptions {
   /** The content that the session was read from, if that was no file. */
-  bytes?: Uint8Array | undefined;
+  content?: Uint8Array | undefined;
 }
 
 /** The events of a source, in bounded memory. */
-export interface Stream<Options = unknown> extends Items<Event> {
+export interface Stream extends Reading<Event> {
   /** Only the messages of all chats, from the start, with their flags final. */
-  messages(options?: Options): Items<Message>;
+  messages(options?: DiagnosticOptions): Reading<Message>;
 }
 
 export function split(input: Input): { path: Path | null; bytes?: Uint8Array } {
@@ -107,7 +111,10 @@ export async function readAll(input: Input, options: ReadOptions = {}): Promise<
 
 /** The events of a file, in memory that follows its largest part and not its size. */
 export function stream(input: Input, options: ReadOptions = {}): Stream {
-  const messages = () => new Iteration<Message>(file('messages', input, options, times.Message));
+  const messages = (more?: DiagnosticOptions) => {
+    const call = file('messages', input, options, times.Message);
+    return new Iteration<Message>({ ...call, ...only(more, 'onDiagnostic') });
+  };
   const events = new Iteration<Event>(file('stream', input, options, times.Event));
   return Object.assign(events, { messages });
 }
@@ -124,7 +131,7 @@ export function follow(path: Path, options: ReadOptions & WatchOptions = {}): Wa
 export function records<T = unknown>(
   input: Input,
   { onDiagnostic, ...options }: ReadOptions & DiagnosticOptions = {},
-): Items<T> {
+): Reading<T> {
   return new Iteration({ ...file('records', input, options), onDiagnostic });
 }
 
@@ -144,7 +151,7 @@ export function attachmentBytes(ref: Ref, options: RefOptions = {}): Promise<Uin
 }
 
 async function fetchBytes(call: unknown, options: RefOptions): Promise<Uint8Array> {
-  const { bytes, signal } = only(options, 'bytes', 'signal');
+  const { content: bytes, signal } = only(options, 'content', 'signal');
   const chunks = [];
   for await (const text of new Iteration<string>({ call, bytes, signal })) {
     chunks.push(Buffer.from(text, 'base64'));

@@ -10,6 +10,7 @@ import { revive, snakeCased } from './shape.js';
 /** How many secrets were replaced, by kind. */
 export type Redactions = Record<string, number>;
 
+/** What a `Redactor` removes beyond its built-in rules. */
 export interface RedactorOptions {
   /**
    * Further regular expressions, by the kind that their marker names. One with a group `secret`
@@ -33,6 +34,7 @@ const TURN_MS = 5;
 export class Redactor {
   readonly #native = new addon.Redactor();
 
+  /** Fails with `invalid_argument` for a wrong pattern. */
   constructor(options?: RedactorOptions) {
     for (const [kind, pattern] of Object.entries(only(options, 'patterns').patterns ?? {})) {
       quick({ pattern: [kind, isRegExp(pattern) ? source(pattern) : pattern] }, this.#native);

@@ -1,7 +1,7 @@
 /** Keeps calls within what a process has: V8 ends one whose heap is full, and files run out. */
 
 import { getHeapStatistics } from 'node:v8';
-import { AgentscrollError } from './error.js';
+import { errorOf } from './error.js';
 
 /** The part of the heap's limit that is for young objects. */
 const YOUNG = 48 << 20;
@@ -15,7 +15,7 @@ export function checkHeap(held: number, more: number): void {
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
   if (used + 2 * more < 0.8 * (limit - YOUNG)) return;
   const message = `the result is over the limit of Node's heap, ${Math.round(limit / 2 ** 20)} MiB; use \`stream\``;
-  throw new AgentscrollError({ code: 'limit_exceeded', message });
+  throw errorOf({ code: 'limit_exceeded', message });
 }
 
 const waiting = new Set<() => void>();

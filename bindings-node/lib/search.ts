@@ -21,6 +21,7 @@ import {
 } from './items.js';
 import type { Shape } from './shape.js';
 
+/** What an `Index` holds, and where it is. */
 export interface IndexOptions {
   /** What is indexed; by default, this machine's history. Its filters narrow searches. */
   history?: History | undefined;
@@ -28,11 +29,13 @@ export interface IndexOptions {
   path?: Path | undefined;
 }
 
+/** How the words of a search are taken. */
 export interface HighlightOptions {
   /** Takes the last word for a prefix, unless a space follows it. */
   asYouType?: boolean | undefined;
 }
 
+/** What a search keeps to, and how much it gives. */
 export interface SearchOptions
   extends Pick<HistoryOptions, 'agents' | 'project' | 'since'>,
     HighlightOptions,
@@ -53,6 +56,7 @@ export interface SearchOptions
   refresh?: boolean | undefined;
 }
 
+/** Which passages of a session to give. */
 export interface PassageOptions extends AbortOptions {
   /** The first `position` to give, such as a hit's. */
   offset?: number | undefined;
@@ -72,6 +76,7 @@ export class Index {
   readonly path: string;
   readonly #history: HistoryOptions;
 
+  /** Opens and creates nothing yet. */
   constructor(options?: IndexOptions) {
     const { history = new History(), path } = only(options, 'history', 'path');
     if (!(history instanceof History)) throw invalid('`history` must be a History');

@@ -3,7 +3,9 @@ import { invalid } from './error.js';
 
 /** As much of `vscode.ExtensionContext` as is needed. */
 export interface ExtensionContext {
+  /** The extension's storage for the open workspace. */
   readonly storageUri?: { readonly fsPath: string } | undefined;
+  /** Its storage for all workspaces. */
   readonly globalStorageUri?: { readonly fsPath: string } | undefined;
 }
 

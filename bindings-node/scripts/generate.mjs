@@ -29,6 +29,7 @@ const camel = (key) => key.replace(/_(.)/g, (_, first) => first.toUpperCase());
 const quoted = (value) => (typeof value === 'string' ? `'${value}'` : String(value));
 const property = (key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? key : quoted(key));
 const referent = (schema) => schema.$ref?.split('/').at(-1);
+const tagOf = ([first]) => (first.properties.kind?.const ? 'kind' : 'type');
 /** Without the catch-all for later kinds, which would keep a union from narrowing. */
 const variants = (schema) =>
   (schema.oneOf ?? schema.anyOf)?.filter(
@@ -43,6 +44,13 @@ function comment(text, indent) {
   if (!lines) return '';
   if (lines.length === 1) return `${indent}/** ${lines[0]} */\n`;
   return `${indent}/**\n${lines.map((line) => `${indent} * ${line}`.trimEnd()).join('\n')}\n${indent} */\n`;
+}
+
+function about({ description, examples, format }) {
+  if (examples) return `${description ?? 'One of these names.'} Later versions may add more.`;
+  return (
+    description ?? (format === 'date-time' ? 'A point in time, to the millisecond.' : undefined)
+  );
 }
 
 /** The library's types get camelCase and have no nulls. A vendor's stay as they are. */
@@ -86,11 +94,28 @@ function declare(types, { isVendor }) {
     return [...kinds, ...others].map((it) => `\n${indent}  | ${it}`).join('');
   }
 
+  /** A member that narrows like the others, and keeps any `switch` from being exhaustive. */
+  function later({ oneOf }, indent) {
+    if (isVendor || !oneOf) return [];
+    const description = 'Stands for the kinds of later versions. No value has this very tag.';
+    const tag = tagOf(oneOf);
+    // It has the fields that every known kind has.
+    const kinds = variants({ oneOf }).map((it) => types.get(referent(it)) ?? it);
+    const fields = Object.entries(kinds[0].properties);
+    const shared = fields.filter(([key]) => kinds.every((it) => key in it.properties));
+    const properties = Object.fromEntries(shared.map(([key, { type }]) => [key, { type }]));
+    properties[tag] = { const: '(a later kind)', description };
+    const required = Object.keys(properties).filter((key) =>
+      kinds.every((it) => key === tag || it.required.includes(key)),
+    );
+    return [object({ properties, required }, indent)];
+  }
+
   function type(schema, indent) {
     if ('const' in Object(schema)) return quoted(schema.const);
     if (schema.if) return tagged(schema, indent);
     const choices = isVendor ? schema.anyOf : variants(schema);
-    if (choices) return union(choices.map((it) => type(it, indent)));
+    if (choices) return union([...choices.map((it) => type(it, indent)), ...later(schema, indent)]);
     const kinds = [schema.type ?? []].flat().filter((kind) => isVendor || kind !== 'null');
     const own = union(kinds.map((kind) => simple(kind, schema, indent)));
     const bases = (schema.allOf ?? []).map((it) => type(it, indent));
@@ -103,7 +128,7 @@ function declare(types, { isVendor }) {
     const isInterface = schema.properties && !schema.allOf && !schema.$ref && !schema.oneOf;
     const body = type(schema, '');
     const text = isInterface ? `interface ${name} ${body}` : `type ${name} = ${body};`;
-    return `${comment(schema.description, '')}export ${text.replaceAll(' \n', '\n')}\n`;
+    return `${comment(about(schema), '')}export ${text.replaceAll(' \n', '\n')}\n`;
   });
 }
 
@@ -118,7 +143,7 @@ function shape(types, schema, wanted) {
   if (schema.items) return shape(types, schema.items, wanted);
   if (schema.anyOf) return shape(types, variants(schema)[0], wanted);
   if (schema.oneOf) {
-    const tag = schema.oneOf[0].properties.kind?.const ? 'kind' : 'type';
+    const tag = tagOf(schema.oneOf);
     const cases = some(
       variants(schema).map((it) => [it.properties[tag].const, shape(types, it, wanted)]),
     );

@@ -5,6 +5,7 @@ use crate::quick::{answer, frame, on_own_stack};
 use agentscroll::{Event, Redactions, Session};
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -12,7 +13,7 @@ enum Call {
     Pattern(String, String),
     Text(String),
     Header(Box<Session>),
-    Events(Vec<Event>),
+    Events(Vec<Box<RawValue>>),
 }
 
 /// See [`agentscroll::Redactor`].
@@ -50,7 +51,9 @@ impl Redactor {
                 let found = self.0.session(&mut session);
                 counted(session, &found)
             }
-            Call::Events(mut events) => {
+            Call::Events(texts) => {
+                let events = texts.iter().map(|it| it.get().parse());
+                let mut events = events.collect::<agentscroll::Result<Vec<Event>>>()?;
                 let mut found = Redactions::default();
                 events.iter_mut().for_each(|event| found += self.0.event(event));
                 counted(events, &found)

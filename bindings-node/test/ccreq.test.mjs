@@ -72,6 +72,8 @@ test('a log drops its oldest entry and tells its listeners', () => {
 test('edits are replayed', async () => {
   const edits = [{ path: 'my_notes', replacements: [{ start: 3, end: 7, text: 'fired' }] }];
   const calls = [{ kind: 'tool_call', id: 'c', name: 'edit', response: [], edits }];
-  assert.deepEqual(await ccreq.replay(calls, { my_notes: '🏺 damp' }), { my_notes: '🏺 fired' });
+  assert.deepEqual(await ccreq.replay(calls, { texts: { my_notes: '🏺 damp' } }), {
+    my_notes: '🏺 fired',
+  });
   await assert.rejects(ccreq.replay(calls), { code: 'bad_edit' });
 });

@@ -29,6 +29,24 @@ function describe(part: Part): string {
   }
 }
 
+export function isHandled(part: Part): void {
+  switch (part.type) {
+    case 'text':
+    case 'reasoning':
+    case 'context':
+    case 'tool_call':
+    case 'tool_result':
+    case 'file_edit':
+    case 'attachment':
+    case 'compaction':
+    case 'other':
+      return;
+    default:
+      // @ts-expect-error Later versions add kinds, so no switch has them all.
+      part satisfies never;
+  }
+}
+
 const session = await read('chat.json', { detail: 'text', signal: AbortSignal.timeout(1) });
 session.createdAt satisfies Date | undefined;
 session.chats[0]?.messages[0]?.usage[0]?.cacheWrite1h satisfies number | undefined;

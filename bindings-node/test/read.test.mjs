@@ -74,7 +74,7 @@ test('references', async (t) => {
   const turn = { ...request('Look '.repeat(120_000)), variableData: { variables: [image] } };
   const bytes = Buffer.from(flat('a', [turn]));
   const path = join(scratch(t, { 'a.json': bytes }), 'a.json');
-  for (const [input, options] of [[bytes, { bytes }], [path]]) {
+  for (const [input, options] of [[bytes, { content: bytes }], [path]]) {
     const [{ parts, refs }] = (await read(input)).chats[0].messages;
     assert.ok(`${await scroll.raw(refs[0], options)}` === JSON.stringify(turn.message));
     assert.deepEqual([...(await scroll.attachmentBytes(parts[1].ref, options))], [137, 80]);

@@ -22,6 +22,15 @@ test('a wrong pattern is refused at once', () => {
   }
 });
 
+test('a secret is found however deep it lies', async () => {
+  const input = JSON.parse(`${'{"a":'.repeat(400)}"${url}"${'}'.repeat(400)}`);
+  const session = await read(Buffer.from(log(['Cone 6?'])));
+  const [{ parts }] = session.chats[0].messages;
+  parts.push({ type: 'tool_call', id: 'c', name: 'Kiln', category: 'other', input });
+  const redacted = (await new Redactor().session(session)).session.chats[0].messages[0].parts;
+  assert.equal(JSON.stringify(redacted[1].input), JSON.stringify(input).replace(url, clean));
+});
+
 test('a session and an event are copied', async () => {
   const bytes = Buffer.from(log(['Cone 6?', ...Array(40).fill(url)]));
   const [session, events] = [await read(bytes), await collect(stream(bytes))];

@@ -52,11 +52,9 @@ describe('in child processes', { skip: process.platform !== 'linux' }, () => {
     const files = Object.entries({ ...readable, ...others });
     const folder = scratch(t, Object.fromEntries(files.map(([name, it]) => [`${name}.jsonl`, it])));
     execFileSync('mkfifo', [join(folder, 'fifo.jsonl')]);
-    const expected = files.map(([name]) => {
-      // A redactor refuses JSON that is too deep for it.
-      const refusal = name === 'nested' ? ' invalid_argument' : '';
-      return `${name}.jsonl ${name in readable ? 'ok' : 'unknown_format'}${refusal} ok unknown_format`;
-    });
+    const expected = files.map(
+      ([name]) => `${name}.jsonl ${name in readable ? 'ok' : 'unknown_format'} ok unknown_format`,
+    );
     expected.push('fifo.jsonl io io ok');
     assert.deepEqual(child(t, ['inWorker', folder, 'readEverything']).split('\n'), expected.sort());
   });

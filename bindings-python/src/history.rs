@@ -30,8 +30,7 @@ pub struct Options {
 impl Options {
     pub fn history(self) -> Result<History> {
         let mut history = match (self.home, self.paths) {
-            (Some(_), Some(_)) => return Err(Error::invalid("give `home` or `paths`, not both")),
-            (Some(home), None) => History::at(home),
+            (Some(home), _) => History::at(home),
             (None, Some(paths)) => History::of(paths),
             (None, None) => History::new(),
         };
@@ -75,7 +74,7 @@ pub fn history(
             "get" => out.session(history.get(&argument)?),
             "list" => {
                 let listing = history.list()?;
-                out.value(&listing.sessions)?;
+                out.value(&listing)?;
                 out.diagnostics(&listing.diagnostics)
             }
             "table" => {

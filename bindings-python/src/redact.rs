@@ -5,6 +5,7 @@ use crate::job::{Job, on_own_stack};
 use agentscroll::{Event, Session};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
 /// The built-in rules, and patterns by their kind.
@@ -32,7 +33,9 @@ impl Redactor {
         Job::start(move |out| {
             let mut session: Session = serde_json::from_slice(&header)?;
             for (chat, json) in session.chats.iter_mut().zip(messages) {
-                chat.messages = serde_json::from_slice(&json)?;
+                let texts: Vec<&RawValue> = serde_json::from_slice(&json)?;
+                let messages = texts.iter().map(|it| it.get().parse());
+                chat.messages = messages.collect::<agentscroll::Result<_>>()?;
             }
             let found = redactor.session(&mut session);
             out.session(session)?;
@@ -43,7 +46,7 @@ impl Redactor {
     fn event(&self, json: String) -> Result<Job> {
         let redactor = self.0.clone();
         Job::start(move |out| {
-            let mut event: Event = serde_json::from_str(&json)?;
+            let mut event: Event = json.parse()?;
             let found = redactor.event(&mut event);
             out.value(&event)?;
             out.value(&found)

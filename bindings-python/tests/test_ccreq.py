@@ -9,9 +9,10 @@ from agentscroll import ChatUri, ccreq
 
 def test_uris():
     uri = ccreq.Uri.parse("ccreq:4e5f.request.json")
-    assert uri == ccreq.Uri("4e5f", "rawrequest") == pickle.loads(pickle.dumps(uri))
+    assert uri == ccreq.Uri("4e5f", format="rawrequest") == pickle.loads(pickle.dumps(uri))
     assert str(ccreq.Uri.latest()) == "ccreq:latest.copilotmd"
-    assert ccreq.Uri.find_all("🏺 (ccreq:ab.json)") == [(ccreq.Uri("ab", "json"), 3, 16)]
+    [link] = ccreq.Uri.find_all("🏺 (ccreq:ab.json)")
+    assert (link.uri, link.range) == (ccreq.Uri("ab", format="json"), (3, 16))
     for call in (lambda: ccreq.Uri("a b"), lambda: ccreq.Uri.parse("clay")):
         with pytest.raises(ValueError) as caught:
             call()
@@ -30,7 +31,7 @@ def test_chat_uris():
 def test_entries_render_and_parse_again():
     entries = [it.entry for it in ccreq.entries(LOOSE / "ccreq" / "glaze.chatreplay.json")]
     request = next(it for it in entries if isinstance(it, ccreq.Request))
-    assert ccreq.Entry.parse(request.render("json"), "json").entry == request
+    assert ccreq.Entry.parse(request.render(format="json"), format="json").entry == request
     again = ccreq.Entry.parse(request.render()).entry
     assert [it.text for it in again.messages] == [it.text for it in request.messages]
 
@@ -52,8 +53,8 @@ def test_the_log_keeps_the_last_entries():
 def test_replay():
     call = """{"id": "c1", "kind": "toolCall", "edits": [{"path": "a.txt", "edits": {
         "replacements": [{"replaceRange": {"start": 3, "endExclusive": 7}, "newText": "dry"}]}}]}"""
-    entry = ccreq.Entry.parse(call, "json").entry
-    assert ccreq.replay([entry], {"a.txt": "🏺 damp"}) == {"a.txt": "🏺 dry"}
+    entry = ccreq.Entry.parse(call, format="json").entry
+    assert ccreq.replay([entry], texts={"a.txt": "🏺 damp"}) == {"a.txt": "🏺 dry"}
 
 
 def test_output_lines():

@@ -10,35 +10,61 @@ import sys
 import nbclient
 import nbformat
 import pandas as pd
-from conftest import CHAT, HOME, ROOT
+import pytest
+from conftest import CHAT, HOME, ROOT, cli
 from dask.distributed import Client
 
 import agentscroll
 
 EXAMPLES = ROOT / "bindings-python" / "examples"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TEXTS = {it.relative_to(ROOT).as_posix(): it.read_text(encoding="utf-8") for it in PAGES}
+# The blocks of a page are one program.
+CODE = {page: re.findall(r"(?ms)^```py(?:thon)?\n(.*?)^```", text) for page, text in TEXTS.items()}
 
 
-def test_the_manual_runs(tmp_path):
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"(?s)```python\n(.*?)```", page)
-    assert len(blocks) >= 4
+@pytest.mark.parametrize("page", [page for page, blocks in CODE.items() if blocks])
+def test_the_manual_runs(tmp_path, page):
     home = shutil.copytree(HOME, tmp_path / "home")
     shutil.copy(CHAT, home)
-    shutil.copy(CHAT.parent / "ccreq" / "glaze.chatreplay.json", home)
+    shutil.copytree(CHAT.parent / "ccreq", home, dirs_exist_ok=True)
     # No variable may lead `History()` to a real store.
-    env = {"HOME": str(home), "USERPROFILE": str(home)}
+    env = {"HOME": str(home), "USERPROFILE": str(home), "PYTHONUTF8": "1"}
     env |= {key: os.environ[key] for key in ("SYSTEMROOT", "PYTHONPATH") if key in os.environ}
-    subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=home, env=env, check=True)
+    subprocess.run([sys.executable, "-c", "\n".join(CODE[page])], cwd=home, env=env, check=True)
 
 
-def test_the_notebook_runs(monkeypatch):
+def test_the_manual_has_an_example_of_each_entry_point():
+    listing = (ROOT / "api" / "python.txt").read_text(encoding="utf-8")
+    names = re.findall(r"(?m)^def (\w+)", listing)
+    names += re.findall(r"(?m)^class (\w+).*\n(?:  .*\n)*?  (?:__init__|static )", listing)
+    assert {"read", "History", "ChatUri"} < set(names)
+    code = "".join(CODE["docs/python.md"])
+    assert [it for it in names if not re.search(rf"(agentscroll|ccreq)\.{it}[(.]", code)] == []
+
+
+def shown_by(name, monkeypatch, *more):
     monkeypatch.setenv("HISTORY_HOME", str(HOME))
-    notebook = nbformat.read(EXAMPLES / "history.ipynb", as_version=4)
+    notebook = nbformat.read(EXAMPLES / name, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
+    notebook.cells += map(nbformat.v4.new_code_cell, more)
     nbclient.execute(notebook)
-    shown = [it.get("data", {}) for cell in notebook.cells for it in cell.get("outputs", [])]
+    return [it for cell in notebook.cells for it in cell.get("outputs", [])]
+
+
+def test_the_notebook_of_history_runs(monkeypatch):
+    shown = [it.get("data", {}) for it in shown_by("history.ipynb", monkeypatch)]
     assert sum("image/png" in it for it in shown) == 3
     assert "<details>" in shown[-1]["text/html"]
+
+
+def test_the_notebook_of_cost_agrees_with_the_command(monkeypatch):
+    *shown, costs = shown_by("cost.ipynb", monkeypatch, "print(projects.cost.dropna().to_json())")
+    assert sum("image/png" in it.get("data", {}) for it in shown) == 1
+    [report] = cli("usage", "--by", "project", "--json", "--home", HOME)
+    priced = (it for it in report["groups"] if "estimated_cost" in it)
+    expected = {it.get("key", "(no project)"): it["estimated_cost"] for it in priced}
+    assert json.loads(costs.text) == pytest.approx(expected)
 
 
 def write_session(home, id, outputs):

@@ -20,11 +20,11 @@ def store(tmp_path):
 
 @pytest.fixture
 def index(store, tmp_path):
-    return Index(History(paths=store.parent), path=tmp_path / "index.db")
+    return Index(history=History(paths=store.parent), path=tmp_path / "index.db")
 
 
 def test_results_equal_the_commands_json(history, tmp_path):
-    index, day = Index(history, path=tmp_path), "2026-03-03T00:00:00Z"
+    index, day = Index(history=history, path=tmp_path), "2026-03-03T00:00:00Z"
     common = ["--json", "--home", HOME, "--index", index.path]
     for options, flags in [
         ({}, []),
@@ -42,7 +42,9 @@ def test_a_hit_leads_to_its_passage(index):
     assert repr(match) == f"SessionMatch(key='{KEY}', title='Cone 6?')"
     assert [it.text for it in hit.fragments if it.matched] == ["tenmoku"]
     assert hit.timestamp == datetime(2026, 3, 1, 9, tzinfo=timezone.utc)
-    assert [it.text for it in index.passages(KEY, hit.position)] == ["🏺 <b>tenmoku</b> runs"]
+    assert [it.text for it in index.passages(KEY, offset=hit.position)] == [
+        "🏺 <b>tenmoku</b> runs"
+    ]
     assert [it.text for it in index.passages(KEY, limit=1)] == ["Cone 6?"]
     assert "🏺 &lt;b&gt;<mark>tenmoku</mark>&lt;/b&gt;" in index.search("tenmoku")._repr_html_()
 
@@ -82,9 +84,9 @@ def test_the_life_of_a_session(index, store):
 
 
 def test_the_default_place_is_under_the_home(tmp_path):
-    assert Index(History(HOME)).path.is_relative_to(tmp_path)
-    with pytest.raises(TypeError, match="path="):
-        Index("index.db")
+    assert Index(history=History(HOME)).path.is_relative_to(tmp_path)
+    with pytest.raises(TypeError, match="must be a History"):
+        Index(history="index.db")
 
 
 def test_highlights_count_characters():

@@ -89,7 +89,10 @@ def test_validate():
 
 def test_raw(tmp_path):
     content, path = log("a"), tmp_path / "s1.jsonl"
-    assert agentscroll.raw(agentscroll.read(content).messages[0].refs[0], content) == content[:-1]
+    assert (
+        agentscroll.raw(agentscroll.read(content).messages[0].refs[0], content=content)
+        == content[:-1]
+    )
     path.write_bytes(content)
     [ref] = agentscroll.read(path).messages[0].refs
     assert agentscroll.raw(ref) == content[:-1]
@@ -102,7 +105,7 @@ def test_attachment_bytes():
     image = {"type": "image", "source": {"type": "base64", "data": "iVA="}}
     content = log([image])
     [part] = agentscroll.read(content).messages[0].parts
-    assert agentscroll.attachment_bytes(part.ref, content) == b"\x89P"
+    assert agentscroll.attachment_bytes(part.ref, content=content) == b"\x89P"
 
 
 def test_list_equals_the_commands(history):

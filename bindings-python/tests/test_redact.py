@@ -21,14 +21,14 @@ URL, CLEAN = "postgres://app:tiger@db", "postgres://app:[REDACTED:url_password]@
     ],
 )
 def test_text(patterns, text, expected, counts):
-    redactor = pickle.loads(pickle.dumps(Redactor(patterns)))
+    redactor = pickle.loads(pickle.dumps(Redactor(patterns=patterns)))
     assert redactor.text(text) == (expected, counts)
 
 
 @pytest.mark.parametrize("patterns", [{"a": "(?<=a)"}, {"a b": "c"}])
 def test_a_wrong_pattern_is_refused_at_once(patterns):
     with pytest.raises(agentscroll.InvalidArgumentError):
-        Redactor(patterns)
+        Redactor(patterns=patterns)
 
 
 def test_a_session_and_an_event_are_copied():
@@ -41,8 +41,19 @@ def test_a_session_and_an_event_are_copied():
     assert session.messages[1].text == event.message.text == URL
 
 
+def test_a_secret_is_found_however_deep_it_lies():
+    def session(url):
+        input = json.loads('{"a":' * 300 + json.dumps([url, 10**30]) + "}" * 300)
+        call = {"type": "tool_call", "id": "c", "name": "Kiln", "category": "other", "input": input}
+        data = agentscroll.read(log("Cone 6?")).to_dict()
+        data["chats"][0]["messages"][0]["parts"].append(call)
+        return agentscroll.Session.from_dict(data)
+
+    assert Redactor().session(session(URL)) == (session(CLEAN), {"url_password": 1})
+
+
 def test_every_fixture_equals_the_commands_json(history):
-    redactor = Redactor({"place": "kiln"})
+    redactor = Redactor(patterns={"place": "kiln"})
     ours = [redactor.session(it)[0].to_dict() for it in history.sessions()]
     theirs = cli("export", "--home", HOME, "--redact", "--redact-pattern", "place=kiln")
     assert ours == theirs
@@ -61,7 +72,7 @@ def test_tables(tmp_path):
     for redact, text, counts in [
         (False, URL, {}),
         (True, CLEAN, {"url_password": 1}),
-        (Redactor({"all": "postgres.*"}), "[REDACTED:all]", {"all": 1}),
+        (Redactor(patterns={"all": "postgres.*"}), "[REDACTED:all]", {"all": 1}),
     ]:
         table = history.tables(redact=redact).messages
         assert (table.to_arrow()["text"][1].as_py(), table.redactions) == (text, counts)

@@ -61,9 +61,7 @@ def test_odd_content_on_a_small_stack(folder, name):
     (folder / "s1.jsonl").write_bytes(content)
     read, *others = child("read_everything", folder).split()
     assert read == expected
-    # A redactor refuses JSON that is too deep or too large for it.
-    refusal = ["invalid_argument"] if name in ("huge numbers", "nested to the limit") else []
-    assert others == [*refusal, "ok", "unknown_format"]
+    assert others == ["ok", "unknown_format"]
 
 
 def test_nesting_past_what_python_takes(folder):

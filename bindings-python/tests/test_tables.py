@@ -28,7 +28,9 @@ def test_every_library_sums_to_the_scan(history):
 def test_prices_override_the_built_in_ones(history):
     row = next(it for it in history.tables().usage.to_arrow().to_pylist() if it["model"])
     prices = {row["model"]: {"input_cost_per_token": 0, "output_cost_per_token": 1}}
-    [group] = (it for it in history.usage("model", prices=prices).groups if it.key == row["model"])
+    [group] = (
+        it for it in history.usage(by="model", prices=prices).groups if it.key == row["model"]
+    )
     assert group.estimated_cost == group.usage.output > 0
     usage = history.tables(prices=prices).usage.to_pandas()
     assert usage[usage.model == row["model"]].estimated_cost.sum() == group.usage.output

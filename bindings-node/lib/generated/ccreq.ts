@@ -40,7 +40,11 @@ export type Entry = (Request & {
   kind: 'element';
 }) | (Lost & {
   kind: 'lost';
-});
+}) | {
+  id: string;
+  /** Stands for the kinds of later versions. No value has this very tag. */
+  kind: '(a later kind)';
+};
 
 /** The changes to one file between two tool calls, the person's own included. */
 export interface FileEdits {
@@ -156,6 +160,7 @@ export interface Note {
   time?: Timestamp;
 }
 
+/** One of these names. Later versions may add more. */
 export type Outcome = 'success' | 'truncated' | 'failure' | 'cancelled' | (string & {});
 
 /** A line of the output channel `GitHub Copilot Chat` that names an entry. */
@@ -207,6 +212,9 @@ export type Part = {
 } | {
   type: 'other';
   value: Json;
+} | {
+  /** Stands for the kinds of later versions. No value has this very tag. */
+  type: '(a later kind)';
 };
 
 /** A group of entries in a `.chatreplay.json`. */

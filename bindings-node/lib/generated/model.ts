@@ -52,6 +52,7 @@ export interface Chat {
   title?: string;
 }
 
+/** One of these names. Later versions may add more. */
 export type ChatKind = 'main' | 'subagent' | 'fork' | 'side' | 'peer' | (string & {});
 
 /** Where a chat was started from. */
@@ -82,6 +83,7 @@ export interface Counts {
   prompts: number;
 }
 
+/** One of these names. Later versions may add more. */
 export type Detail = 'summary' | 'text' | 'full' | (string & {});
 
 /** The state of a history. */
@@ -116,10 +118,13 @@ export interface Diagnostic {
   severity: Severity;
 }
 
+/** One of these names. Later versions may add more. */
 export type DiagnosticCode = 'repaired_text' | 'nul_bytes' | 'unknown_record' | 'torn_tail' | 'bad_record' | 'bad_field' | 'ambiguous' | 'limit_exceeded' | 'missing_source' | 'diverged_copy' | 'unreadable_source' | (string & {});
 
+/** One of these names. Later versions may add more. */
 export type EditOp = 'create' | 'update' | 'delete' | 'rename' | (string & {});
 
+/** One of these names. Later versions may add more. */
 export type ErrorCode = 'not_found' | 'permission_denied' | 'locked' | 'io' | 'unknown_format' | 'no_session' | 'many_sessions' | 'source_changed' | 'limit_exceeded' | 'database' | 'incompatible_index' | 'feature_disabled' | 'invalid_argument' | 'invalid_uri' | 'request_not_found' | 'not_available' | 'render_failed' | 'bad_edit' | 'cancelled' | (string & {});
 
 /**
@@ -169,6 +174,10 @@ export type Event = {
   /** The session's key. */
   session: string;
   type: 'session_end';
+} | {
+  session?: string;
+  /** Stands for the kinds of later versions. No value has this very tag. */
+  type: '(a later kind)';
 };
 
 /** A change to one file. */
@@ -217,6 +226,7 @@ export interface Git {
   remote?: string;
 }
 
+/** One of these names. Later versions may add more. */
 export type GroupBy = 'day' | 'model' | 'project' | 'agent' | (string & {});
 
 /** A passage that matches. */
@@ -374,6 +384,7 @@ export interface Message {
   usage: Usage[];
 }
 
+/** One of these names. Later versions may add more. */
 export type MessageStatus = 'complete' | 'cancelled' | 'error' | 'in_progress' | (string & {});
 
 /** One piece of a message's content. */
@@ -409,6 +420,9 @@ export type Part = {
   /** The vendor's JSON. */
   raw: Json;
   type: 'other';
+} | {
+  /** Stands for the kinds of later versions. No value has this very tag. */
+  type: '(a later kind)';
 };
 
 /** A piece of a message, as an index holds it: redacted, and 16 KiB at most. */
@@ -431,6 +445,7 @@ export interface Passage {
   timestamp?: Timestamp;
 }
 
+/** One of these names. Later versions may add more. */
 export type PassageKind = 'text' | 'command' | 'path' | 'failure' | 'title' | (string & {});
 
 /** A place in a text file. */
@@ -444,6 +459,7 @@ export interface Position {
 /** Opaque. Points at bytes in a source. */
 export type Ref = string;
 
+/** One of these names. Later versions may add more. */
 export type Role = 'user' | 'assistant' | 'tool' | 'system' | (string & {});
 
 /** The totals of a history. */
@@ -544,6 +560,7 @@ export interface SessionMatch {
   session: IndexedSession;
 }
 
+/** One of these names. Later versions may add more. */
 export type Severity = 'info' | 'warning' | 'error' | (string & {});
 
 /** A history file that was found. */
@@ -582,8 +599,10 @@ export interface TextRange {
   start: Position;
 }
 
+/** One of these names. Later versions may add more. */
 export type TextUnit = 'utf16' | (string & {});
 
+/** A point in time, to the millisecond. */
 export type Timestamp = Date;
 
 /** Token counts and recorded costs. An absent count is unknown, not zero. */
@@ -620,6 +639,7 @@ export interface ToolCall {
   nativeId?: string;
 }
 
+/** One of these names. Later versions may add more. */
 export type ToolCategory = 'shell' | 'read' | 'edit' | 'search' | 'web' | 'agent' | 'mcp' | 'other' | (string & {});
 
 /** The answer to a `ToolCall`. */
@@ -636,6 +656,7 @@ export interface ToolResult {
   text: string;
 }
 
+/** One of these names. Later versions may add more. */
 export type ToolStatus = 'ok' | 'error' | 'denied' | 'cancelled' | (string & {});
 
 /**
@@ -688,6 +709,9 @@ export type Update = {
   type: 'diagnostic';
 } | {
   type: 'ready';
+} | {
+  /** Stands for the kinds of later versions. No value has this very tag. */
+  type: '(a later kind)';
 };
 
 /** What a message paid for. */
@@ -752,4 +776,5 @@ export interface UsageReport {
   usage: Tokens;
 }
 
+/** One of these names. Later versions may add more. */
 export type UsageScope = 'call' | 'turn' | 'run' | (string & {});

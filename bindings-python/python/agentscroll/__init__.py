@@ -24,6 +24,7 @@ from agentscroll._errors import (
     UnknownFormatError,
 )
 from agentscroll._file import (
+    Agent,
     Limits,
     agents,
     attachment_bytes,
@@ -46,6 +47,7 @@ from agentscroll._tool_use import ToolUse
 __version__ = _native.VERSION
 
 __all__ = [
+    "Agent",
     "ChatUri",
     "DamageWarning",
     "Error",

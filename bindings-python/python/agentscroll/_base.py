@@ -6,12 +6,13 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 M = TypeVar("M", bound="Model")
 
 # What a repr shows, as far as a class has it. Any other class shows its first few fields.
-_TELLING = ("key", "role", "name", "id", "code", "path", "title", "status", "message", "text")
+_TELLING = ("key", "role", "id", "name", "code", "path", "title", "status", "message", "text")
 
 
 def parse_json(text: bytes | str) -> Any:
@@ -28,7 +29,7 @@ def to_text(text: str) -> str:
 
 
 def to_json(value: object) -> str:
-    return to_text(json.dumps(value, ensure_ascii=False, default=parse_json))
+    return to_text(json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=parse_json))
 
 
 def parse_time(text: str) -> datetime:
@@ -52,7 +53,7 @@ class Model:
             cls._kinds[kind] = cls
 
     def __init__(self) -> None:
-        raise TypeError(f"use {type(self).__name__}.from_dict()")
+        raise TypeError(f"a {type(self).__name__} is a result; from_dict() restores one")
 
     @classmethod
     def _wrap(cls: type[M], data: dict[str, Any]) -> M:
@@ -93,7 +94,7 @@ class Model:
     def __hash__(self) -> int:
         return hash(frozenset(it for it in self._data.items() if isinstance(it[1], str | int)))
 
-    # As text, since pickle recurses twice as deep as the value nests.
+    # As text, since pickle recurses twice as deep as the value nests. Stored pickles name `_load`.
     def __reduce__(self) -> tuple[Any, ...]:
         return self._load, (to_json(self._data),)
 
@@ -109,6 +110,11 @@ class Model:
         shown = list(self._shown().items())[:5]
         fields = ", ".join(f"{key}={_short(value)!r}" for key, value in shown)
         return f"{type(self).__name__}({fields})"
+
+
+def restored_by_call(cls: type, arguments: Mapping[str, Any]) -> tuple[Any, ...]:
+    """A pickle that names only the class and the arguments given, so later versions load it."""
+    return partial(cls, **{key: it for key, it in arguments.items() if it is not None}), ()
 
 
 def _short(value: Any) -> Any:

@@ -3,33 +3,52 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from typing import Any, cast
 
 from agentscroll import _native
 
 
-@dataclass(frozen=True)
 class ChatUri:
     """An `ahp-chat:` URI, which names one chat of a session. `str` gives its text.
 
-    Make one with `parse` or another of the class methods. An opaque chat tells neither its
-    `session` nor the `tool_call_id` that started it.
+    Make one with `parse` or another of the class methods.
     """
 
-    text: str
-    session: str | None = field(repr=False)
-    chat_id: str = field(repr=False)
-    is_default: bool = field(repr=False)
-    generation: str | None = field(repr=False)
-    tool_call_id: str | None = field(repr=False)
+    def __init__(self, parts: bytes, /) -> None:
+        self._parts = json.loads(parts)
+
+    @property
+    def session(self) -> str | None:
+        """The URI of its session. An opaque chat does not tell."""
+        return cast("str | None", self._parts["session"])
+
+    @property
+    def chat_id(self) -> str:
+        """Its id in the session: `default`, `subagent/<tool call id>`, or its own."""
+        return cast("str", self._parts["chat_id"])
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it has the form of a main chat. An opaque chat may be one too."""
+        return cast("bool", self._parts["is_default"])
+
+    @property
+    def generation(self) -> str | None:
+        """What tells a main chat from that of a deleted session with the same id."""
+        return cast("str | None", self._parts["generation"])
+
+    @property
+    def tool_call_id(self) -> str | None:
+        """The call that started a subagent. An opaque chat does not tell."""
+        return cast("str | None", self._parts["tool_call_id"])
 
     @classmethod
     def parse(cls, text: str) -> ChatUri:
         """Reads a URI of any form."""
-        return cls(**json.loads(_native.parse_chat_uri(text)))
+        return cls(_native.parse_chat_uri(text))
 
     @classmethod
-    def default_chat(cls, session: str, generation: str | None = None) -> ChatUri:
+    def default_chat(cls, session: str, *, generation: str | None = None) -> ChatUri:
         """The main chat of the session with this URI."""
         return cls.parse(_native.build_chat_uri("default_chat", session, generation))
 
@@ -51,7 +70,19 @@ class ChatUri:
     @classmethod
     def opaque_subagent(cls, root: ChatUri, tool_call_id: str) -> ChatUri:
         """A subagent of the newer form."""
-        return cls.parse(_native.build_chat_uri("opaque_subagent", root.text, tool_call_id))
+        return cls.parse(_native.build_chat_uri("opaque_subagent", str(root), tool_call_id))
 
     def __str__(self) -> str:
-        return self.text
+        return cast(str, self._parts["text"])
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == str(other) if isinstance(other, ChatUri) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.parse, (str(self),)
+
+    def __repr__(self) -> str:
+        return f"ChatUri.parse({str(self)!r})"

@@ -9,18 +9,29 @@ from typing import Any
 class Error(Exception):
     """Why a call failed. Damage inside a readable file is no error but a `Diagnostic`.
 
-    `code` is stable, and the same in Rust and Node. `path` is the file concerned, or None.
+    Attributes:
+        code: Stable, and the same in Rust and Node. More may be added.
+        message: What went wrong, for people.
+        path: The file concerned, or None.
     """
 
-    def __init__(self, code: str, message: str, path: str | None = None) -> None:
+    code: str
+    message: str
+    path: str | None
+
+    def __init__(self, code: str, message: str, path: str | None, /) -> None:
         super().__init__(message)
         self.code, self.message, self.path = code, message, path
+        if isinstance(self, OSError):
+            native: OSError = self
+            native.errno = errno.ENOENT if code == "not_found" else errno.EACCES
+            native.strerror, native.filename = message, path
 
     def __str__(self) -> str:
         return f"{self.path}: {self.message}" if self.path else self.message
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return error, (self.code, self.message, self.path)
+        return type(self), (self.code, self.message, self.path)
 
 
 class NotFoundError(Error, FileNotFoundError):
@@ -74,8 +85,4 @@ _CLASSES = {
 
 def error(code: str, message: str, path: str | None = None) -> Error:
     """The exception for a code. The native module calls this."""
-    made = _CLASSES.get(code, Error)(code, message, path)
-    if isinstance(made, OSError):
-        made.errno = errno.ENOENT if code == "not_found" else errno.EACCES
-        made.strerror, made.filename = message, path
-    return made
+    return _CLASSES.get(code, Error)(code, message, path)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, Literal, TypedDict, cast
 
 from agentscroll import _native
+from agentscroll._base import Model
+from agentscroll._errors import error
 from agentscroll._generated import Diagnostic, Session
 from agentscroll._job import (
     Bytes,
@@ -20,7 +22,21 @@ from agentscroll._job import (
     to_path,
 )
 
-Detail = Literal["summary", "text", "full"]
+Detail = Literal["summary", "text", "full"] | str
+
+
+class Agent(Model):
+    """A coding agent whose history can be read."""
+
+    @property
+    def id(self) -> str:
+        """What sessions and filters call it, such as `claude-code`."""
+        return cast(str, self._get("id"))
+
+    @property
+    def name(self) -> str:
+        """The product's name."""
+        return cast(str, self._get("name"))
 
 
 class Limits(TypedDict, total=False):
@@ -53,7 +69,7 @@ def _options(
 
 
 def read(
-    source: Input,
+    path: Input,
     *,
     agent: str | None = None,
     detail: Detail = "full",
@@ -64,7 +80,7 @@ def read(
     """The one session of a file, with its subagents. For a store of several, use `read_all`.
 
     Args:
-        source: A path, or the content of a file as bytes.
+        path: A path, or the content of a file as bytes.
         agent: Whose history it is. By default the content tells.
         detail: How much of each message is read.
         companions: Whether the other files of the session are read too.
@@ -72,12 +88,12 @@ def read(
         limits: How large and how deep the content may be.
     """
     options = _options(agent, limits, detail, companions, threads)
-    job = _native.file("read", to_input(source), options)
+    job = _native.file("read", to_input(path), options)
     return cast(Session, one(job))
 
 
 def read_all(
-    source: Input,
+    path: Input,
     *,
     agent: str | None = None,
     detail: Detail = "full",
@@ -87,12 +103,12 @@ def read_all(
 ) -> list[Session]:
     """Every session of a file, empty ones included. The arguments are those of `read`."""
     options = _options(agent, limits, detail, companions, threads)
-    job = _native.file("read_all", to_input(source), options)
+    job = _native.file("read_all", to_input(path), options)
     return list(results(job, []))
 
 
 def stream(
-    source: Input,
+    path: Input,
     *,
     agent: str | None = None,
     detail: Detail = "full",
@@ -101,7 +117,7 @@ def stream(
     limits: Limits | None = None,
 ) -> Stream:
     """The events of a file of any size. The arguments are those of `read`."""
-    given, options = to_input(source), _options(agent, limits, detail, companions, threads)
+    given, options = to_input(path), _options(agent, limits, detail, companions, threads)
     return Stream(lambda call: _native.file(call, given, options))
 
 
@@ -111,6 +127,7 @@ def follow(
     agent: str | None = None,
     detail: Detail = "full",
     companions: bool = True,
+    threads: int = 0,
     limits: Limits | None = None,
     from_now: bool = False,
     delay: float = 0.05,
@@ -129,32 +146,33 @@ def follow(
 
     The other arguments are those of `read`.
     """
+    if isinstance(path, Bytes):
+        raise error("invalid_argument", "only a file can be followed")
     timing = pace(from_now, delay, max_delay, poll, poll_interval)
-    return Watch(_native.follow(to_path(path), _options(agent, limits, detail, companions), timing))
+    options = _options(agent, limits, detail, companions, threads)
+    return Watch(_native.follow(to_path(path), options, timing))
 
 
-def records(
-    source: Input, *, agent: str | None = None, limits: Limits | None = None
-) -> Reading[Any]:
+def records(path: Input, *, agent: str | None = None, limits: Limits | None = None) -> Reading[Any]:
     """The vendor's own records of a file, one at a time, as plain JSON values.
 
     They are the lines of a log, the elements of an array, the rows of a database, or else the one
     document. A flat file of Copilot Chat gives its header and then each request. A format that is
     not JSON raises `UnknownFormatError`.
     """
-    job = _native.file("records", to_input(source), _options(agent, limits))
+    job = _native.file("records", to_input(path), _options(agent, limits))
     return Reading(job, lambda record: record)
 
 
 def validate(
-    source: Input, *, agent: str | None = None, limits: Limits | None = None
+    path: Input, *, agent: str | None = None, limits: Limits | None = None
 ) -> list[Diagnostic]:
     """Checks every field of a file against its format, and says which is wrong and where."""
-    found = one(_native.file("validate", to_input(source), _options(agent, limits)))
+    found = one(_native.file("validate", to_input(path), _options(agent, limits)))
     return [Diagnostic._wrap(it) for it in found]
 
 
-def raw(ref: str, content: Bytes | None = None) -> bytes:
+def raw(ref: str, *, content: Bytes | None = None) -> bytes:
     """The vendor's exact bytes behind one of `Message.refs`.
 
     Give `content` if the session was read from bytes. Raises `SourceChangedError` if the record is
@@ -163,7 +181,7 @@ def raw(ref: str, content: Bytes | None = None) -> bytes:
     return _fetch(ref, content, False)
 
 
-def attachment_bytes(ref: str, content: Bytes | None = None) -> bytes:
+def attachment_bytes(ref: str, *, content: Bytes | None = None) -> bytes:
     """The decoded content behind `Attachment.ref`. See `raw`."""
     return _fetch(ref, content, True)
 
@@ -173,6 +191,6 @@ def _fetch(ref: str, content: Bytes | None, decode: bool) -> bytes:
     return cast(bytes, one(_native.fetch(ref, given, decode)))
 
 
-def agents() -> dict[str, str]:
-    """The name of each agent that can be read, by its id."""
-    return dict(_native.agents())
+def agents() -> list[Agent]:
+    """Every agent that this version reads."""
+    return [Agent._wrap({"id": id, "name": name}) for id, name in _native.agents()]

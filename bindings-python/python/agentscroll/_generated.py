@@ -646,7 +646,7 @@ class Counts(Model):
         return self._get("prompts")  # type: ignore[no-any-return]
 
 
-class Diagnosis(Model):
+class Diagnosis(_methods.Diagnosis):
     """The state of a history."""
 
     @property
@@ -825,7 +825,7 @@ class Hit(_methods.Hit):
         return self._get("timestamp", parse_time)  # type: ignore[no-any-return]
 
 
-class IndexStatus(Model):
+class IndexStatus(_methods.IndexStatus):
     """What an index holds of one history."""
 
     @property
@@ -962,7 +962,7 @@ class IndexedSession(Model):
         return self._get("updated_at", parse_time)  # type: ignore[no-any-return]
 
 
-class Listing(Model):
+class Listing(_methods.Listing):
     """The sessions of a history, without their messages."""
 
     @property
@@ -1629,12 +1629,12 @@ class UsageReport(Model):
 
     @property
     def prices_date(self) -> str:
-        """See `Prices.date`."""
+        """The day on which they were taken from it."""
         return self._get("prices_date")  # type: ignore[no-any-return]
 
     @property
     def prices_source(self) -> str:
-        """See `Prices.source`."""
+        """The published table that the built-in prices are from."""
         return self._get("prices_source")  # type: ignore[no-any-return]
 
     @property

@@ -10,12 +10,13 @@ from datetime import date, datetime, time, timedelta, timezone
 from typing import Any, Literal
 
 from agentscroll import _native
-from agentscroll._base import to_text
+from agentscroll._base import restored_by_call, to_text
 from agentscroll._errors import error
 from agentscroll._file import Detail, Limits
 from agentscroll._generated import (
     Diagnosis,
     Diagnostic,
+    Listing,
     Location,
     Scan,
     Session,
@@ -79,6 +80,8 @@ class History:
         limits: Limits | None = None,
         progress: OnProgress = False,
     ) -> None:
+        if home is not None and paths is not None:
+            raise error("invalid_argument", "give `home` or `paths`, not both")
         self._progress = progress
         self._options = {
             "home": None if home is None else to_path(home),
@@ -102,9 +105,9 @@ class History:
         """The places that are searched, and what is in each."""
         return [Location._wrap(it) for it in self._one("locations", False)]
 
-    def list(self, *, progress: OnProgress | None = None) -> builtins.list[Session]:
+    def list(self, *, progress: OnProgress | None = None) -> Listing:
         """Each session without its messages, oldest first."""
-        return [Session._wrap(it) for it in self._one("list", progress)]
+        return Listing._wrap(self._one("list", progress))
 
     def get(self, key: str, *, progress: OnProgress | None = None) -> Session:
         """The session with this key or id, or the only one whose key or id starts so."""
@@ -146,8 +149,8 @@ class History:
 
     def usage(
         self,
-        by: Literal["day", "model", "project", "agent"] = "day",
         *,
+        by: Literal["day", "model", "project", "agent"] | str = "day",
         prices: Prices | None = None,
         progress: OnProgress | None = None,
     ) -> UsageReport:
@@ -166,6 +169,8 @@ class History:
         `prices` is a file or a mapping in LiteLLM's layout, and overrides the built-in prices.
         `redact` removes secrets from every column; True stands for `Redactor()`.
         """
+        if not isinstance(redact, Redactor | bool):
+            raise TypeError("`redact` must be a Redactor, True or False")
         redactor = Redactor() if redact is True else redact or None
 
         def read(name: str) -> Table:
@@ -195,6 +200,9 @@ class History:
 
     def _or_own(self, progress: OnProgress | None) -> OnProgress:
         return self._progress if progress is None else progress
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored_by_call(type(self), {**self._options, "progress": self._progress})
 
     def __repr__(self) -> str:
         given = (f"{key}={value!r}" for key, value in self._options.items() if value)

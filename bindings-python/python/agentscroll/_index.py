@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agentscroll import _native
-from agentscroll._base import to_json, to_text
+from agentscroll._base import restored_by_call, to_json, to_text
 from agentscroll._generated import IndexedSession, IndexStatus, IndexUpdate, Passage, SearchResults
 from agentscroll._history import History, When, to_ids, to_instant
 from agentscroll._job import OnProgress, StrPath, one, to_path
@@ -25,9 +25,9 @@ class Index:
         path: The file, or a folder for it. By default it is in the user's data folder.
     """
 
-    def __init__(self, history: History | None = None, *, path: StrPath | None = None) -> None:
+    def __init__(self, *, history: History | None = None, path: StrPath | None = None) -> None:
         if not isinstance(history, History | None):
-            raise TypeError("expected a History; give the index's file as `path=`")
+            raise TypeError("`history` must be a History")
         self._history = history or History()
         given = None if path is None else to_path(path)
         self._path = _native.index_path(self._history._options, given)
@@ -93,7 +93,7 @@ class Index:
         """The session with this key or id, or the only one whose key or id starts so."""
         return IndexedSession._wrap(self._call({"get": key}))
 
-    def passages(self, key: str, offset: int = 0, limit: int | None = None) -> list[Passage]:
+    def passages(self, key: str, *, offset: int = 0, limit: int | None = None) -> list[Passage]:
         """The indexed text of a session from a hit's `position` on, even if its source is gone."""
         return [Passage._wrap(it) for it in self._call({"passages": [key, offset, limit]})]
 
@@ -117,8 +117,11 @@ class Index:
         job = _native.index(self._history._options, self._path, to_json(call))
         return one(job, self._history._or_own(progress))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored_by_call(type(self), {"history": self._history, "path": self._path})
+
     def __repr__(self) -> str:
-        return f"Index({self._history!r}, path={self._path!r})"
+        return f"Index(history={self._history!r}, path={self._path!r})"
 
 
 def highlight(words: str, text: str, *, as_you_type: bool = False) -> list[tuple[int, int]]:

@@ -9,12 +9,15 @@ import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar, cast
 
 from agentscroll import _native
-from agentscroll._base import parse_json
+from agentscroll._base import Model, parse_json
 from agentscroll._errors import DamageWarning
 from agentscroll._generated import Diagnostic, Event, Message, Session, Update
+
+# Builds the table of agents now. A fork while a thread builds it would leave the child waiting.
+_native.agents()
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Reading[Any]")
@@ -24,14 +27,31 @@ Bytes = bytes | bytearray | memoryview
 Input = StrPath | Bytes
 
 
-class Progress(NamedTuple):
+class Progress(Model):
     """How far a call is. One that passes over the files twice counts them twice."""
 
-    files_done: int
-    files_total: int
-    bytes_done: int
-    bytes_total: int
+    @property
+    def files_done(self) -> int:
+        """The files that have been read."""
+        return cast(int, self._get("files_done"))
 
+    @property
+    def files_total(self) -> int:
+        """The files that there are to read."""
+        return cast(int, self._get("files_total"))
+
+    @property
+    def bytes_done(self) -> int:
+        """The bytes that have been read."""
+        return cast(int, self._get("bytes_done"))
+
+    @property
+    def bytes_total(self) -> int:
+        """The bytes that there are to read."""
+        return cast(int, self._get("bytes_total"))
+
+
+_PROGRESS = ("files_done", "files_total", "bytes_done", "bytes_total")
 
 OnProgress = bool | Callable[[Progress], object]
 
@@ -62,7 +82,7 @@ def results(
         while True:
             kind, content = job.poll()
             if report and shown != (shown := job.progress()):
-                report(Progress(*shown))
+                report(Progress._wrap(dict(zip(_PROGRESS, shown, strict=True))))
             match kind:
                 case "value":
                     yield parse_json(content)
@@ -73,7 +93,7 @@ def results(
                 case "diagnostics":
                     found = [Diagnostic._wrap(it) for it in parse_json(content)]
                     diagnostics += found
-                    _warn([it for it in found if it.severity != "info"])
+                    _warn([it for it in found if it.is_problem])
                 case "end":
                     return
 
@@ -112,13 +132,16 @@ def _warn(problems: list[Diagnostic]) -> None:
 class Reading(Iterator[T]):
     """An iterator that reads a step ahead. Closing or dropping it stops the work.
 
-    `diagnostics` has what was passed over, and is complete once the iteration has ended.
+    Attributes:
+        diagnostics: What was passed over. It is complete once the iteration has ended.
     """
+
+    diagnostics: list[Diagnostic]
 
     def __init__(
         self, job: _native.Job, convert: Callable[[Any], T], progress: OnProgress = False
     ) -> None:
-        self.diagnostics: list[Diagnostic] = []
+        self.diagnostics = []
         self._job = job
         self._results, self._convert = results(job, self.diagnostics, progress), convert
         # The first value only says that the source is open.

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, overload
 
 from agentscroll import _html
 from agentscroll._base import Model, parse_json, to_json
@@ -42,11 +43,30 @@ class Session(Model):
         first, *rest = (it if isinstance(it, bytes) else to_json(it).encode() for it in pieces)
         return first, rest
 
+    # Stored pickles name `_join`.
     def __reduce__(self) -> tuple[Any, ...]:
         return self._join, self._split()
 
     def _repr_html_(self) -> str:
         return _html.session(cast("model.Session", self))
+
+
+class Listing(Model):
+    def __iter__(self) -> Iterator[model.Session]:
+        return iter(cast("model.Listing", self).sessions)
+
+    def __len__(self) -> int:
+        return len(self._data["sessions"])
+
+    @overload
+    def __getitem__(self, index: int) -> model.Session: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[model.Session]: ...
+    def __getitem__(self, index: int | slice) -> model.Session | list[model.Session]:
+        return cast("model.Listing", self).sessions[index]
+
+    def _shown(self) -> dict[str, Any]:
+        return {key: len(self._data[key]) for key in ("sessions", "diagnostics")}
 
 
 class Message(Model):
@@ -74,6 +94,16 @@ class Scan(Model):
         return {key: self._data[key] for key in ("files", "sessions", "prompts", "messages")}
 
 
+class Diagnosis(Model):
+    def _shown(self) -> dict[str, Any]:
+        return {key: len(self._data[key]) for key in ("locations", "notes")}
+
+
+class IndexStatus(Model):
+    def _shown(self) -> dict[str, Any]:
+        return {key: self._data[key] for key in ("path", "sessions", "missing", "forgotten")}
+
+
 class SearchResults(Model):
     def _repr_html_(self) -> str:
         return _html.results(cast("model.SearchResults", self))
@@ -96,6 +126,11 @@ class Source(Model):
 
 
 class Diagnostic(Model):
+    @property
+    def is_problem(self) -> bool:
+        """Whether it is a warning or an error."""
+        return bool(self._data["severity"] != "info")
+
     def __str__(self) -> str:
         data = self._data
         place = [f"{unit} {data[unit]}" for unit in ("line", "offset") if unit in data][:1]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentscroll import _native
-from agentscroll._base import to_json, to_text
+from agentscroll._base import restored_by_call, to_json, to_text
 from agentscroll._generated import Event, Session
 from agentscroll._job import results
 
@@ -25,7 +25,7 @@ class Redactor:
             group `secret` replaces only that. They have no look-around and no backreferences.
     """
 
-    def __init__(self, patterns: Mapping[str, str | re.Pattern[str]] | None = None) -> None:
+    def __init__(self, *, patterns: Mapping[str, str | re.Pattern[str]] | None = None) -> None:
         self._patterns = {kind: _source(it) for kind, it in (patterns or {}).items()}
         self._native = _native.Redactor([*self._patterns.items()])
 
@@ -44,7 +44,7 @@ class Redactor:
         return Event._wrap(redacted), counts
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._patterns,)
+        return restored_by_call(type(self), {"patterns": self._patterns})
 
     def __repr__(self) -> str:
         # A pattern may itself be a secret.

@@ -17,8 +17,13 @@ if TYPE_CHECKING:
 class Table:
     """Rows in Arrow's memory format. DuckDB and other readers of Arrow streams take it as it is.
 
-    `diagnostics` has the warnings and errors of the sources: what the rows may lack.
+    Attributes:
+        name: Which of the `Tables` it is.
+        diagnostics: The warnings and errors of the sources: what the rows may lack.
     """
+
+    name: str
+    diagnostics: list[Diagnostic]
 
     def __init__(self, name: str, table: _native.Table, diagnostics: list[Diagnostic]) -> None:
         self._table, self.name, self.diagnostics = table, name, diagnostics

@@ -6,6 +6,7 @@ mod macros;
 mod diagnostic;
 mod error;
 mod event;
+mod load;
 mod message;
 mod part;
 mod raw_json;

@@ -6,7 +6,7 @@ mod common;
 #[allow(dead_code)]
 mod subagents;
 
-use agentscroll::{ErrorCode, Ref, Session};
+use agentscroll::{ErrorCode, Message, Part, Ref, Session};
 use common::{fixture, fixture_home};
 use serde_json::{Value, json};
 
@@ -31,7 +31,7 @@ fn an_export_of_the_first_release_loads_whole_and_fits_the_schema() {
     assert_eq!(EXPORT.lines().count(), 8);
     for line in EXPORT.lines() {
         let (session, old): (Session, Value) =
-            (serde_json::from_str(line).unwrap(), serde_json::from_str(line).unwrap());
+            (line.parse().unwrap(), serde_json::from_str(line).unwrap());
         assert!(holds(&json!(session), &old) && schema.is_valid(&old), "{}", session.key);
     }
 }
@@ -75,7 +75,7 @@ fn what_a_later_version_adds_costs_only_itself() {
             *session.pointer_mut(pointer).unwrap() = value;
             session
         };
-        let loaded: Session = serde_json::from_str(&with(written).to_string()).unwrap();
+        let loaded: Session = with(written).to_string().parse().unwrap();
         assert_eq!(json!(loaded), with(read), "{pointer}");
     }
     session["chats"][0]["messages"][0]["parts"][0] = json!({"text": "no type"});
@@ -85,6 +85,35 @@ fn what_a_later_version_adds_costs_only_itself() {
         serde_json::from_str::<agentscroll::Update>(r#"{"type": "moved", "to": 1}"#).unwrap(),
         agentscroll::Update::Unknown
     );
+}
+
+#[test]
+fn a_vendors_json_loads_as_it_is() {
+    let message = |part: &str| {
+        let flags = r#""superseded":false,"inherited":false,"usage":[]"#;
+        let parts = format!(r#"[{{"type":"text","text":"a"}},{part}]"#);
+        format!(r#"{{"id":"m","role":"user",{flags},"parts":{parts},"refs":[]}}"#)
+    };
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    for (given, kept) in [
+        (&*deep, &*deep),
+        ("[1e999,123456789012345678901234567890]", "[1e999,123456789012345678901234567890]"),
+        ("{ \"b\": \"\\\" \\\\\",\n \"a\": 1 }", r#"{"b":"\" \\","a":1}"#),
+        ("null", "null"),
+    ] {
+        for part in [
+            r#"{"type":"tool_call","id":"c","name":"fire","category":"other","input":@}"#,
+            r#"{"type":"other","kind":"glaze","raw":@}"#,
+        ] {
+            let loaded: Message = message(&part.replace('@', given)).parse().unwrap();
+            let written = serde_json::to_string(&loaded.parts[1]).unwrap();
+            assert_eq!(written, part.replace('@', kept));
+        }
+    }
+    let nameless = r#"{"type":"tool_call","input":[7]}"#;
+    let loaded: Message = message(nameless).parse().unwrap();
+    assert!(matches!(&loaded.parts[1], Part::Other { raw, .. } if raw.as_str() == nameless));
+    assert_eq!("{}".parse::<Session>().unwrap_err().code(), ErrorCode::InvalidArgument);
 }
 
 #[test]

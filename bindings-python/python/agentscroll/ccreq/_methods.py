@@ -11,12 +11,12 @@ from agentscroll._job import one
 if TYPE_CHECKING:
     from agentscroll.ccreq import _generated as model
 
-Format = Literal["markdown", "json", "rawrequest"]
+Format = Literal["markdown", "json", "rawrequest"] | str
 
 
 class Entry(Model):
     @staticmethod
-    def parse(text: str, format: Format = "markdown") -> model.Parsed:
+    def parse(text: str, *, format: Format = "markdown") -> model.Parsed:
         """Reads the text of one document."""
         from agentscroll.ccreq._generated import Parsed
 
@@ -27,7 +27,7 @@ class Entry(Model):
         """The id that its URIs have."""
         return str(self._data["id"])
 
-    def render(self, format: Format = "markdown") -> str:
+    def render(self, *, format: Format = "markdown") -> str:
         """Writes one of its documents."""
         return str(one(_native.render_entry(to_json(self._data), format)))
 
