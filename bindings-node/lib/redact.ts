@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { isRegExp } from 'node:util/types';
 import { addon, quick } from './addon.js';
-import { cancelled } from './error.js';
+import { cancelled, invalid } from './error.js';
 import type { Event, Message, Session } from './generated/model.js';
 import * as shapes from './generated/shapes.js';
-import { type AbortOptions, only } from './items.js';
+import { type AbortOptions, isOptions, only } from './items.js';
 import { revive, snakeCased } from './shape.js';
 
 /** How many secrets were replaced, by kind. */
@@ -36,7 +36,10 @@ export class Redactor {
 
   /** Fails with `invalid_argument` for a wrong pattern. */
   constructor(options?: RedactorOptions) {
-    for (const [kind, pattern] of Object.entries(only(options, 'patterns').patterns ?? {})) {
+    const { patterns = {} } = only(options, 'patterns');
+    // A Map or a lone RegExp has no entries, and its secrets would stay.
+    if (!isOptions(patterns)) throw invalid('`patterns` must be an object of patterns by kind');
+    for (const [kind, pattern] of Object.entries(patterns)) {
       quick({ pattern: [kind, isRegExp(pattern) ? source(pattern) : pattern] }, this.#native);
     }
   }

@@ -103,7 +103,8 @@ export class Index {
   }
 
   /** The indexed text of a session, in order. It is there even if the source is gone. */
-  passages(key: string, { offset = 0, limit, ...rest }: PassageOptions = {}): Promise<Passage[]> {
+  passages(key: string, options?: PassageOptions): Promise<Passage[]> {
+    const { offset = 0, limit, ...rest } = only(options, 'offset', 'limit', 'signal');
     return all(this.#call({ passages: [key, offset, limit] }, rest, times.Passage));
   }
 

@@ -51,7 +51,7 @@ function list(title, file) {
   console.log(`\nmodule ${title}`);
   for (const item of items.filter((it) => it.statement)) {
     const text = item.statement.replace(/§|^ +§?(#|private ).*\n/gm, '').replaceAll('    ', '  ');
-    console.log(text.replace(/^export (declare )?/, '').replace(/\{ [\w, .]+ \}\?:/, 'options?:'));
+    console.log(text.replace(/^export (declare )?/, '').replace(/\{ [\w, .]+ \}\?:/g, 'options?:'));
     // A vendor's fields mean what the vendor says.
     const faults = undocumented(item).filter((it) => title !== 'copilotChat' || it === item.name);
     for (const fault of item.name === 'CopilotChatSession' ? [] : faults) {

@@ -17,7 +17,8 @@ test('text', () => {
 });
 
 test('a wrong pattern is refused at once', () => {
-  for (const options of [{ patterns: { a: /(?<=a)/ } }, { patterns: { 'a b': 'c' } }, { a: 'b' }]) {
+  const wrong = [{ a: /(?<=a)/ }, { 'a b': 'c' }, /a/, new Map([['a', /a/]])];
+  for (const options of [...wrong.map((patterns) => ({ patterns })), { a: 'b' }]) {
     assert.throws(() => new Redactor(options), { code: 'invalid_argument' });
   }
 });
