@@ -33,7 +33,7 @@ fn main() -> Outcome<()> {
     let mut watch = Reader::new().follow_with(&path, options.from_now(true))?;
     wait(&mut watch, |update| matches!(update, Update::Ready))?;
     let mut updates = Vec::new();
-    for &[from, to] in cuts.array_windows() {
+    for (&from, &to) in cuts.iter().zip(cuts.iter().skip(1)) {
         file.write_all(&log.as_bytes()[from..to])?;
         let start = Instant::now();
         wait(

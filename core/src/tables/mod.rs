@@ -1,7 +1,7 @@
 //! A history as five flat tables in Arrow's memory format.
 //!
-//! Arrow has a new major version every few months, and this crate follows. Name its types through
-//! [`arrow_array`] and [`arrow_schema`] here, so that they are always the same as the tables'.
+//! The version of Arrow is 60. Name its types through [`arrow_array`] and [`arrow_schema`] here, so
+//! that they are the same as the tables'.
 //!
 //! ```
 //! use agentscroll::History;
