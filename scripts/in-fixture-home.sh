@@ -9,5 +9,5 @@ cp -Rp "$fixtures/home" "$scratch/home"
 cp -p "$fixtures/loose/chat.json" "$fixtures"/loose/ccreq/* "$scratch/home"
 ln -s "$fixtures" "$scratch/fixtures"
 cd "$scratch/home"
-# Merged doctests find their own program through the second variable.
-env -i HOME="$PWD" ${RUSTDOC_DOCTEST_BIN_PATH:+"RUSTDOC_DOCTEST_BIN_PATH=$RUSTDOC_DOCTEST_BIN_PATH"} "$@"
+# The second variable lets merged doctests run in a process each.
+env -i HOME="$PWD" RUSTDOC_DOCTEST_BIN_PATH="$1" "$@"
