@@ -21,6 +21,11 @@ impl<F: FnMut(Session) -> Result<()>> Collector<F> {
     pub(super) fn new(finished: F) -> Self {
         Self { chats: HashMap::new(), loose: Vec::new(), superseded: HashSet::new(), finished }
     }
+
+    /// The diagnostics that no session has followed.
+    pub(super) fn into_rest(self) -> Vec<Diagnostic> {
+        self.loose
+    }
 }
 
 impl<F: FnMut(Session) -> Result<()> + Send> Consumer for Collector<F> {

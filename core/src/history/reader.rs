@@ -213,7 +213,16 @@ impl Reader {
                 sessions.push(session);
                 Ok(())
             });
-            unit.read(&cx, &mut collector).map(|()| sessions)
+            unit.read(&cx, &mut collector)?;
+            let mut rest = collector.into_rest();
+            if let Some(last) = sessions.last_mut() {
+                last.diagnostics.append(&mut rest);
+            }
+            rest.into_iter().find(|it| it.is_problem()).map_or(Ok(sessions), |mut damage| {
+                let path = damage.path.take();
+                let message = format!("no session can be read: {damage}");
+                Err(Error::new(ErrorCode::NoSession, message).at(path.as_deref()))
+            })
         })
     }
 }

@@ -55,7 +55,9 @@ impl Store {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             if name.ends_with("db") || name.ends_with(".sqlite") {
                 let sql = format!("PRAGMA synchronous = OFF; BEGIN; {text} {end} COMMIT");
-                rusqlite::Connection::open(path).unwrap().execute_batch(&sql).unwrap();
+                let database = rusqlite::Connection::open(path).unwrap();
+                // SQLite copies the rest of a batch for each of its statements.
+                sql.split_inclusive(";\n").for_each(|it| database.execute_batch(it).unwrap());
             } else {
                 std::fs::write(path, [text, **end].concat()).unwrap();
             }

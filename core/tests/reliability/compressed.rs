@@ -22,7 +22,16 @@ fn headed(line: &[u8]) -> Vec<u8> {
 
 fn each_packing(property: impl Fn(&mut Trial<'_>, &[Vec<u8>], &dyn Fn(&[u8]) -> Outcome)) {
     let home = Home::new();
-    each_source(&[], |trial| {
+    let offsets = (
+        "A removed request that has lost its id is named by its offset.",
+        &[
+            "c0de0001-*.jsonl alone: byte",
+            "c0de0001-*.jsonl alone: start",
+            "c0de0001-*.jsonl alone: torn",
+            "c0de0001-*.jsonl alone: zeroed",
+        ][..],
+    );
+    each_source(&[offsets], |trial| {
         let piece = trial.piece;
         if piece.form != Form::Lines {
             return;

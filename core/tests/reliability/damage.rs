@@ -35,7 +35,16 @@ fn reported(trial: &Trial<'_>, outcome: &Outcome, place: Range<usize>) -> Result
     })
 }
 
-const CUT: &[Exception] = &[LINKS, UNPLACED];
+const CUT: &[Exception] = &[
+    LINKS,
+    UNPLACED,
+    ALIKE,
+    ("The whole file is one record.", &[".copilotmd*: cut"]),
+    ("What is left of the session holds no prompt.", &[".aider.chat.history.md*: cut"]),
+    ("A value in a row is read whole or not at all.", &["state.vscdb ItemTable.value*: cut"]),
+    ("Protobuf that is cut between two fields is valid.", &["antigravity*.db *: place of a cut"]),
+    ("Too little is left to tell the format.", &["chatreplay.json: place of a cut"]),
+];
 
 #[test]
 fn a_cut_costs_only_what_lies_behind_it() {
@@ -108,16 +117,18 @@ const CORRUPT: &[Exception] = &[
             "6e3141a0.jsonl*: corrupt record",
             ".gjc/*a1b8.jsonl*: corrupt record",
             ".kimi-code/*main/wire.jsonl*: corrupt record",
-            "ui_messages.json alone: corrupt record",
             "c0de0001*.jsonl alone: corrupt first record",
         ],
     ),
     (
         "What is left of the record is read as part of another.",
         &[
-            "0000c0de0002.jsonl alone: against",
+            ".codex/sessions/*: against",
+            ".kiro/*messages.jsonl*: against",
+            "threads.data*: corrupt record",
+            "conversations_v2.value*: corrupt record",
             "d7b3.jsonl alone: against",
-            "chatreplay.json alone: corrupt record",
+            "chatreplay.json*: corrupt record",
         ],
     ),
     ("The whole file is one record.", &[".copilotmd*: corrupt", ".copilotmd*: detection"]),

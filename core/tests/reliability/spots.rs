@@ -1,6 +1,6 @@
 //! Damage in places that a seeded sample would seldom hit.
 
-use crate::common::{Home, fixture, jsonl};
+use crate::common::{Home, diagnostics, fixture, jsonl, script};
 use crate::trial::json::spliced;
 use crate::trial::{Failures, stores};
 use agentscroll::{Detail, DiagnosticCode, Reader};
@@ -14,6 +14,13 @@ const SPOTS: &[(&str, &str, &str, u8)] = &[
     ("2kiln5c1e.xml", "</SerializedChatMessage>\n        </list>", ">", 0),
     ("2kiln5c1e.xml", "</SerializedChatTitle>", ">", 0),
     ("b001.json", "{\n          \"type\": \"text\"", "\n    }", b' '),
+    ("dry-clay.json", "{\n      \"step_id\": 1", "\"timestamp\":", b' '),
+    (
+        "b8c002.json",
+        "{\n      \"message\"",
+        "\"Is this too much?\"\n              }\n            ]\n          }",
+        b' ',
+    ),
     ("c0deb0dd1de4/index.json", "\"m1\"", "\"", 0xff),
     ("4c14a66.jsonl", "\"agent_id\"", "}", b' '),
     ("cursorDiskKV.value 14", "{", "{", b' '),
@@ -25,7 +32,7 @@ const SPOTS: &[(&str, &str, &str, u8)] = &[
 ];
 
 #[test]
-fn each_is_reported_and_costs_no_other_text() {
+fn each_is_reported_and_costs_no_other_record() {
     let (mut failures, mut tried) = (Failures::default(), 0);
     for store in stores() {
         for piece in store.pieces() {
@@ -35,7 +42,9 @@ fn each_is_reported_and_costs_no_other_text() {
                 let end = start + text[start..].find(last).expect(name) + last.len();
                 piece.put(&spliced(&piece.bytes, start..end, vec![*byte; end - start]));
                 let outcome = store.read();
-                let verdict = outcome.keeps(&clean, &piece.text(start..end));
+                let hit = piece.records().into_iter().filter(|it| it.start < end && start < it.end);
+                let verdict =
+                    outcome.keeps(&clean, &hit.map(|it| piece.text(it)).collect::<String>());
                 failures.note(format!("{name} {first:?}"), verdict);
                 // A tag that is blanked leaves valid XML.
                 if !name.ends_with(".xml") || *byte == 0 {
@@ -65,6 +74,23 @@ fn a_cut_between_sectors_of_a_page_is_reported() {
 }
 
 #[test]
+fn a_cut_behind_the_last_whole_session_is_reported() {
+    let path = fixture("home/.config/JetBrains/PyCharm2026.1/workspace/2kiln5c1e.xml");
+    let text = std::fs::read_to_string(path).unwrap();
+    let sessions = agentscroll::read_all_bytes(&text[..text.rfind("<SerializedChat>").unwrap()]);
+    let codes: Vec<_> = sessions.unwrap().iter().map(diagnostics).collect();
+    assert_eq!(codes, [[(DiagnosticCode::TornTail, None)]]);
+}
+
+#[test]
+fn an_inner_object_at_a_cut_is_no_record() {
+    let item = json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Hm"}]});
+    let line = format!(r#"{{"type":"response_item","payload":{item}"#);
+    let session = Reader::new().agent("codex").read_bytes(format!("{line}}}\n{line}")).unwrap();
+    assert_eq!(session.counts.messages, 1);
+}
+
+#[test]
 fn an_export_of_the_request_log_is_found_in_a_code_fence() {
     let text = std::fs::read_to_string(fixture("loose/ccreq/glaze.chatreplay.json")).unwrap();
     let [clean, fenced] = [text.clone(), format!("```json\n{text}\n```\n")]
@@ -87,4 +113,13 @@ fn a_summary_gives_a_repeated_call_id_its_suffix() {
         let parent = session.chats[1].parent.clone().unwrap();
         assert_eq!(parent.tool_call_id.as_deref(), Some("call_0~2"), "{detail}");
     }
+}
+
+#[test]
+fn a_call_inside_a_result_is_no_call() {
+    let call = json!({"type": "tool_use", "id": "t", "name": "Task"});
+    let result = json!({"type": "tool_result", "tool_use_id": "t", "content": [call]});
+    let line = json!({"type": "user", "uuid": "a", "message": {"content": [result]}});
+    let session = Reader::new().agent("claude-code").read_bytes(line.to_string()).unwrap();
+    assert_eq!(script(&session.chats[0]), ["tool: result ok | other tool_use"]);
 }

@@ -87,8 +87,13 @@ fn variants(piece: &Piece, text: &str) -> Vec<(&'static str, Vec<u8>)> {
     all
 }
 
-const CONTENT: &[Exception] =
-    &[("The id of a message is its line's number.", &[".aider.chat.history.md*: blank lines"])];
+const CONTENT: &[Exception] = &[
+    (
+        "The id of a message is its line's number.",
+        &[".aider.chat.history.md*: blank lines", ".events*: blank lines"],
+    ),
+    ("Results are members of an object, and keep its order.", &["threads.data 1: keys reversed"]),
+];
 
 #[test]
 fn another_spelling_reads_the_same() {

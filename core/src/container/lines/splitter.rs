@@ -193,7 +193,10 @@ impl Splitter {
         let record = |root| items.push(Item::Record { root, line, salvaged: false });
         let Err((start, fault)) = document.index_all(range.clone(), record) else { return true };
         self.report(batch, fault.diagnostic(last), start);
-        salvage(batch, start..range.end, line);
+        // Of a record that is still being written, an object at the end is an inner one.
+        if !last || fault != Fault::Torn {
+            salvage(batch, start..range.end, line);
+        }
         fault != Fault::Torn
     }
 

@@ -188,7 +188,10 @@ impl Mender<'_> {
         }
         if self.child.1 {
             self.walker.require(b',')?;
-            self.open[depth - 1].is_sure = !self.open[depth - 1].seam.is_empty();
+            // A string in an array may be what is left of an object.
+            let Open { seam, is_sure, .. } = &self.open[depth - 1];
+            self.open[depth - 1].is_sure = !seam.is_empty()
+                && (*is_sure || closer == b'}' || self.byte_at(self.child.0) != b'"');
         }
         self.child = (self.walker.offset(), false);
         self.walker.peek()?;
@@ -302,7 +305,9 @@ impl Mender<'_> {
     fn reopen(&mut self) -> Result<bool> {
         let start = self.walker.offset();
         if let Outline::Object(members) = &mut self.open[0].value
-            && let Some(at) = members.iter().rposition(|(_, it)| is_list(it))
+            // The last looks empty if those brackets were left of its first element.
+            && let is_empty = matches!(members.last(), Some((_, Outline::Array(all))) if all.is_empty())
+            && let Some(at) = members.iter().rposition(|(_, it)| is_empty || is_list(it))
         {
             let (key, value) = members.remove(at);
             self.open.push(Open { key, start, value, seam: Vec::new(), is_sure: false });

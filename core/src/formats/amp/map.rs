@@ -248,11 +248,12 @@ fn push(block: Block<'_>, detail: Detail, message: &mut Message) {
 
 /// Absent while the tool has not ended.
 fn result(run: Run<'_>) -> Option<ToolResult> {
-    let status = match &*run.status()? {
-        "done" => ToolStatus::Ok,
-        "error" => ToolStatus::Error,
-        "cancelled" => ToolStatus::Cancelled,
-        "rejected-by-user" => ToolStatus::Denied,
+    let status = match run.status().as_deref() {
+        Some("done") => Some(ToolStatus::Ok),
+        Some("error") => Some(ToolStatus::Error),
+        Some("cancelled") => Some(ToolStatus::Cancelled),
+        Some("rejected-by-user") => Some(ToolStatus::Denied),
+        None if run.result().is_some() || run.error().is_some() => None,
         _ => return None,
     };
     let value = run.result().filter(|value| !value.is_null());
@@ -262,8 +263,7 @@ fn result(run: Run<'_>) -> Option<ToolResult> {
         .or_else(|| members.flatten().find_map(Json::as_str))
         .or_else(|| value.map(|value| value.to_raw_json().to_string().into()))
         .or_else(|| run.reason());
-    let mut result =
-        ToolResult { status: Some(status), ..ToolResult::new("", text.unwrap_or_default(), None) };
+    let mut result = ToolResult { status, ..ToolResult::new("", text.unwrap_or_default(), None) };
     result.exited(output.and_then(|output| output.exit_code()));
     Some(result)
 }

@@ -79,10 +79,13 @@ pub(crate) fn push_parts(block: Block<'_>, detail: Detail, parts: &mut Vec<Part>
                 Some(failed),
             )));
             let inner = result.content().into_iter().flat_map(Content::blocks);
-            for block in
-                inner.filter(|block| !matches!(block, Block::Text(_) | Block::ToolResult(_)))
-            {
-                push_parts(block, detail, parts);
+            for block in inner {
+                match block {
+                    Block::Text(_) | Block::ToolResult(_) => {}
+                    // What a tool has put out is no call of this session.
+                    Block::ToolUse(it) => parts.push(it.json().to_other("tool_use")),
+                    _ => push_parts(block, detail, parts),
+                }
             }
         }
         Block::ServerToolResult(result) => parts.push(server_result(result)),

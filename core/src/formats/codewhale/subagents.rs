@@ -70,16 +70,18 @@ impl Subagents {
     fn load(folder: &Path, cx: &Context) -> Result<Self> {
         let Some(input) = cx.companion(&folder.join(STATE))? else { return Ok(Self::default()) };
         let listed = Listed::open(&input.without_progress(), &[AGENTS])?;
+        listed.check_list(AGENTS);
         let mut this = Self { damage: listed.diagnostics(), ..Self::default() };
         let mut loader = Loader::new(&listed.input);
         for &span in listed.spans(AGENTS) {
-            match loader.load(span)?.map(Subagent::from) {
-                Ok(agent) => {
-                    this.agents.extend(agent.id().filter(|id| !id.is_empty()).map(|id| Known {
-                        id: id.into(),
-                        owner: agent.owner_session_id().unwrap_or_default().into(),
-                        span,
-                    }))
+            match loader.load(span)? {
+                Ok(json) => {
+                    let agent = json.expect::<Subagent<'_>>("a subagent");
+                    let id = agent.and_then(Subagent::id).filter(|id| !id.is_empty());
+                    let owner =
+                        agent.and_then(Subagent::owner_session_id).unwrap_or_default().into();
+                    this.agents.extend(id.map(|id| Known { id: id.into(), owner, span }));
+                    this.damage.extend(json.take_notes());
                 }
                 Err(damage) => this.damage.push(damage),
             }

@@ -192,28 +192,29 @@ fn push_calls(body: Body<'_>, states: &[ToolCallState<'_>], parts: &mut Vec<Part
 
 /// Absent while the call has not ended.
 fn result(state: ToolCallState<'_>, with_text: bool) -> Option<ToolResult> {
-    let status = match &*state.status()? {
-        "done" => ToolStatus::Ok,
-        "errored" => ToolStatus::Error,
-        "canceled" => ToolStatus::Cancelled,
+    let status = match state.status().as_deref() {
+        Some("done") => Some(ToolStatus::Ok),
+        Some("errored") => Some(ToolStatus::Error),
+        Some("canceled") => Some(ToolStatus::Cancelled),
+        None if state.output().is_some_and(|output| !output.is_empty()) => None,
         _ => return None,
     };
     let id = state.tool_call_id().or_else(|| state.tool_call()?.id()).unwrap_or_default();
-    let mut result = ToolResult { status: Some(status), ..ToolResult::new(id, "", None) };
+    let mut result = ToolResult { status, ..ToolResult::new(id, "", None) };
     let output = List::each(state.output()).filter(|_| with_text);
     let texts: Vec<_> = output.clone().filter_map(|it| Some(it.content()?.get())).collect();
     result.text = texts.join("\n\n");
-    if status != ToolStatus::Ok && result.text.starts_with("Permission denied by user") {
+    if status != Some(ToolStatus::Ok) && result.text.starts_with("Permission denied by user") {
         result.status = Some(ToolStatus::Denied);
     }
     // An editor calls a failed command `done`, and tells the failure only in its output's status.
     let failure = output.filter_map(|it| it.status()).find(|it| it.starts_with("Command failed"));
-    if failure.is_some() && status == ToolStatus::Ok {
+    if failure.is_some() && status == Some(ToolStatus::Ok) {
         result.status = Some(ToolStatus::Error);
     }
     let told = failure
         .as_deref()
-        .or_else(|| result.text.lines().next().filter(|_| status == ToolStatus::Error));
+        .or_else(|| result.text.lines().next().filter(|_| status == Some(ToolStatus::Error)));
     if let Some(code) =
         told.and_then(|it| it.split_once("exit code ")?.1.split(')').next()?.parse().ok())
     {

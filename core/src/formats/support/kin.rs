@@ -107,8 +107,8 @@ mod tests {
     fn tops_end_chains_and_cut_circles() {
         // 0 -> 1 -> 2 -> 3 -> 1, 4 -> 4, 5 -> 6.
         let parents = [Some(1), Some(2), Some(3), Some(1), Some(4), Some(6), None];
-        let tops = tops(0..7, |at: &usize| parents[*at]);
-        assert_eq!(tops, [(1, 1), (1, 0), (1, 2), (1, 1), (4, 0), (6, 1), (6, 0)]);
+        let found = tops(0..7, |at: &usize| parents[*at]);
+        assert_eq!(found, [(1, 1), (1, 0), (1, 2), (1, 1), (4, 0), (6, 1), (6, 0)]);
         let chain = tops((0..=100_000).rev(), |at: &usize| at.checked_sub(1));
         assert_eq!((chain[0], chain[99_999]), ((0, 100_000), (0, 1)));
     }

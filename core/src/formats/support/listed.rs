@@ -3,7 +3,7 @@
 use super::Sink;
 use crate::container::Input;
 use crate::container::json::{
-    Assembler, Checker, Document, Fault, Json, Native, Outline, Shape, Step, Stop, Walker,
+    Assembler, Checker, Document, Fault, Json, List, Native, Outline, Shape, Step, Stop, Walker,
 };
 use crate::model::{Diagnostic, Result, Span};
 
@@ -97,6 +97,12 @@ impl Listed {
         self.lists.iter().find(|(list, _)| *list == way).map_or(&[], |(_, spans)| spans)
     }
 
+    /// Notes it if a value of another type stands in the place of a long array.
+    pub(crate) fn check_list(&self, way: &str) {
+        let value = way.split('.').try_fold(self.head(), |json, key| json.get(key));
+        value.and_then(|it| it.expect::<List<'_, Json<'_>>>(way));
+    }
+
     pub(crate) fn is_damaged(&self) -> bool {
         !self.damage.is_empty()
     }
@@ -184,6 +190,7 @@ impl Sink<'_> {
         for (number, span) in (1..).zip(listed.spans(way)) {
             self.record_at::<T, _>(&mut loader, *span, |out, record| map(out, record, number))?;
         }
+        listed.check_list(way);
         self.report(listed.diagnostics());
         Ok(())
     }

@@ -6,20 +6,18 @@ pub const LINKS: Exception = (
     "Text in another record or file is reached only through the damaged one.",
     &[
         // Indexes of messages, and of the files or rows that hold them.
-        "CodeBuddyIDE/*/c0deb0dd1de4/index.json:",
         "kiro.kiroagent/workspace-sessions/*b04.json:",
-        "cursorDiskKV.value 14:",
+        "cursorDiskKV.value 14: other type",
         "cursorDiskKV.value 2:",
         "store.db blobs.data 12:",
         "agent-host.db chats_v2.provider_data",
         "session.db local_turns.payload",
         // Headers that name what a file belongs to.
         "kiro.kiroagent/a72e*baf93e:",
-        ".codewhale/state/subagent",
+        ".codewhale/state/subagents.v1.json",
         ".prime/agent/sessions/*.jsonl:",
         "0000c0de0003.jsonl: corrupt first record",
         "0000c0de0003.jsonl: cut",
-        "2kiln5c1e.xml*: corrupt record",
         // The last entry of a journal, which tells its branches apart.
         ".codewhale/sessions/*d001.json*: cut",
         ".codewhale/sessions/*d001.json*: corrupt record",
@@ -46,19 +44,17 @@ pub const ALIKE: Exception = (
 );
 
 pub const UNPLACED: Exception = (
-    "The damage is reported further off, or not if it lies in what is not read or empties a list.",
+    "The damage is reported further off, or not if it lies in what is not read.",
     &[
         "recentProjects.xml: place",
-        "crush/projects.json: place",
-        "state.vscdb ItemTable.value*: place",
         "c0de0003*.json*: place",
         "amp/threads/*: place",
+        ".kiro/sessions/cli/*.json: place",
         "6e3141b0.json*: place of a cut",
         "logs.json alone: place",
+        ".hermes/sessions/*.json: place of a cut",
         "hatSessions/*.jsonl*: place",
-        "chat.json*: place",
         "2kiln5c1e.xml*: place",
         "history-session-state*: place",
-        "threads.data 1: place",
     ],
 );

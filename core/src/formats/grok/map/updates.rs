@@ -15,40 +15,42 @@ use crate::model::{
 pub(super) fn read(log: &Log<'_>, spawns: &mut Spawns, out: &mut Sink<'_>) -> Result<()> {
     let (context, sent) = Places::of(log.folder, out)?;
     let (context, forked_at) = (context.as_ref(), log.summary.and_then(|it| it.forked_at()));
-    let mut state = State { sent, spawns: spawns.clone().traced(), ..State::default() };
+    let mut state = State { sent, spawns: std::mem::take(spawns).traced(), ..State::default() };
     let given = (forked_at, log.summary.is_some(), log.is_billed);
-    out.log::<Record, _>(log.input, given, &mut state, |state, out, record, number| {
-        let notification = record.params().unwrap_or(record.bare());
-        let Some(update) = notification.update() else {
-            record.json().note_unknown("line", "method");
-            return Ok(());
-        };
-        let meta = notification.meta();
-        let (event, made) =
-            (meta.and_then(|it| it.event_id()), meta.and_then(|it| it.agent_timestamp_ms()));
-        // A fork's copy of a line keeps the event's id, which starts with that of its session.
-        let maker = event.as_deref().and_then(|id| id.rsplit_once('-')?.0.get(..36));
-        let maker = maker.filter(|id| is_uuid(id));
-        let is_copy = maker.map(|id| !log.id.starts_with(id));
-        let is_copy = is_copy.or(made.zip(forked_at).map(|(made, forked)| made < forked));
-        state.is_own |= is_copy == Some(false);
-        let inherited = !state.is_own && is_copy.unwrap_or(state.at.inherited);
-        if let Some(parent) =
-            maker.filter(|_| inherited && log.chat == MAIN && log.summary.is_none())
-        {
-            out.header.forked_from = Some(Fork::of(&out.header.agent, parent));
-        }
-        state.at = At {
-            number,
-            time: made.or_else(|| record.timestamp()),
-            origin: event.zip(made).map(|(id, made)| format!("{id}@{}", made.as_millis())),
-            stream: meta.and_then(|it| it.stream_start_ms()),
-            reference: out.reference(record.json()),
-            inherited,
-        };
-        Updates { log, context, state, out }.update(update)
-    })?;
+    let outcome =
+        out.log::<Record, _>(log.input, given, &mut state, |state, out, record, number| {
+            let notification = record.params().unwrap_or(record.bare());
+            let Some(update) = notification.update() else {
+                record.json().note_unknown("line", "method");
+                return Ok(());
+            };
+            let meta = notification.meta();
+            let (event, made) =
+                (meta.and_then(|it| it.event_id()), meta.and_then(|it| it.agent_timestamp_ms()));
+            // A fork's copy of a line keeps the event's id, which starts with that of its session.
+            let maker = event.as_deref().and_then(|id| id.rsplit_once('-')?.0.get(..36));
+            let maker = maker.filter(|id| is_uuid(id));
+            let is_copy = maker.map(|id| !log.id.starts_with(id));
+            let is_copy = is_copy.or(made.zip(forked_at).map(|(made, forked)| made < forked));
+            state.is_own |= is_copy == Some(false);
+            let inherited = !state.is_own && is_copy.unwrap_or(state.at.inherited);
+            if let Some(parent) =
+                maker.filter(|_| inherited && log.chat == MAIN && log.summary.is_none())
+            {
+                out.header.forked_from = Some(Fork::of(&out.header.agent, parent));
+            }
+            state.at = At {
+                number,
+                time: made.or_else(|| record.timestamp()),
+                origin: event.zip(made).map(|(id, made)| format!("{id}@{}", made.as_millis())),
+                stream: meta.and_then(|it| it.stream_start_ms()),
+                reference: out.reference(record.json()),
+                inherited,
+            };
+            Updates { log, context, state, out }.update(update)
+        });
     *spawns = std::mem::take(&mut state.spawns);
+    outcome?;
     Updates { log, context, state: &mut state, out }.flush()
 }
 

@@ -82,8 +82,11 @@ fn feed(
     let input = &if revises { input.unpacked()? } else { input.clone() };
     let revisions = revises.then(|| Revisions::find(input, out)).transpose()?;
     let (mut loader, given) = (Loader::new(input), (revises, transcript.forked_at));
-    let mut reading =
-        Reading { transcript: transcript.clone(), subagents: subagents.traced(), revisions };
+    let mut reading = Reading {
+        transcript: transcript.clone(),
+        subagents: std::mem::take(subagents).traced(),
+        revisions,
+    };
     let outcome =
         out.log::<Record, _>(input, given, &mut reading, |reading, out, record, number| {
             let Reading { transcript, subagents, revisions } = reading;

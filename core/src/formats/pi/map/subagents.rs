@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// Subagents go by the names of their files.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Subagents {
     /// Those whose usage is counted, from their file or from a result, and `ANY_FILE`.
     counted: Facts<()>,
@@ -40,8 +40,8 @@ impl Subagents {
     }
 
     /// For the state of the next log.
-    pub(super) fn traced(&self) -> Self {
-        let Self { counted, launched, chat_ids } = self.clone();
+    pub(super) fn traced(self) -> Self {
+        let Self { counted, launched, chat_ids } = self;
         Self { counted: counted.traced(), launched: launched.traced(), chat_ids }
     }
 
