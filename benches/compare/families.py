@@ -10,6 +10,9 @@ from readers import agentscroll
 from stores.grown import grow
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
+# Seconds for one scan. A format that is linear needs less than one.
+LIMIT = 10
+DETAILS = ["summary", "full"]
 
 
 def write(cli, size, folder):
@@ -30,16 +33,27 @@ def write(cli, size, folder):
     return grown
 
 
+def ends_in_time(*command):
+    try:
+        subprocess.run(list(map(str, command)), capture_output=True, env={}, timeout=LIMIT)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
 def measure(cli, folder, rounds):
-    """For each format: the counts and both scans, or None if its messages did not multiply."""
+    """For each format: the counts and both scans, or why it has none."""
     results = {}
     for name, fixture in sorted(json.loads((folder / "counts.json").read_text()).items()):
         arguments = ["scan", "--json", "--threads", 1, folder / fixture["path"], "--detail"]
+        if not all(ends_in_time(cli, *arguments, detail) for detail in DETAILS):
+            results[name] = f"**stopped after {LIMIT} seconds**"
+            continue
         counts = agentscroll(cli, *arguments, "summary").run({})
         if counts["messages"] < 5 * fixture["messages"]:
-            results[name] = None
+            results[name] = "the fixture does not grow"
             continue
-        scans = [agentscroll(cli, *arguments, detail) for detail in ["summary", "full"]]
+        scans = [agentscroll(cli, *arguments, detail) for detail in DETAILS]
         alternate(scans, counts, rounds, budget=0)
         results[name] = (counts, *scans)
     return results

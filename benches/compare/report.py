@@ -85,12 +85,11 @@ def empty(commands):
 def families(results):
     rows, speeds = [], {}
     for name, result in results.items():
-        counts, *scans = result or [None]
-        if (
-            failure := "".join(it.failure for it in scans)
-            if result
-            else "the fixture does not grow"
-        ):
+        if isinstance(result, str):
+            rows.append([name, "", "", "", result])
+            continue
+        counts, *scans = result
+        if failure := "".join(it.failure for it in scans):
             rows.append([name, "", "", "", failure])
         else:
             size = counts["bytes"]

@@ -1,5 +1,6 @@
 //! The tables, and the sessions in them.
 
+use super::fork::Writers;
 use super::{ChatMessage, FORMAT, NodeMetadata, SessionMetadata, ToolCallUpdate, session};
 use crate::container::json::Checker;
 use crate::container::sqlite::{Database, Table};
@@ -44,7 +45,10 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
     for id in &listed {
         strays.remove(id);
     }
-    let read = |id: &String| store.session(FORMAT, id, |out| session::read(database, id, out));
+    let mut writers = Writers::default();
+    let read = |id: &String| {
+        store.session(FORMAT, id, |out| session::read(database, id, &mut writers, out))
+    };
     listed.iter().chain(&strays).try_for_each(read)
 }
 

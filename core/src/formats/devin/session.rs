@@ -11,7 +11,12 @@ use crate::model::{
 };
 use std::collections::{HashMap, HashSet};
 
-pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<()> {
+pub(super) fn read(
+    database: &Database,
+    id: &str,
+    writers: &mut fork::Writers,
+    out: &mut Sink<'_>,
+) -> Result<()> {
     out.source_database(database);
     let of = |table| database.select(table).equal("session_id", id).rows();
     let (mut row, nodes, heads) = database.snapshot(|| {
@@ -31,7 +36,7 @@ pub(super) fn read(database: &Database, id: &str, out: &mut Sink<'_>) -> Result<
         subagents.entry(it.id.clone()).or_default().push(it);
     }
     slots.sort_by_key(|slot| slot.seat.map(|seat| (seat.lane, seat.rank, seat.is_undone)));
-    fork::mark_inherited(database, &mut slots, out)?;
+    fork::mark_inherited(database, &mut slots, writers, out)?;
     out.derive_edits();
     let (mut requests, mut started) = (HashSet::new(), Vec::new());
     let lane_of = |slot: &Slot| slot.seat.map_or(0, |seat| seat.lane);

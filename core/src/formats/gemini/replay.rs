@@ -40,6 +40,8 @@ pub(super) struct Slot {
 pub(super) struct Replay {
     slots: Vec<Slot>,
     by_id: HashedMap<usize>,
+    /// The slot that each copy stands for.
+    originals: HashMap<usize, usize>,
     live: Vec<usize>,
     /// The ids of all `toolCalls`, which rewritten content repeats.
     pub calls: Hashes,
@@ -65,7 +67,14 @@ impl Replay {
     }
 
     fn find(&self, id: &str) -> Option<usize> {
-        self.by_id.get(&hash(id)).copied()
+        self.by_id.get(&hash(id)).map(|index| self.original(*index))
+    }
+
+    fn original(&self, mut index: usize) -> usize {
+        while let Some(original) = self.originals.get(&index) {
+            index = *original;
+        }
+        index
     }
 
     pub(super) fn append(&mut self, message: Message<'_>) {
@@ -86,6 +95,7 @@ impl Replay {
         }
         let (record, next) = (message.json().span(), self.slots.len());
         let index = message.id().map_or(next, |id| *self.by_id.entry(hash(&*id)).or_insert(next));
+        let index = self.original(index);
         match self.slots.get_mut(index) {
             None => {
                 let (kind, gist) = (kind(message), gist(message.content()));
@@ -163,20 +173,16 @@ impl Replay {
             |it: &usize| self.slots[*it].kind == Kind::Reply && !self.slots[*it].worth.0;
         let Some(answer) = turns.next().filter(is_canned) else { return false };
         (self.slots[summary].kind, self.slots[answer].kind) = (Kind::Summary, Kind::Copy);
-        let mut originals = HashMap::new();
         for entry in list.iter_mut().rev().filter(|index| **index > answer) {
             let copy = self.slots[*entry];
             let is_same =
                 |it: &usize| (self.slots[*it].kind, self.slots[*it].gist) == (copy.kind, copy.gist);
             if let Some(at) = removed.iter().rposition(is_same).filter(|_| !copy.worth.0) {
                 let original = removed[at];
-                originals.insert(*entry, original);
+                self.originals.insert(*entry, original);
                 (self.slots[*entry].kind, self.slots[original].is_live) = (Kind::Copy, true);
                 (*entry, removed) = (original, &removed[..at]);
             }
-        }
-        for index in self.by_id.values_mut() {
-            *index = originals.get(index).copied().unwrap_or(*index);
         }
         true
     }

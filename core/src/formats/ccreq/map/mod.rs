@@ -20,6 +20,7 @@ use crate::model::{
     ToolCall, ToolCategory,
 };
 use response::calls;
+use std::collections::HashMap;
 
 /// More tools than any one response calls.
 const MAX_WAITING: usize = 256;
@@ -40,6 +41,8 @@ struct Thread {
     /// The length and last key of the last history.
     end: (usize, u64),
     response: Option<Message>,
+    /// The key that the last response will have in a history.
+    response_key: u64,
 }
 
 /// A tool that was run.
@@ -56,6 +59,9 @@ struct Mapper {
     /// Threads keep their positions; `recent` has them with the latest last.
     threads: Vec<Thread>,
     recent: Vec<usize>,
+    /// The side threads by name, and the keys that all the others have emitted.
+    sides: HashMap<String, usize>,
+    shown: Hashes,
     waiting: Vec<Ran>,
     /// An export may hold an entry twice.
     entries: Hashes,
@@ -192,13 +198,25 @@ impl Mapper {
             turn_id: None,
             end: (0, 0),
             response: None,
+            response_key: 0,
         });
         Ok(self.threads.len() - 1)
     }
 
     fn side(&mut self, name: &str, out: &mut Sink<'_>) -> Result<usize> {
-        let known = self.threads.iter().position(|it| it.kind == ChatKind::Side && it.name == name);
-        known.map_or_else(|| self.start(ChatKind::Side, name, name, out), Ok)
+        if let Some(known) = self.sides.get(name) {
+            return Ok(*known);
+        }
+        let at = self.start(ChatKind::Side, name, name, out)?;
+        self.sides.insert(name.to_owned(), at);
+        Ok(at)
+    }
+
+    /// Counts a key as emitted by a thread.
+    fn see(&mut self, at: usize, key: u64) {
+        let thread = &mut self.threads[at];
+        *thread.seen.entry(key).or_default() += 1;
+        self.shown.extend((thread.kind != ChatKind::Side).then_some(key));
     }
 
     fn emit(&mut self, at: usize, message: Message, out: &mut Sink<'_>) -> Result<()> {

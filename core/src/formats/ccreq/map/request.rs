@@ -65,7 +65,7 @@ impl Mapper {
                 continue;
             }
             let (sent, mut message) = (&history[index], message(index, &history[index]));
-            *self.threads[at].seen.entry(sent.key).or_default() += 1;
+            self.see(at, sent.key);
             if sent.typed.is_some() {
                 self.threads[at].turns.push((sent.key, Vec::new()));
             }
@@ -82,6 +82,7 @@ impl Mapper {
         thread.end = (history.len(), history.last().map_or(0, |sent| sent.key));
         thread.response =
             parts::response(request).map(|it| Message { refs: template.refs.clone(), ..it });
+        thread.response_key = thread.response.as_ref().map_or(0, key_of);
         Ok(())
     }
 
@@ -89,16 +90,16 @@ impl Mapper {
     fn find(&self, kind: ChatKind, request: &Request, history: &[Sent<'_>]) -> Option<usize> {
         let is_summarised = history.iter().any(|sent| sent.summary().is_some());
         let last_prompt = history.iter().rposition(|sent| sent.typed.is_some());
+        // Two conversations may open alike, so a first prompt alone proves nothing.
+        let telling = history.iter().enumerate().filter(|(at, sent)| match sent.message.role {
+            Role::User => sent.typed.is_some() && *at + 1 < history.len(),
+            role => role != Role::System,
+        });
+        let telling: Vec<_> = telling.map(|(_, sent)| sent.key).collect();
         let fit = |thread: &Thread| {
-            let held = thread.response.as_ref().map(key_of);
-            let has =
-                |sent: &Sent<'_>| thread.seen.contains_key(&sent.key) || held == Some(sent.key);
-            // Two conversations may open alike, so a first prompt alone proves nothing.
-            let telling = history.iter().enumerate().filter(|(at, sent)| match sent.message.role {
-                Role::User => sent.typed.is_some() && *at + 1 < history.len() && has(sent),
-                role => role != Role::System && has(sent),
-            });
-            let repeats = last_prompt.is_some_and(|at| has(&history[at]));
+            let held = thread.response.as_ref().map(|_| thread.response_key);
+            let has = |key: u64| thread.seen.contains_key(&key) || held == Some(key);
+            let repeats = last_prompt.is_some_and(|at| has(history[at].key));
             let failed = thread
                 .response
                 .as_ref()
@@ -107,7 +108,7 @@ impl Mapper {
                 thread.turn_id.is_some() && thread.turn_id == request.metadata.our_request_id;
             (
                 same_turn && (repeats || kind == ChatKind::Main),
-                telling.count(),
+                telling.iter().filter(|key| has(**key)).count(),
                 (repeats && failed) || is_summarised || thread.seen.is_empty(),
             )
         };
@@ -124,10 +125,7 @@ impl Mapper {
         history: &[Sent<'_>],
     ) -> (Vec<bool>, Option<usize>) {
         let (thread, mut counts) = (&self.threads[at], HashedMap::<u32>::default());
-        let is_elsewhere = |key| {
-            let mut others = self.threads.iter().filter(|it| it.kind != ChatKind::Side);
-            thread.kind == ChatKind::Side && others.any(|it| it.seen.contains_key(key))
-        };
+        let is_elsewhere = |key: &u64| thread.kind == ChatKind::Side && self.shown.contains(key);
         let mut fresh: Vec<_> = (history.iter())
             .map(|sent| {
                 let count = counts.entry(sent.key).or_default();

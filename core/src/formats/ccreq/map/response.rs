@@ -88,12 +88,11 @@ impl Mapper {
         self.enrich(&mut response);
         let mut results = Vec::new();
         for Ran { call, reasoning, result, .. } in left {
-            *self.threads[at].seen.entry(history::key(Role::Tool, &call.id)).or_default() += 1;
+            self.see(at, history::key(Role::Tool, &call.id));
             complete(&mut response, reasoning.into_iter().chain([Part::ToolCall(call)]));
             results.push(result);
         }
-        let key = key.unwrap_or_else(|| key_of(&response));
-        *self.threads[at].seen.entry(key).or_default() += 1;
+        self.see(at, key.unwrap_or_else(|| key_of(&response)));
         [response].into_iter().chain(results).try_for_each(|message| self.emit(at, message, out))
     }
 }

@@ -111,17 +111,18 @@ impl Talk {
         shared: &mut Tasks,
         out: &mut Sink<'_>,
     ) -> Result<()> {
-        let tasks = shared.clone().traced();
+        let format = format_of(input)?;
+        let tasks = std::mem::take(shared).traced();
         let mut this = Self { thread: Thread::new(chat), prefix, tasks, count: 0 };
-        match format_of(input)? {
+        let outcome = match format {
             LINES => out.log::<TranscriptLine, _>(input, (), &mut this, |this, out, line, _| {
                 this.line(line, out)
-            })?,
-            DOCUMENT => this.document(&Listed::open(input, &["messages"])?, out)?,
-            _ => text::read(&input.unpacked()?, &mut this, out)?,
-        }
+            }),
+            DOCUMENT => Listed::open(input, &["messages"]).and_then(|it| this.document(&it, out)),
+            _ => input.unpacked().and_then(|it| text::read(&it, &mut this, out)),
+        };
         *shared = this.tasks;
-        this.thread.flush(out)
+        outcome.and_then(|()| this.thread.flush(out))
     }
 
     fn line(&mut self, line: TranscriptLine<'_>, out: &mut Sink<'_>) -> Result<()> {

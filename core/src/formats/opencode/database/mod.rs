@@ -8,7 +8,7 @@ pub(crate) use rows::{Rows, each_row};
 
 use super::map::{Head, KINDS, Link, Spawns, Transcript, families};
 use super::{Boundary, DATABASE, Entry, IMPORT, MessageInfo, Part, Revert, SessionRow};
-use crate::container::json::Checker;
+use crate::container::json::{Checker, Str};
 use crate::container::sqlite::{Database, Row, Table};
 use crate::formats::support::{Sink, Store};
 use crate::model::{Diagnostic, Git, Result};
@@ -84,6 +84,10 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
         let parent = row.and_then(|row| row.text("parent_id")).map(Into::into);
         Link { id: id.clone(), parent, created: row.and_then(|row| row.time("time_created")) }
     };
+    let mut titled = HashMap::<_, Vec<_>>::new();
+    for (_, row) in sessions.values().flatten() {
+        titled.entry(row.text("title")).or_default().push(row);
+    }
     for (id, members) in families(sessions.keys().map(link).collect()) {
         let task = listed(&id).map_or(Ok(None), |(_, row)| Task::of(row, database))?;
         let (format, name) = match &task {
@@ -101,8 +105,8 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
                 if let Some(task) = task.as_ref().filter(|_| head.id == id) {
                     task.describe(&mut head);
                 } else if head.source.is_none() {
-                    let rows = sessions.values().flatten().map(|(_, row)| row);
-                    head.source = namesake(&head, rows).map(|id| format!("{}:{id}", out.cx.agent));
+                    head.source =
+                        namesake(&head, &titled).map(|id| format!("{}:{id}", out.cx.agent));
                 }
                 chat::read(database, Transcript::start(head, &mut spawns, out)?, out)?;
             }
@@ -113,15 +117,14 @@ pub(super) fn read(database: &Database, store: &mut Store<'_>) -> Result<()> {
 }
 
 /// Only the title tells where a fork of version 1 comes from: `A`, `A (fork #1)`, `A (fork #2)`.
-fn namesake<'a>(head: &Head, sessions: impl Iterator<Item = &'a Row>) -> Option<String> {
+fn namesake(head: &Head, titled: &HashMap<Option<Str<'_>>, Vec<&Row>>) -> Option<String> {
     let (base, number) = head.title.as_ref()?.strip_suffix(')')?.rsplit_once(" (fork #")?;
     let title = match number.parse::<u64>().ok()? {
         ..2 => base.to_owned(),
         number => format!("{base} (fork #{})", number - 1),
     };
-    let mut found = sessions.filter(|row| {
-        row.text("title").as_deref() == Some(&title) && row.time("time_created") < head.created
-    });
+    let alike = titled.get(&Some(title.into()))?;
+    let mut found = alike.iter().filter(|row| row.time("time_created") < head.created);
     found.next().filter(|_| found.next().is_none())?.text("id").map(Into::into)
 }
 
