@@ -59,6 +59,7 @@ fn damage_costs_only_what_it_touches() {
         (text.replace(r#""requestId""#, r#""modelId":4,"requestId""#), "Heat.", BadField),
         (text.replace(r#"[{"value""#, r#"[7,{"value""#), "Heat.", BadField),
         (format!(r#"{log}{{"kind":1,"k":["cus"#), "Heat.", TornTail),
+        (format!(r#"{log}{{"kind":2,"k":["requests"],"i":"0"}}"#), "Heat.", BadField),
         (format!("{log}oops\n{log}"), "Heat.", BadRecord),
     ] {
         let session = read_odd(&content);

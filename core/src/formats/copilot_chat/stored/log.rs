@@ -12,6 +12,7 @@ pub(super) struct Entry {
     pub kind: Option<i64>,
     pub path: Option<Vec<Key>>,
     pub length: Option<u64>,
+    pub has_bad_length: bool,
     pub value: Option<Outline>,
 }
 
@@ -36,7 +37,10 @@ impl Entry {
                     match key {
                         "kind" => self.kind = json.as_i64(),
                         "k" => self.path = path(json),
-                        _ => self.length = json.as_i64().and_then(|length| length.try_into().ok()),
+                        _ => {
+                            self.length = json.as_i64().and_then(|length| length.try_into().ok());
+                            self.has_bad_length = self.length.is_none() && !json.is_null();
+                        }
                     }
                 }
                 _ => drop(walker.skip()?),

@@ -95,10 +95,15 @@ impl Patcher {
         if kind == 2 && !matches!(entry.value, None | Some(Outline::Array(_))) {
             return Ok(bad("a log entry appends something that is no array"));
         }
-        let mut problem = None;
+        let mut problem = (kind == 2 && entry.has_bad_length).then(|| {
+            Diagnostic::new(
+                DiagnosticCode::BadField,
+                "a log entry's `i` is no index, so it appends",
+            )
+        });
         if matches!(stored.root, Outline::Null) {
-            problem =
-                self.lost_at.is_none().then(|| bad("the log lacks its first entry")).flatten();
+            let lack = self.lost_at.is_none().then(|| bad("the log lacks its first entry"));
+            problem = lack.flatten().or(problem);
             self.lost_at = Some(0);
         }
         let length = entry.length.filter(|_| kind == 2);
