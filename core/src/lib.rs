@@ -32,8 +32,8 @@
 //!
 //! **The native records** of each vendor are in [`formats`].
 //!
-//! Damage inside a file is never an [`Error`]: what can be read is read, and a [`Diagnostic`] says
-//! what could not, and where.
+//! Damage inside a file is no [`Error`], unless it leaves no session: what can be read is read, and
+//! a [`Diagnostic`] says what could not, and where.
 //!
 //! The model's types serialise and deserialise with serde. Other crates are public only as
 //! [`serde_json`], `schemars` and `tables::{arrow_array, arrow_schema}`.

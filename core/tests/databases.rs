@@ -96,7 +96,7 @@ fn rows_that_are_only_in_the_log_are_read_and_no_byte_changes() {
 }
 
 #[test]
-fn a_missing_table_or_column_or_a_bad_value_never_fails_the_read() {
+fn a_missing_table_or_column_or_a_bad_value_fails_a_read_only_if_no_session_is_left() {
     for (original, text) in stores() {
         let home = Home::new();
         let agent = agentscroll::read_all(&original).unwrap().remove(0).agent;
@@ -119,9 +119,8 @@ fn a_missing_table_or_column_or_a_bad_value_never_fails_the_read() {
                 sql::open(&changed).execute_batch(change).ok();
                 match agentscroll::Reader::new().agent(&agent).threads(1).read_all(&changed) {
                     Ok(_) => {}
-                    Err(error) => assert_eq!(
-                        error.code(),
-                        ErrorCode::UnknownFormat,
+                    Err(error) => assert!(
+                        matches!(error.code(), ErrorCode::UnknownFormat | ErrorCode::NoSession),
                         "{agent}: {change}: {error}"
                     ),
                 }
