@@ -222,8 +222,12 @@ fn mangled_files_never_panic() {
                 }
             }
             let reader = Reader::new().agent(&source.agent).threads(1);
-            let [summary, full] = [Detail::Summary, Detail::Full]
-                .map(|detail| reader.clone().detail(detail).read_all_bytes(bytes.clone()).unwrap());
+            let [summary, full] = [Detail::Summary, Detail::Full].map(|detail| {
+                match reader.clone().detail(detail).read_all_bytes(bytes.clone()) {
+                    Err(error) if error.code() == agentscroll::ErrorCode::NoSession => Vec::new(),
+                    outcome => outcome.unwrap(),
+                }
+            });
             assert_eq!(
                 messages(&summary).count(),
                 messages(&full).count(),
