@@ -44,6 +44,8 @@ fn linked(store: &'static Store) -> Vec<Case> {
         "copilot-subagents" => {
             (500, &[("subagents", star, |_| 1), ("nested subagents", chain, |_| 1)])
         }
+        // Its chats hang on a main one that is missing, which `--strict` refuses.
+        "agents-window" => (500, &[("sessions", |_| None, |all| all)]),
         _ if store.joins_sessions => (
             500,
             &[

@@ -8,6 +8,7 @@ use crate::container::sqlite::Database;
 use crate::formats::support::{MAIN, Sink, Store, file_name, paths};
 use crate::model::{Chat, ChatKind, Diagnostic, Git, Result, Timestamp};
 use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
 
 struct Opened {
     database: Database,
@@ -38,14 +39,19 @@ pub(crate) fn read(database: Database, store: &mut Store<'_>) -> Result<()> {
     let first = paths.first().filter(|first| *first != database.path());
     let first = Opened::new(first.map_or(Ok(database), |path| store.cx.database(path))?)?;
     store.session(STORE, &first.id(), |out| {
-        let mut rest = Vec::new();
-        for path in paths.iter().skip(1) {
-            rest.extend(out.tolerate(out.cx.database(path).and_then(Opened::new))?);
-        }
+        // They are opened twice and one at a time, since each takes memory and a file descriptor.
+        let (cx, rest) = (out.cx, paths.iter().skip(1));
+        let open = |path: &PathBuf| cx.database(path).and_then(Opened::new);
         // A subagent with a store of its own may be in its parent's too.
-        let mut seen: HashSet<_> = rest.iter().chain([&first]).map(Opened::id).collect();
+        let ids = rest.clone().filter_map(|path| Some(open(path).ok()?.id()));
+        let mut seen: HashSet<_> = ids.chain([first.id()]).collect();
         chats(&first, true, &mut seen, out)?;
-        rest.iter().try_for_each(|store| chats(store, false, &mut seen, out))
+        for path in rest {
+            if let Some(store) = out.tolerate(open(path))? {
+                chats(&store, false, &mut seen, out)?;
+            }
+        }
+        Ok(())
     })
 }
 
