@@ -1,4 +1,4 @@
-//! The buffers of spent ids. A summary of a log would spend a tenth of its time on allocating them.
+//! The buffers of spent ids. Half of what a summary of a log allocates would be those.
 
 use crate::model::Message;
 
