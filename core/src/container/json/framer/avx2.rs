@@ -13,7 +13,6 @@ use std::arch::x86_64::{
 pub(super) struct Avx2(());
 
 impl Avx2 {
-    #[inline]
     pub(super) fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("pclmulqdq")

@@ -5,6 +5,9 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod choice;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod plain;
@@ -15,6 +18,7 @@ mod tests;
 #[cfg(fuzzing)]
 pub(crate) mod twins;
 
+use choice::Choice;
 pub(super) use plain::plain;
 
 pub(super) const BLOCK: usize = 64;
@@ -22,6 +26,8 @@ pub(super) const BLOCK: usize = 64;
 /// Comparisons that give one bit for each byte of a block.
 trait Kernel: Copy {
     type Block: Copy;
+    /// `positions` costs less than a branch that might spare it.
+    const HAS_COMPRESS: bool = false;
 
     fn load(self, bytes: &[u8; BLOCK]) -> Self::Block;
     fn equal(self, block: Self::Block, byte: u8) -> u64;
@@ -33,25 +39,28 @@ trait Kernel: Copy {
     fn prefix_xor(self, bits: u64) -> u64 {
         [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, shift| bits ^ (bits << shift))
     }
+
+    /// Writes the index of each bit, of which there are at most 32. The rest of `out` is scratch.
+    #[inline(always)]
+    fn positions(self, mut bits: u64, base: u32, out: &mut [u32; BLOCK / 2]) {
+        // Writing four at a time, wanted or not, spares a branch that cannot be predicted.
+        for slots in out.as_chunks_mut::<4>().0 {
+            for slot in slots {
+                *slot = base.wrapping_add(bits.trailing_zeros());
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+    }
 }
 
 /// An algorithm that any kernel can run. `run` must be inlined to get the kernel's instructions.
 trait Job {
     type Output;
 
-    fn run(self, kernel: impl Kernel) -> Self::Output;
-}
-
-fn dispatch<J: Job>(job: J) -> J::Output {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(kernel) = avx2::Avx2::detect() {
-        return kernel.run(job);
-    }
-    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-    if let Some(kernel) = neon::Neon::detect() {
-        return job.run(kernel);
-    }
-    job.run(portable::Portable)
+    fn run<K: Kernel>(self, kernel: K) -> Self::Output;
 }
 
 /// What one block needs to know of those before it.
@@ -97,7 +106,7 @@ fn padded(tail: &[u8]) -> [u8; BLOCK] {
 
 /// The index of each string's closing quote, counted from `base`. `room` is a buffer for them.
 pub(super) fn string_ends<'a>(bytes: &[u8], base: u32, room: &'a mut Vec<u32>) -> &'a [u32] {
-    let count = dispatch(StringEnds { bytes, base, room });
+    let count = Choice::best().run(StringEnds { bytes, base, room });
     &room[..count]
 }
 
@@ -111,7 +120,7 @@ impl Job for StringEnds<'_> {
     type Output = usize;
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> usize {
+    fn run<K: Kernel>(self, kernel: K) -> usize {
         let Self { bytes, mut base, room } = self;
         let (blocks, tail) = bytes.as_chunks();
         let (mut strings, mut count) = (Strings::default(), 0);
@@ -124,24 +133,15 @@ impl Job for StringEnds<'_> {
             for block in blocks {
                 let loaded = kernel.load(block);
                 // Half of the blocks of a log lie inside long texts.
-                if kernel.equal(loaded, b'"') == 0 && block[BLOCK - 1] != b'\\' {
+                if !K::HAS_COMPRESS && kernel.equal(loaded, b'"') == 0 && block[BLOCK - 1] != b'\\'
+                {
                     (strings.escaped, base) = (0, base.wrapping_add(BLOCK as u32));
                     continue;
                 }
                 let (quotes, inside) = strings.next(kernel, loaded);
-                let (mut ends, mut at) = (quotes & !inside, count);
+                let ends = quotes & !inside;
+                kernel.positions(ends, base, &mut room[count..].as_chunks_mut().0[0]);
                 count += ends.count_ones() as usize;
-                // Writing four at a time, wanted or not, spares a branch that cannot be predicted.
-                loop {
-                    for slot in &mut room[at..at + 4] {
-                        *slot = base.wrapping_add(ends.trailing_zeros());
-                        ends &= ends.wrapping_sub(1);
-                    }
-                    at += 4;
-                    if ends == 0 {
-                        break;
-                    }
-                }
                 base = base.wrapping_add(BLOCK as u32);
             }
         }
@@ -152,7 +152,7 @@ impl Job for StringEnds<'_> {
 /// Calls `each` with the index of every backslash that starts an escape.
 #[inline(always)]
 pub(super) fn escapes(bytes: &[u8], each: impl FnMut(usize)) {
-    dispatch(Escapes { bytes, each });
+    Choice::best().run(Escapes { bytes, each });
 }
 
 struct Escapes<'a, F> {
@@ -164,7 +164,7 @@ impl<F: FnMut(usize)> Job for Escapes<'_, F> {
     type Output = ();
 
     #[inline(always)]
-    fn run(mut self, kernel: impl Kernel) {
+    fn run<K: Kernel>(mut self, kernel: K) {
         let (blocks, tail) = self.bytes.as_chunks();
         let (tail, mut strings) = (padded(tail), Strings::default());
         for index in 0..=blocks.len() {
@@ -204,7 +204,7 @@ impl Skip {
 
     /// Every piece but the last must be a whole number of blocks.
     pub(super) fn feed(&mut self, bytes: &[u8]) -> Option<Skipped> {
-        dispatch(Feed { skip: self, bytes })
+        Choice::best().run(Feed { skip: self, bytes })
     }
 
     #[inline(always)]
@@ -248,7 +248,7 @@ impl Job for Feed<'_> {
     type Output = Option<Skipped>;
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> Option<Skipped> {
+    fn run<K: Kernel>(self, kernel: K) -> Option<Skipped> {
         let (blocks, tail) = self.bytes.as_chunks();
         // A local copy stays in registers.
         let mut skip = self.skip.clone();

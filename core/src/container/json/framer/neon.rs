@@ -13,7 +13,6 @@ use std::arch::aarch64::{
 pub(super) struct Neon(());
 
 impl Neon {
-    #[inline]
     pub(super) fn detect() -> Option<Self> {
         std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
     }

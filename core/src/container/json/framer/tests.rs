@@ -1,4 +1,3 @@
-use super::portable::Portable;
 use super::*;
 
 /// Few of the bytes that matter, so that long runs of each occur, and some of any value.
@@ -38,10 +37,11 @@ fn every_kernel_finds_the_ends_of_strings_that_a_byte_loop_finds() {
         let bytes = noise(&mut random).repeat(if round % 100 == 0 { 30 } else { 1 });
         let marks = (7..).zip(strings_byte_by_byte(&bytes));
         let expected: Vec<_> = marks.filter(|it| it.1 == (true, false)).map(|it| it.0).collect();
-        assert_eq!(string_ends(&bytes, 7, &mut vec![9; 3]), expected, "{bytes:?}");
-        let mut room = Vec::new();
-        let count = StringEnds { bytes: &bytes, base: 7, room: &mut room }.run(Portable);
-        assert_eq!(room[..count], expected, "{bytes:?}");
+        for kernel in Choice::all() {
+            let mut room = vec![9; 3];
+            let count = kernel.run(StringEnds { bytes: &bytes, base: 7, room: &mut room });
+            assert_eq!(room[..count], expected, "{bytes:?}");
+        }
     }
 }
 
@@ -55,10 +55,11 @@ fn every_kernel_finds_the_escapes_that_a_byte_loop_finds() {
             escaped
         };
         let expected: Vec<_> = (0..bytes.len()).filter(starts).collect();
-        let (mut chosen, mut portable) = (Vec::new(), Vec::new());
-        escapes(&bytes, |at| chosen.push(at));
-        Escapes { bytes: &bytes, each: |at| portable.push(at) }.run(Portable);
-        assert_eq!((&chosen, &portable), (&expected, &expected), "{bytes:?}");
+        for kernel in Choice::all() {
+            let mut found = Vec::new();
+            kernel.run(Escapes { bytes: &bytes, each: |at| found.push(at) });
+            assert_eq!(found, expected, "{bytes:?}");
+        }
     }
 }
 
@@ -94,8 +95,10 @@ fn every_kernel_skips_as_far_as_a_byte_loop() {
             })
         };
         let expected = skip_byte_by_byte(&bytes, one_line);
-        assert_eq!(in_pieces(&Skip::feed), expected, "{bytes:?}");
-        assert_eq!(in_pieces(&|skip, bytes| Feed { skip, bytes }.run(Portable)), expected);
+        for kernel in Choice::all() {
+            let found = in_pieces(&|skip, bytes| kernel.run(Feed { skip, bytes }));
+            assert_eq!(found, expected, "{bytes:?}");
+        }
     }
 }
 

@@ -1,28 +1,23 @@
-//! Each algorithm on the processor's kernel and on the portable one.
+//! Each algorithm on each of the processor's kernels and on the portable one.
 
-use super::portable::Portable;
-use super::{BLOCK, Escapes, Feed, Job, Skip, StringEnds, escapes, string_ends};
+use super::{BLOCK, Choice, Escapes, Feed, Skip, StringEnds};
 
 /// Panics if the kernels differ. Values are skipped in pieces of `blocks` blocks.
 pub fn compare_kernels(bytes: &[u8], one_line: bool, blocks: usize) {
-    let mut room = Vec::new();
-    let count = StringEnds { bytes, base: 0, room: &mut room }.run(Portable);
-    assert_eq!(string_ends(bytes, 0, &mut Vec::new()), &room[..count]);
-
-    let (mut chosen, mut portable) = (Vec::new(), Vec::new());
-    escapes(bytes, |at| chosen.push(at));
-    Escapes { bytes, each: |at| portable.push(at) }.run(Portable);
-    assert_eq!(chosen, portable);
-
-    let Some(start) = bytes.iter().position(|byte| b"\"{[".contains(byte)) else { return };
-    let mut chosen = Skip::new(bytes[start], one_line);
-    let mut portable = chosen.clone();
-    for bytes in bytes[start..].chunks(blocks * BLOCK) {
-        let outcome = chosen.feed(bytes);
-        assert_eq!(outcome, Feed { skip: &mut portable, bytes }.run(Portable));
-        if outcome.is_some() {
-            return;
+    let outcome = |kernel: Choice| {
+        let (mut ends, mut escapes, mut states, mut skipped) = (vec![], vec![], vec![], None);
+        let count = kernel.run(StringEnds { bytes, base: 0, room: &mut ends });
+        ends.truncate(count);
+        kernel.run(Escapes { bytes, each: |at| escapes.push(at) });
+        if let Some(start) = bytes.iter().position(|byte| b"\"{[".contains(byte)) {
+            let mut skip = Skip::new(bytes[start], one_line);
+            skipped = bytes[start..].chunks(blocks * BLOCK).find_map(|bytes| {
+                states.push(skip.clone());
+                kernel.run(Feed { skip: &mut skip, bytes })
+            });
         }
-        assert_eq!(chosen, portable);
-    }
+        (ends, escapes, states, skipped)
+    };
+    let portable = outcome(Choice::Portable);
+    Choice::all().for_each(|kernel| assert_eq!(outcome(kernel), portable));
 }
