@@ -3,8 +3,17 @@
 use crate::model::Result;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, RwLock, mpsc};
 use std::thread;
+
+/// The cores that this process may use. Linux tells that through several files, so it is asked once.
+pub(crate) fn cores() -> usize {
+    static KNOWN: AtomicUsize = AtomicUsize::new(0);
+    if KNOWN.load(Ordering::Relaxed) == 0 {
+        KNOWN.store(thread::available_parallelism().map_or(1, usize::from), Ordering::Relaxed);
+    }
+    KNOWN.load(Ordering::Relaxed)
+}
 
 /// Maps all items. A free thread takes the next one, so uneven items balance out.
 pub(crate) fn map<T: Sync, R: Send>(
@@ -17,8 +26,22 @@ pub(crate) fn map<T: Sync, R: Send>(
         let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         indexes.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
+    let gate = &RwLock::new(());
     let mut results = thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(run)).collect();
+        // Linux may leave a new thread on its parent's core for milliseconds, but finds an idle core
+        // for one that wakes. So all wait until the last has started.
+        let (closed, (starting, started)) = (gate.write(), mpsc::channel::<()>());
+        let spawn = |starting| {
+            scope.spawn(move || {
+                drop(starting);
+                drop(gate.read());
+                run()
+            })
+        };
+        let count = threads.min(items.len()).saturating_sub(1);
+        let helpers: Vec<_> = std::iter::repeat_n(starting, count).map(spawn).collect();
+        started.recv().ok();
+        drop(closed);
         let mut results = run();
         for helper in helpers {
             results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

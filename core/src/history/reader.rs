@@ -8,7 +8,7 @@ use super::stream::Stream;
 use super::unit::{Unit, absolute};
 use crate::agents::{Agent, SCRATCH_FOLDERS};
 use crate::container::json::Checker;
-use crate::container::{Cancel, Control, Input, Limits};
+use crate::container::{Cancel, Control, Input, Limits, parallel};
 use crate::formats::support::{Consumer, Context, Mentions, Place, Skipped, Verdict};
 use crate::model::{Detail, Diagnostic, Error, ErrorCode, Event, Origin, Result, Session};
 use std::collections::BTreeSet;
@@ -142,8 +142,7 @@ impl Reader {
 
     pub(super) fn thread_count(&self) -> usize {
         match self.threads {
-            0 => std::thread::available_parallelism()
-                .map_or(1, |cores| cores.get().min(MAX_DEFAULT_THREADS)),
+            0 => parallel::cores().min(MAX_DEFAULT_THREADS),
             threads => threads.min(256),
         }
     }
