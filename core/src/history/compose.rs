@@ -2,6 +2,7 @@
 
 use super::Location;
 use super::survey::{Body, Entry, Origins};
+use super::walk::Walk;
 use crate::formats::agents_window::{self, Installation};
 use crate::formats::support::{Context, Diagnostics, Plan, PlannedChat, Verdict, kin};
 use crate::model::{Chat, ChatKind, Diagnostic, DiagnosticCode, Result, Session};
@@ -41,18 +42,21 @@ impl Hosts {
     pub(super) fn search<'a>(
         &mut self,
         folders: impl Iterator<Item = &'a Path>,
+        walk: &mut Walk,
         cx: &Context,
     ) -> Vec<Location> {
         let mut locations = [Vec::new(), Vec::new()];
         for folder in folders.filter(|_| !self.agents.is_empty()) {
-            let installation = Installation::at(folder, cx);
+            let is_there = !walk.is_missing(folder);
+            let installation =
+                if is_there { Installation::at(folder, cx) } else { Installation::empty(folder) };
             let real = || folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
             let is_new = !installation.is_empty() && self.searched.insert(real());
             for (alike, (path, files)) in locations.iter_mut().zip(installation.places()) {
                 alike.push(Location {
                     agent: Some(agents_window::NAME.to_owned()),
                     path: path.to_owned(),
-                    exists: path.exists(),
+                    exists: is_there && path.exists(),
                     files: if is_new { files as u64 } else { 0 },
                     passed_over: 0,
                 });
@@ -67,13 +71,14 @@ impl Hosts {
         &mut self,
         folder: &Path,
         files: &[PathBuf],
+        walk: &mut Walk,
         cx: &Context,
     ) -> Vec<Location> {
         let mut folders: Vec<_> = files.iter().filter_map(|it| Installation::around(it)).collect();
         folders.push(folder);
         folders.sort();
         folders.dedup();
-        self.search(folders.into_iter(), cx).into_iter().filter(|it| it.files > 0).collect()
+        self.search(folders.into_iter(), walk, cx).into_iter().filter(|it| it.files > 0).collect()
     }
 
     /// Replaces the transcripts that a host has a plan for by its sessions. `is_whole` says that

@@ -57,9 +57,8 @@ pub(super) fn find(history: &History) -> Result<Found> {
     if let Some(machine) = &machine {
         found.search_machine(machine, &mut walk, &mut files)?;
         let editors: Vec<_> = machine.editors().iter().map(|user| absolute(user)).collect();
-        found
-            .locations
-            .extend(found.hosts.search(editors.iter().filter_map(|it| it.parent()), &base));
+        let user_data = editors.iter().filter_map(|it| it.parent());
+        found.locations.extend(found.hosts.search(user_data, &mut walk, &base));
         files.settle_claims(&base);
         files.settle_databases(&found.owners, &base);
     }
@@ -113,8 +112,7 @@ impl Found {
         walk: &mut Walk,
         files: &mut Files,
     ) -> Result<Location> {
-        let is_there = |error| Error::io(&error).code() != ErrorCode::NotFound;
-        let exists = root.metadata().map_or_else(is_there, |_| true);
+        let exists = !walk.is_missing(&root);
         let real = || root.canonicalize().unwrap_or_else(|_| root.clone());
         let is_new = exists && self.searched.insert((owner.key(), real()));
         let mut found = if is_new { walk.matching(&root, owner.layout.files)? } else { Vec::new() };
@@ -188,7 +186,7 @@ impl Found {
         let detect = |file: &PathBuf| detect(Place::File(file.clone()), None, base);
         let outcomes = parallel::map(&candidates, base.control.threads, detect);
         if is_folder {
-            self.locations.extend(self.hosts.search_given(&path, &candidates, base));
+            self.locations.extend(self.hosts.search_given(&path, &candidates, walk, base));
         }
         let mut count = 0;
         for (file, outcome) in candidates.into_iter().zip(outcomes) {

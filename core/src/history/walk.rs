@@ -4,6 +4,7 @@ use crate::agents::{alternatives, may_be_history};
 use crate::container::Control;
 use crate::model::{Error, ErrorCode, Result};
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -18,6 +19,8 @@ pub(super) struct Walk<'a> {
     control: &'a Control,
     /// Patterns share their first folders.
     listings: HashMap<PathBuf, Rc<[Entry]>>,
+    /// Folders that were asked for on the way to a root, and whether each is missing.
+    missing: HashMap<OsString, bool>,
     /// Where links have led a `**` of the pattern at hand.
     followed: HashSet<PathBuf>,
     pub failures: Vec<Error>,
@@ -32,7 +35,26 @@ struct Entry {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(control: &'a Control) -> Self {
-        Self { control, listings: HashMap::new(), followed: HashSet::new(), failures: Vec::new() }
+        let (listings, missing, followed) = Default::default();
+        Self { control, listings, missing, followed, failures: Vec::new() }
+    }
+
+    /// Whether nothing is at `root`. Hundreds of roots lie in a few folders, most of them missing.
+    pub(super) fn is_missing(&mut self, root: &Path) -> bool {
+        let (mut unknown, mut is_missing) = (Vec::new(), false);
+        for folder in root.ancestors().filter(|it| it.file_name().is_some()) {
+            if let Some(known) = self.missing.get(folder.as_os_str()) {
+                is_missing = *known;
+                break;
+            }
+            unknown.push(folder);
+        }
+        let is_absent = |error| Error::io(&error).code() == ErrorCode::NotFound;
+        for folder in unknown.into_iter().rev() {
+            is_missing = is_missing || folder.metadata().is_err_and(is_absent);
+            self.missing.insert(folder.into(), is_missing);
+        }
+        is_missing
     }
 
     fn list(&mut self, folder: &Path) -> Result<Rc<[Entry]>> {
@@ -65,14 +87,18 @@ impl<'a> Walk<'a> {
 
     /// The paths that a root with `*` in its names stands for.
     pub(super) fn expand(&mut self, root: &Path) -> Result<Vec<PathBuf>> {
-        let is_pattern = root.as_os_str().as_encoded_bytes().contains(&b'*') && !root.exists();
+        let has_star = root.as_os_str().as_encoded_bytes().contains(&b'*');
+        let is_pattern = has_star && (self.is_missing(root) || !root.exists());
         let Some((parent, name)) = root.parent().zip(root.file_name()).filter(|_| is_pattern)
         else {
             return Ok(vec![root.to_owned()]);
         };
         let mut paths = Vec::new();
-        for parent in self.expand(parent)?.iter().filter(|parent| parent.is_dir()) {
-            let entries = self.list(parent)?;
+        for parent in self.expand(parent)? {
+            if self.is_missing(&parent) || !parent.is_dir() {
+                continue;
+            }
+            let entries = self.list(&parent)?;
             let fitting =
                 entries.iter().filter(|it| fits(it.name.as_bytes(), name.as_encoded_bytes()));
             paths.extend(fitting.map(|entry| entry.path.clone()));

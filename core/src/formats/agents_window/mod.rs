@@ -48,12 +48,17 @@ pub(crate) struct Installation {
 
 impl Installation {
     pub(crate) fn at(user_data: &Path, cx: &Context) -> Self {
+        let empty = Self::empty(user_data);
+        let store = |folder: PathBuf| (file_name(&folder).to_owned(), folder.join("session.db"));
+        let stores = cx.list(&empty.session_data).into_iter().map(store);
+        let stores = stores.filter(|(_, path)| cx.has_file(path)).collect();
+        Self { has_catalog: cx.has_file(&empty.catalog), stores, ..empty }
+    }
+
+    pub(crate) fn empty(user_data: &Path) -> Self {
         let catalog = user_data.join("User").join("globalStorage").join("agent-host.db");
         let session_data = user_data.join(SESSION_DATA);
-        let store = |folder: PathBuf| (file_name(&folder).to_owned(), folder.join("session.db"));
-        let stores = cx.list(&session_data).into_iter().map(store);
-        let stores = stores.filter(|(_, path)| cx.has_file(path)).collect();
-        Self { has_catalog: cx.has_file(&catalog), catalog, session_data, stores }
+        Self { has_catalog: false, catalog, session_data, stores: Default::default() }
     }
 
     /// The folder of user data that a file lies in, if it is a session's database.
