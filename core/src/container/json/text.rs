@@ -3,6 +3,7 @@
 use super::{Json, framer};
 use crate::model::RawJson;
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Decodes what stands between a string's quotes. Sets `repaired` if U+FFFD had to stand in for
 /// invalid UTF-8, a lone surrogate or a bad escape.
@@ -20,18 +21,28 @@ pub(super) fn decode<'a>(raw: &'a [u8], repaired: &mut bool) -> Cow<'a, str> {
 
 fn unescape(text: &str, repaired: &mut bool) -> String {
     let (mut out, mut done) = (String::with_capacity(text.len()), 0);
-    framer::escapes(text.as_bytes(), |at| {
-        // The first half of a surrogate pair takes the second along.
-        if at >= done {
-            out.push_str(&text[done..at]);
-            let (decoded, len) = escape(&text.as_bytes()[at..]);
-            *repaired |= decoded.is_none();
-            out.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
-            done = at + len;
-        }
+    each_escape(text.as_bytes(), |place, decoded| {
+        out.push_str(&text[done..place.start]);
+        *repaired |= decoded.is_none();
+        out.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+        done = place.end;
     });
     out.push_str(&text[done..]);
     out
+}
+
+/// Calls `each` with the place of every escape, and its character unless it is bad.
+#[inline(always)]
+fn each_escape(raw: &[u8], mut each: impl FnMut(Range<usize>, Option<char>)) {
+    let mut done = 0;
+    framer::escapes(raw, |at| {
+        // The first half of a surrogate pair takes the second along.
+        if at >= done {
+            let (decoded, len) = escape(&raw[at..]);
+            done = at + len;
+            each(at..done, decoded);
+        }
+    });
 }
 
 /// The character of the escape that `bytes` starts with, and the escape's length.
@@ -67,13 +78,7 @@ fn clean(raw: &[u8]) -> Option<&str> {
     // Not `any`: without an early exit the loop is vectorised.
     let mut is_odd = raw.iter().fold(false, |found, byte| found | (*byte < b' '));
     let text = framer::plain(raw).or_else(|| {
-        let mut done = 0;
-        framer::escapes(raw, |at| {
-            if at >= done {
-                let (decoded, len) = escape(&raw[at..]);
-                (is_odd, done) = (is_odd | decoded.is_none(), at + len);
-            }
-        });
+        each_escape(raw, |_, decoded| is_odd |= decoded.is_none());
         simdutf8::basic::from_utf8(raw).ok()
     });
     text.filter(|_| !is_odd)

@@ -2,7 +2,6 @@
 
 use super::File;
 use crate::container::Input;
-
 use crate::model::{Error, ErrorCode, Result};
 
 pub(super) enum Archive {}
