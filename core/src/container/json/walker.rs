@@ -24,6 +24,9 @@ pub(crate) type Step<T> = Result<T, Stop>;
 /// Keys and the like are read whole up to this size.
 const SMALL: u64 = 1 << 20;
 
+/// A key that is shorter needs no allocation.
+const KEY: usize = 32;
+
 /// A list of fewer values is walked without asking for memory.
 const MANY: usize = 1 << 18;
 
@@ -127,7 +130,15 @@ impl<'a> Walker<'a> {
     }
 
     /// The next byte that is not blank.
+    #[inline]
     pub(crate) fn peek(&mut self) -> Step<u8> {
+        match self.buffer.get(self.at) {
+            Some(&byte) if byte > b' ' => Ok(byte),
+            _ => self.peek_further(),
+        }
+    }
+
+    fn peek_further(&mut self) -> Step<u8> {
         let one_line = self.one_line;
         match self.skip_while(|byte| byte <= b' ' && !(one_line && byte == b'\n'))? {
             None | Some(b'\n') => Err(Stop::Damage(Fault::Torn)),
@@ -213,16 +224,36 @@ impl<'a> Walker<'a> {
         &mut self,
         mut each: impl FnMut(&mut Self, &str) -> Step<()>,
     ) -> Step<Span> {
-        let mut key = Vec::new();
+        let (mut short, mut long) = ([0; KEY], Vec::new());
         self.sequence(b'{', |walker| {
-            walker.capture(&mut key)?;
-            let [b'"', raw @ .., b'"'] = &key[..] else { return Err(Stop::Damage(Fault::Syntax)) };
+            let key = match walker.short_key(&mut short)? {
+                Some(key) => key.into(),
+                None => {
+                    walker.capture(&mut long)?;
+                    let [b'"', raw @ .., b'"'] = &long[..] else {
+                        return Err(Stop::Damage(Fault::Syntax));
+                    };
+                    text::decode(raw, &mut false)
+                }
+            };
             walker.require(b':')?;
-            match framer::plain(raw) {
-                Some(key) => each(walker, key),
-                None => each(walker, &text::decode(raw, &mut false)),
-            }
+            each(walker, &key)
         })
+    }
+
+    /// Passes over the key ahead if it is short and plain, as nearly all are, and copies it to `out`.
+    #[inline]
+    fn short_key<'k>(&mut self, out: &'k mut [u8; KEY]) -> Step<Option<&'k str>> {
+        self.peek()?;
+        let Some((b'"', rest)) = self.buffer[self.at..].split_first() else { return Ok(None) };
+        let Some(rest) = rest.first_chunk() else { return Ok(None) };
+        *out = *rest;
+        let len = out.iter().position(|byte| matches!(byte, b'"' | b'\n'));
+        let len =
+            len.filter(|len| out[*len] == b'"' && self.offset() + (len + 2) as u64 <= self.fence);
+        let key = len.and_then(|len| framer::plain(&out[..len]));
+        self.at += key.map_or(0, |key| key.len() + 2);
+        Ok(key)
     }
 
     /// Calls `each` in front of every element of the array ahead. It must pass over the element.

@@ -140,7 +140,7 @@ pub(super) fn compaction(
     stamp: &Stamp,
     detail: Detail,
 ) -> Message {
-    let mut message = stamp.message(Role::System, &format!(":summary:{number}"), None);
+    let mut message = stamp.message(Role::System, format_args!(":summary:{number}"), None);
     if detail == Detail::Full {
         message.parts.push(Part::compaction(summary.text().map(|text| text.get())));
         message.refs.extend(summary.json().reference());

@@ -9,6 +9,7 @@ use crate::formats::copilot_chat::loader::Loader;
 use crate::formats::copilot_chat::stored::{REQUEST, Turn};
 use crate::formats::support::origin_key;
 use crate::model::{Detail, Message, Result, Role, Timestamp};
+use std::fmt::{Display, Write};
 
 /// What all messages of a turn share.
 pub(super) struct Stamp {
@@ -23,9 +24,18 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub(super) fn message(&self, role: Role, suffix: &str, time: Option<Timestamp>) -> Message {
-        let mut message = Message::new(role, [&self.id, suffix].concat(), time);
-        message.origin_key = self.origin.as_ref().map(|origin| [origin, suffix].concat());
+    pub(super) fn message(
+        &self,
+        role: Role,
+        suffix: impl Display,
+        time: Option<Timestamp>,
+    ) -> Message {
+        let mut id = String::with_capacity(self.id.len() + 16);
+        id.push_str(&self.id);
+        // Writing to a `String` cannot fail.
+        write!(id, "{suffix}").ok();
+        let origin_key = self.origin.as_ref().map(|origin| [origin, &id[self.id.len()..]].concat());
+        let mut message = Message { origin_key, ..Message::new(role, id, time) };
         if role == Role::Assistant {
             message.model.clone_from(&self.model);
         }

@@ -11,8 +11,8 @@ use crate::container::parallel;
 use crate::model::Span;
 use std::collections::VecDeque;
 
-/// Of one piece. An entry in memory is larger than a small one in the file.
-const MOST_ITEMS: usize = 1024;
+/// Of the smallest piece. An entry in memory is larger than a small one in the file.
+const MOST_ITEMS: u64 = 1024;
 
 /// What a file has many of in a row.
 pub(super) trait Item: Sized + Send + Sync {
@@ -36,8 +36,9 @@ pub(super) struct Ahead<T> {
     runs: VecDeque<Run<T>>,
     /// The runs cover the file up to here.
     until: u64,
+    /// The size of the smallest piece.
     piece: u64,
-    /// How many pieces are walked next.
+    /// How many times that is walked next.
     pieces: u64,
 }
 
@@ -71,10 +72,15 @@ impl<T: Item> Ahead<T> {
         let (offset, threads) = (walker.offset(), walker.input.control.threads);
         self.until = walker.end().min(offset + self.pieces * self.piece);
         self.pieces = 64;
-        let starts: Vec<_> = (offset..self.until).step_by(self.piece as usize).collect();
-        let runs = parallel::map(&starts, threads, |&start| {
-            let piece = Span { start, end: self.until.min(start + self.piece) };
-            self.runs_in(walker, piece, (start == offset).then_some(start))
+        // What lies before a guess is read twice, so the pieces are few. They shrink, so that the
+        // threads end together.
+        let from = |start: u64| {
+            let len = (self.until.checked_sub(start)? / (2 * threads as u64)).max(self.piece);
+            (start < self.until).then(|| Span { start, end: self.until.min(start + len) })
+        };
+        let pieces: Vec<_> = std::iter::successors(from(offset), |it| from(it.end)).collect();
+        let runs = parallel::map(&pieces, threads, |&piece| {
+            self.runs_in(walker, piece, (piece.start == offset).then_some(offset))
         });
         self.runs = runs.into_iter().flatten().collect();
     }
@@ -88,7 +94,8 @@ impl<T: Item> Ahead<T> {
         };
         // A wrong guess must not lead on to the end of the file.
         let (mut seeker, mut walker) = (up_to(piece.end + 64), up_to(piece.end + 8 * self.piece));
-        let (mut runs, mut scratch, mut room) = (Vec::new(), Document::default(), MOST_ITEMS);
+        let (mut runs, mut scratch) = (Vec::new(), Document::default());
+        let mut room = MOST_ITEMS * piece.len().div_ceil(self.piece);
         while piece.start < piece.end
             && room > 0
             && let Some(start) = known.take().or_else(|| T::guess(&mut seeker, piece))

@@ -57,7 +57,8 @@ impl Answer<'_, '_> {
         let has_result = plan.has_result(call);
         // The stop lies between a call and its edit, so the call stands and the edit is undone.
         self.stamp.superseded |= call.edits.iter().any(|part| plan.is_undone(*part));
-        let mut message = self.stamp.message(Role::Tool, &format!(":result:{}", index + 1), None);
+        let mut message =
+            self.stamp.message(Role::Tool, format_args!(":result:{}", index + 1), None);
         let mut outcome = Outcome::default();
         // A subagent's result is also the text of its answer.
         if self.detail >= if call.is_subagent { Detail::Text } else { Detail::Full } {

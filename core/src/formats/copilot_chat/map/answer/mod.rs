@@ -118,7 +118,7 @@ impl<'a, 'r> Answer<'a, 'r> {
         Message {
             parts: self.prose.take(),
             refs: std::mem::take(&mut self.refs),
-            ..self.stamp.message(Role::Assistant, &format!(":{}", self.said), time)
+            ..self.stamp.message(Role::Assistant, format_args!(":{}", self.said), time)
         }
     }
 

@@ -37,7 +37,7 @@ impl Answer<'_, '_> {
                 parts: part.into_iter().collect(),
                 model: if role == Role::Assistant { model.clone() } else { None },
                 refs: std::mem::take(&mut this.refs),
-                ..this.stamp.message(role, &format!(":{what}:{}", call + 1), None)
+                ..this.stamp.message(role, format_args!(":{what}:{}", call + 1), None)
             };
             (this.emit)(Output::Message(message))
         };
