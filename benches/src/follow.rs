@@ -1,7 +1,7 @@
 //! Compares a full read of a Copilot Chat log with the update for one more turn.
 //!
 //! `follow LOG` works on a copy: it holds back the last turns, and appends them one at a time. An
-//! update is timed from the start of the write to the header that ends it.
+//! update is timed from the end of the write to the header that ends it.
 
 use agentscroll::{Reader, Update, Watch, WatchOptions};
 use std::io::Write;
