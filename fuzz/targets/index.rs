@@ -43,10 +43,11 @@ fn check(bytes: &[u8]) {
     if let Some(theirs) = theirs {
         assert_eq!((copy.parse().ok(), notes), (Some(theirs), vec![]), "the copy differs");
     } else if serde_json::from_slice::<IgnoredAny>(bytes).is_err() {
-        // Control characters and a byte order mark are accepted on purpose.
+        // Control characters, a byte order mark and Python's numbers are accepted on purpose.
         let plain = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let plain: Vec<_> = plain.iter().map(|byte| *byte.max(&b' ')).collect();
-        let is_sound = serde_json::from_slice::<IgnoredAny>(&plain).is_ok();
+        let plain = String::from_utf8_lossy(&plain).replace("NaN", "0").replace("Infinity", "0");
+        let is_sound = serde_json::from_str::<IgnoredAny>(&plain).is_ok();
         assert!(is_sound || !notes.is_empty(), "damage passes without a note");
     }
 }

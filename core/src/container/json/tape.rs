@@ -139,7 +139,7 @@ pub(super) fn value(
         } else {
             let end = match byte {
                 b'"' => *left.next().ok_or(Fault::Torn)? as usize + 1,
-                _ => at + scalar_len(&bytes[at..])?,
+                _ => at + scalar_len(&bytes[at..], closer != 0)?,
             };
             nodes.push(Node { key, key_len, start, end: end as u32, next: index + 1, keys: 0 });
             if closer == 0 {
@@ -168,7 +168,7 @@ pub(super) fn value(
 
 /// The length of the number or literal that `bytes` starts with. Numbers of any size pass.
 #[inline(always)]
-fn scalar_len(bytes: &[u8]) -> Result<usize, Fault> {
+fn scalar_len(bytes: &[u8], is_inside: bool) -> Result<usize, Fault> {
     match bytes {
         [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => Ok(4),
         [b'f', b'a', b'l', b's', b'e', ..] => Ok(5),
@@ -176,20 +176,29 @@ fn scalar_len(bytes: &[u8]) -> Result<usize, Fault> {
             let len = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
             match (bytes.first(), len, bytes.get(len)) {
                 (Some(b'1'..=b'9'), _, Some(b',' | b'}')) | (_, 1, Some(b',' | b'}')) => Ok(len),
-                _ => number_len(bytes),
+                _ => number_len(bytes, is_inside),
             }
         }
     }
 }
 
+/// Python writes these by default. Alone, they are more likely plain text.
+pub(super) const NOT_FINITE: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+
 #[inline(never)]
-fn number_len(bytes: &[u8]) -> Result<usize, Fault> {
+fn number_len(bytes: &[u8], is_inside: bool) -> Result<usize, Fault> {
     let fault = |at: usize| if at >= bytes.len() { Fault::Torn } else { Fault::Syntax };
     let digits = |from: usize| {
         let count = bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         if count == 0 { Err(fault(from)) } else { Ok(from + count) }
     };
     match bytes {
+        [b'N' | b'I', ..] | [b'-', b'I', ..] if is_inside => {
+            let word = NOT_FINITE.iter().find(|word| bytes.starts_with(word));
+            let is_cut = NOT_FINITE.iter().any(|word| word.starts_with(bytes));
+            let fault = if is_cut { Fault::Torn } else { Fault::Syntax };
+            return word.map(|word| word.len()).ok_or(fault);
+        }
         [b'-' | b'0'..=b'9', ..] => {}
         _ if [&b"true"[..], b"false", b"null"].iter().any(|word| word.starts_with(bytes)) => {
             return Err(Fault::Torn);

@@ -116,13 +116,27 @@ fn a_number_too_large_costs_only_itself() {
 }
 
 #[test]
+fn pythons_words_for_numbers_that_are_not_finite_cost_only_themselves() {
+    let document = Document::parse(br#"{"a":NaN,"b":[Infinity, -Infinity],"c":1}"#.into()).unwrap();
+    let root = document.root();
+    assert_eq!(root.to_raw_json().as_str(), r#"{"a":"NaN","b":["Infinity","-Infinity"],"c":1}"#);
+    assert!(root.get("b").unwrap().children().all(|it| it.as_f64().is_none()));
+    assert_eq!((root.peek("c"), root.get("a").unwrap().expect::<f64>("a")), (Some(1_u64), None));
+    let notes: Vec<_> = document.take_notes().into_iter().map(|note| note.message).collect();
+    assert_eq!(notes, ["a: expected a number, found a number that is not finite"]);
+}
+
+#[test]
 fn faults_say_whether_more_bytes_would_help() {
     let deep = "[".repeat(513) + &"]".repeat(513);
     for (text, fault) in [
         (r#"{"a":"b"#, Fault::Torn),
         (r#"{"a":tr"#, Fault::Torn),
         (r#"{"a":1."#, Fault::Torn),
+        (r#"{"a":-Inf"#, Fault::Torn),
         ("", Fault::Torn),
+        ("[None]", Fault::Syntax),
+        ("NaN", Fault::Syntax),
         (r#"{"a":1]"#, Fault::Syntax),
         (r#"{"a":1,}"#, Fault::Syntax),
         ("{}{}", Fault::Syntax),

@@ -1,5 +1,6 @@
 //! Strings: escapes, and the repairs that JavaScript writers and torn files make necessary.
 
+use super::tape::NOT_FINITE;
 use super::{Json, framer};
 use crate::model::RawJson;
 use std::borrow::Cow;
@@ -91,7 +92,8 @@ fn push_string(raw: &[u8], out: &mut String, repaired: &mut bool) {
     }
 }
 
-/// Writes a value on one line, with its strings repaired and everything else as it was.
+/// Writes a value on one line, with its strings repaired, `NaN` and the like in quotes, and
+/// everything else as it was.
 pub(super) fn compact(
     json: Json<'_>,
     repaired: &mut bool,
@@ -109,6 +111,7 @@ pub(super) fn compact(
                 open.push((char::from(first + 2), value.children(), true));
             }
             [b'"', text @ .., b'"'] => push_string(text, &mut out, repaired),
+            word if NOT_FINITE.contains(&word) => push_string(word, &mut out, repaired),
             scalar => out.extend(scalar.iter().copied().map(char::from)),
         }
         value = loop {

@@ -98,7 +98,7 @@ impl<'a> Json<'a> {
         })
     }
 
-    /// The value of a number.
+    /// The value of a finite number.
     pub fn as_f64(self) -> Option<f64> {
         self.number()?.parse().ok().filter(|number: &f64| number.is_finite())
     }
@@ -197,6 +197,7 @@ impl<'a> Json<'a> {
             b'"' => "a string",
             b't' | b'f' => "a boolean",
             b'n' => "null",
+            _ if self.as_f64().is_none() => "a number that is not finite",
             _ => "a number",
         }
     }
