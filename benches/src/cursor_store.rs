@@ -227,6 +227,8 @@ fn main() -> Outcome<()> {
             closed.push(chat);
         }
     }
+    // One that never got a turn would be no session.
+    open.retain(|chat| !chat.headers.is_empty());
     open.iter_mut().try_for_each(|chat| writer.close(chat))?;
     closed.append(&mut open);
     writer.database.execute_batch("COMMIT; PRAGMA journal_mode = WAL")?;
