@@ -1,7 +1,7 @@
 //! The task folders of Cline and its forks.
 
 use crate::common::{Home, counts, diagnostics, fixture_home, script};
-use agentscroll::{DiagnosticCode, MessageStatus, Part, Session};
+use agentscroll::{Detail, DiagnosticCode, MessageStatus, Part, Session};
 use serde_json::{Value, json};
 
 const CLINE: &str = ".config/Code/User/globalStorage/saoudrizwan.claude-dev";
@@ -282,6 +282,22 @@ fn subtasks_find_their_parents() {
     assert!(sessions[0].chats[1].parent.as_ref().unwrap().tool_call_id.is_some());
     let alone = agentscroll::read(home.path(&format!("{ROO}/tasks/old/{PANEL}"))).unwrap();
     assert_eq!(alone.chats.len(), 2);
+}
+
+#[test]
+fn a_summary_links_a_subtask_to_any_call_that_delegates() {
+    for name in ["new_task", "newTask", "delegate_task"] {
+        let home = Home::new();
+        let call = json!({"type": "tool_use", "id": "c", "name": name, "input": {"task": "Count"}});
+        let reply = json!({"role": "assistant", "content": [call]});
+        write(&home, ROO, "a", &[(API, json!([api("user", &["<task>Go</task>"]), reply]))]);
+        let item = ("history_item.json", json!({"id": "b", "parentTaskId": "a"}));
+        write(&home, ROO, "b", &[(PANEL, json!([row(3, "text", "Count")])), item]);
+        let history = home.history().detail(Detail::Summary);
+        let session = history.sessions().next().unwrap().unwrap();
+        let parent = session.chats[1].parent.as_ref().unwrap();
+        assert_eq!(parent.tool_call_id.as_deref(), Some("c"), "{name}");
+    }
 }
 
 #[test]

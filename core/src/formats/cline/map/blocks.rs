@@ -1,10 +1,11 @@
 //! From what a record holds to parts, before its texts are taken apart.
 
+use crate::container::json::Json;
 use crate::formats::List;
 use crate::formats::anthropic::{self, map::push_parts};
-use crate::formats::cline::{ApiMessage, Block, Content, Reasoning, UiMessage};
-use crate::formats::support::media;
-use crate::model::{Attachment, Detail, Message, Part, Role};
+use crate::formats::cline::{ApiMessage, Block, Content, Reasoning, UiMessage, mentions};
+use crate::formats::support::{media, tools};
+use crate::model::{Attachment, Detail, Message, Part, Role, ToolCategory};
 
 /// One part for each block.
 pub(super) fn parts(record: ApiMessage<'_>, detail: Detail) -> Vec<Part> {
@@ -29,6 +30,14 @@ pub(super) fn parts(record: ApiMessage<'_>, detail: Detail) -> Vec<Part> {
         }
     }
     parts
+}
+
+/// Whether a reply may start a subtask, by a native call or by a tag in its text.
+pub(super) fn may_delegate(record: ApiMessage<'_>) -> bool {
+    let blocks = record.json().get("content").into_iter().flat_map(Json::children);
+    let mut names = blocks.filter_map(|block| block.get("name")?.as_str());
+    names.any(|name| tools::category(&name) == ToolCategory::Agent)
+        || mentions(record.json(), &["new_task", "use_subagents"])
 }
 
 pub(super) fn reasoning(block: Reasoning<'_>) -> Option<Part> {

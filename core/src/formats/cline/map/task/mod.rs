@@ -5,7 +5,7 @@
 
 mod rows;
 
-use super::blocks::{parts, reasoning};
+use super::blocks::{may_delegate, parts, reasoning};
 use super::panel::{Kind, Panel};
 use super::shown;
 use super::usage::{Counted, Model, Style};
@@ -200,9 +200,8 @@ impl Walk<'_> {
         }
         self.flush(out)?;
         self.is_adrift = request.is_none();
-        let delegates = || mentions(record.json(), &["new_task", "use_subagents"]);
         let detail = match out.cx.detail {
-            Detail::Summary if delegates() => Detail::Text,
+            Detail::Summary if may_delegate(record) => Detail::Text,
             detail => detail,
         };
         message.parts = std::mem::take(&mut self.thoughts);
