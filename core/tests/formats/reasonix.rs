@@ -1,4 +1,4 @@
-use crate::common::{Home, counts, fixture_home, jsonl, script};
+use crate::common::{Home, counts, fixture_home, jsonl, script, with};
 use agentscroll::{DiagnosticCode, Part, Reader, Session};
 use serde_json::{Value, json};
 
@@ -138,6 +138,17 @@ fn the_open_head_is_the_main_chat() {
             expected
         );
     }
+}
+
+#[test]
+fn the_open_head_may_be_empty_beside_one_that_is_not() {
+    let records = [
+        json!({"type": "message", "id": "a", "head": "h", "msgs": [said("user", "a")]}),
+        json!({"type": "rewind", "head": "main", "to": ""}),
+    ];
+    let session = read(jsonl(&records.map(|it| with(it, json!({"schema_version": 2})))));
+    assert_eq!(session.chats.iter().map(script).collect::<Vec<_>>(), [vec![], vec!["user: a"]]);
+    assert_eq!(session.chats[1].parent.as_ref().unwrap().chat_id, "main");
 }
 
 #[test]

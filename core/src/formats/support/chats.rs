@@ -14,6 +14,10 @@ pub(crate) struct ChatNo(u32);
 
 pub(crate) const MAIN: ChatNo = ChatNo(0);
 
+fn main_chat() -> Chat {
+    Chat::new(ChatKind::Main, "main")
+}
+
 /// What the messages of one chat have left behind.
 #[derive(Clone, Default)]
 pub(super) struct Lane {
@@ -44,7 +48,8 @@ impl Sink<'_> {
         if self.state.lanes.is_empty() {
             let header = Box::new(self.header.clone());
             self.consumer.event(Event::SessionStart { session: Arc::clone(&self.key), header })?;
-            self.start_chat(Chat::new(ChatKind::Main, "main"))?;
+            let main = self.main.take().unwrap_or_else(main_chat);
+            self.start_chat(main)?;
         }
         Ok(())
     }
@@ -88,8 +93,11 @@ impl Sink<'_> {
         self.state.names[CHATS].is_taken(id)
     }
 
-    /// A chat that `chat` gave, for what is learnt later.
+    /// The main chat or one that `chat` gave, for what is learnt later.
     pub(crate) fn chat_mut(&mut self, number: ChatNo) -> &mut Chat {
+        if self.state.lanes.is_empty() {
+            return self.main.get_or_insert_with(main_chat);
+        }
         let chat = &mut self.header.chats[self.state.lane(number).map_or(0, |it| it.position)];
         if let Some(Notes { chats, .. }) = self.notes.as_deref_mut()
             && chats.iter().all(|(known, _)| *known != number)

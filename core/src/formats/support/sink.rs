@@ -9,8 +9,8 @@ use super::{Consumer, Context, Diagnostics, Facts, MessageNo, Verdict, edits, ki
 use crate::container::json::Json;
 use crate::container::{Hashes, Input, hash};
 use crate::model::{
-    ChatParent, Detail, Diagnostic, Event, Message, Part, Ref, Result, Role, Session, SourceFile,
-    Timestamp, ToolCategory,
+    Chat, ChatParent, Detail, Diagnostic, Event, Message, Part, Ref, Result, Role, Session,
+    SourceFile, Timestamp, ToolCategory,
 };
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ pub(crate) struct Sink<'a> {
     pub(super) verdict: Arc<Verdict>,
     pub(super) key: Arc<str>,
     pub(super) state: State,
+    /// The main chat, until the session has started.
+    pub(super) main: Option<Chat>,
     pub(super) edits: edits::Pending,
     /// While a followed log is read.
     pub(super) notes: Option<Box<Notes>>,
@@ -63,6 +65,7 @@ impl<'a> Sink<'a> {
             consumer,
             verdict,
             state: State::default(),
+            main: None,
             edits: edits::Pending::default(),
             notes: None,
         }
