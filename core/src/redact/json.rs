@@ -23,13 +23,11 @@ impl Pass<'_> {
                 flag = None;
                 self.redact(&value, Style::Id)
             } else {
-                let known = member
-                    .or(flag)
-                    .and_then(|it: Holds| Some((it.secret_in(&value)?..value.len(), it.kind())));
+                let holds = member.or(flag);
                 named = Holds::of(&value).filter(|_| !value.contains(' '));
                 // As in `["--password", "…"]`.
                 flag = named.filter(|_| value.starts_with("--"));
-                self.redact_with(&value, Style::Text, known)
+                self.redact_with(&value, Style::Text, holds)
             };
             if let Cow::Owned(redacted) = redacted {
                 out.extend([&text[done..start], RawJson::string(&redacted).as_str()]);

@@ -1,5 +1,6 @@
 //! Runs the rules over one text, and puts markers in place of what they find.
 
+use super::values::Holds;
 use super::{Finding, Pattern, Redactions, Redactor, assignments, escapes, private_keys, tokens};
 use regex::Regex;
 use sha2::{Digest, Sha256};
@@ -43,18 +44,19 @@ impl<'a> Pass<'a> {
         self.redact_with(text, style, None)
     }
 
-    /// `known` is a secret that the text's surroundings give away.
+    /// `holds` is what the text's surroundings say of it.
     pub(super) fn redact_with<'t>(
         &mut self,
         text: &'t str,
         style: Style,
-        mut known: Option<Finding<'a>>,
+        holds: Option<Holds>,
     ) -> Cow<'t, str> {
         let mut text = Cow::Borrowed(text);
         for _ in 0..ROUNDS {
             let mut findings = Vec::new();
             self.find(&text, ESCAPE_DEPTH, &mut findings);
-            findings.extend(known.take());
+            findings
+                .extend(holds.and_then(|it| Some((it.secret_in(&text)?..text.len(), it.kind()))));
             if style == Style::Title {
                 findings.extend(self.find_cut(&text));
             }

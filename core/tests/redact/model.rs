@@ -106,6 +106,11 @@ fn json_stays_json() {
         ),
         (json!({"password": {"type": "tiger"}}), json!({"password": {"type": "tiger"}})),
         (json!([{"password": null}, "tiger"]), json!([{"password": null}, "tiger"])),
+        // Only its first marker makes this value look like a secret.
+        (
+            json!({"api_key": format!("a({}\n-----END PRIVATE KEY-----)", "Ab1".repeat(9))}),
+            json!({"api_key": "[REDACTED:secret]"}),
+        ),
         (json!({"name": "DB_PASS", "value": "tiger"}), json!({"name": "DB_PASS", "value": marker})),
         (json!(["--password", "tiger", "shop"]), json!(["--password", marker, "shop"])),
         (json!("A=1\nDB_PASS=\"tiger\"\n"), json!(format!("A=1\nDB_PASS=\"{marker}\"\n"))),
