@@ -60,9 +60,18 @@ model! {
     }
 }
 
+/// Amounts saturate, as counts do: JSON has no infinity.
+fn finite(amount: f64) -> f64 {
+    amount.clamp(f64::MIN, f64::MAX)
+}
+
 impl Cost {
     pub(crate) fn new(amount: f64, unit: &str) -> Self {
-        Self { amount, unit: unit.to_owned() }
+        Self { amount: finite(amount), unit: unit.to_owned() }
+    }
+
+    pub(crate) fn add(&mut self, amount: f64) {
+        self.amount = finite(self.amount + amount);
     }
 
     pub(crate) fn usd(amount: f64) -> Self {
@@ -117,7 +126,7 @@ impl Tokens {
         }
         self.costs.retain_mut(|cost| {
             let known = known.costs.iter().find(|known| known.unit == cost.unit);
-            cost.amount -= known.map_or(0.0, |known| known.amount);
+            cost.add(known.map_or(0.0, |known| -known.amount));
             // Sums in another order differ in their last digits.
             cost.amount > 1e-9
         });
@@ -145,10 +154,25 @@ impl AddAssign<&Tokens> for Tokens {
         add(&mut self.reasoning, other.reasoning);
         for cost in &other.costs {
             match self.costs.iter_mut().find(|sum| sum.unit == cost.unit) {
-                Some(sum) => sum.amount += cost.amount,
+                Some(sum) => sum.add(cost.amount),
                 None => self.costs.push(cost.clone()),
             }
         }
         self.partial |= other.partial;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_stay_finite() {
+        let spent = |amount| Tokens { costs: vec![Cost::usd(amount)], ..Tokens::default() };
+        let mut sum = spent(-1e308);
+        sum += &spent(-1e308);
+        assert_eq!(sum.costs[0].amount, f64::MIN);
+        assert_eq!(spent(1e308).beyond(&sum).costs[0].amount, f64::MAX);
+        assert_eq!(Cost::usd(f64::INFINITY).amount, f64::MAX);
     }
 }

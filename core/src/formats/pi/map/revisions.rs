@@ -74,7 +74,7 @@ impl Revisions {
         };
         for cost in &mut usage.tokens.costs {
             let all = amount(&aggregate, &cost.unit).unwrap_or(cost.amount);
-            cost.amount = (all - amount(&children, &cost.unit).unwrap_or(0.0)).max(0.0);
+            cost.amount = (all - amount(&children, &cost.unit).unwrap_or(0.0)).clamp(0.0, f64::MAX);
         }
     }
 }
