@@ -1,7 +1,7 @@
 #![cfg(feature = "sqlite")]
 
 use crate::common::{Home, counts, diagnostics, fixture, fixture_home, jsonl, script};
-use agentscroll::{DiagnosticCode, Part, Session};
+use agentscroll::{Detail, DiagnosticCode, Part, Session};
 use serde_json::json;
 
 /// Rows of `(id, parent, source, model_config, end_reason, started_at, ended_at)`, and of
@@ -193,6 +193,16 @@ fn odd_rows_cost_nothing_else() {
     let codes =
         [DiagnosticCode::BadRecord, DiagnosticCode::BadField, DiagnosticCode::UnknownRecord];
     assert_eq!(diagnostics(circle), codes.map(|code| (code, None)));
+}
+
+#[test]
+fn a_call_on_a_tools_row_is_there_at_the_level_of_text() {
+    let home = store(ALONE, "('a','user','1',1,0), ('a','tool','2',1,0)");
+    let call = json!([{"id": "c", "function": {"name": "terminal", "arguments": "{}"}}]);
+    let change = format!("UPDATE messages SET tool_calls = '{call}' WHERE id = 2");
+    home.database(".hermes/state.db", &change);
+    let session = home.history().detail(Detail::Text).get("hermes:a").unwrap();
+    assert_eq!(script(&session.chats[0]), ["user: 1", "tool: call terminal {}"]);
 }
 
 #[test]

@@ -36,7 +36,8 @@ pub(super) const USAGE: Table = Table::new("session_model_usage", &[
 ]);
 
 /// A tool's row without its output.
-const LEAN: &[&str] = &["role", "tool_call_id", "timestamp", "active", "compacted", "message_uid"];
+const LEAN: &[&str] =
+    &["role", "tool_call_id", "tool_calls", "timestamp", "active", "compacted", "message_uid"];
 
 const RESETS: [&str; 6] =
     ["session_reset", "session_switch", "idle", "daily", "suspended", "resume_pending_expired"];
