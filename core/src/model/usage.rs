@@ -158,7 +158,7 @@ impl AddAssign<&Tokens> for Tokens {
                 None => self.costs.push(cost.clone()),
             }
         }
-        self.partial |= other.partial;
+        self.partial = self.partial || other.partial;
     }
 }
 
