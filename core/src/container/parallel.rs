@@ -8,6 +8,7 @@ use std::thread;
 
 /// The cores that this process may use. Linux tells that through several files, so it is asked once.
 pub(crate) fn cores() -> usize {
+    // Not a `LazyLock`: a fork while those files are read would leave the child waiting.
     static KNOWN: AtomicUsize = AtomicUsize::new(0);
     if KNOWN.load(Ordering::Relaxed) == 0 {
         KNOWN.store(thread::available_parallelism().map_or(1, usize::from), Ordering::Relaxed);
